@@ -2,12 +2,22 @@
 
 import contextlib
 import logging
+import threading
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
 
-from boss_trainer import graph, mixed_precision, stopwatch
+from boss_core.contract import Assignment
+from boss_core.training import Augmentation
+from boss_trainer import graph, mixed_precision, stopwatch, weights
+from boss_trainer.loop import Loop
+from boss_trainer.parts import Parts
+from boss_trainer.workspace import Workspace
+from tests.trainer.feeding import feed_of
+
+AUGMENTATION = {"cropPadding": 1, "flip": True, "cutout": 2}
 
 NEEDS_GPU = [
     pytest.mark.gpu,
@@ -53,6 +63,42 @@ def test_each_moment_counts_once_for_the_innermost_phase(monkeypatch):
     assert watch.timings().to_dict() == spent
 
 
+def test_a_trial_books_its_time_under_the_phase_that_spent_it(attempt, monkeypatch):
+    now = [0]
+    monkeypatch.setattr(stopwatch.time, "monotonic", lambda: now[0])
+
+    def takes(seconds, owner, name):
+        work = getattr(owner, name)
+
+        def slowed(*args):
+            now[0] += seconds
+            return work(*args)
+
+        monkeypatch.setattr(owner, name, slowed)
+
+    takes(1, Parts, "student")
+    takes(10, Parts, "_feeds")
+    takes(100, Loop, "train_epoch")
+    takes(1000, Parts, "score")
+    takes(5, weights, "to_bytes")
+    spent = {"startUp": 1, "data": 10, "training": 200, "evaluation": 2000, "upload": 5}
+    assert attempt().result.timings.to_dict() == spent
+
+
+def test_both_parents_are_fetched_at_once_and_only_once(attempt, monkeypatch):
+    student, teacher = attempt(seed=1), attempt(seed=2)
+    store, parents = student.store, {"student": student.checkpoint, "teacher": teacher.checkpoint}
+    first = Assignment.model_validate_json(student.read("assignment.json"))
+    store.write("child/assignment.json", first.replace(**parents).to_bytes())
+    expected = [parent.read("model.safetensors") for parent in (student, teacher)]
+    workspace, read = Workspace(store, "child"), store.read
+
+    meeting = threading.Barrier(2, timeout=30)  # which a read on its own never gets past
+    monkeypatch.setattr(store, "read", lambda *a, **k: (meeting.wait(), read(*a, **k))[1])
+    workspace.fetch_inputs_ahead()
+    assert [workspace.fetch(parent) for parent in parents.values()] == expected
+
+
 def test_without_a_gpu_a_trial_that_asks_for_a_graph_runs_eagerly_and_says_so(attempt, caplog):
     asked = attempt(training={"epochs": 2, "compilation": "CudaGraph"})
     assert caplog.text.count("Running without a CUDA graph, as there is no GPU.") == 1
@@ -63,17 +109,21 @@ class TestWhichStepsAreReplayed:
     """On a CPU, with a recording that runs the step again on the tensors that it was made with."""
 
     @pytest.fixture
-    def run(self, monkeypatch):
+    def replays(self, monkeypatch):
         replays = []
 
         def recorded(work):
             result = torch.zeros(())
             return lambda: replays.append(result.copy_(work()).item()), result
 
-        def run(waits=(), record=recorded):
-            monkeypatch.setattr(graph, "_recorded", record)
-            monkeypatch.setattr(graph, "_on_a_side_stream", contextlib.nullcontext)
-            monkeypatch.setattr(graph, "_noting_waits", lambda: contextlib.nullcontext(waits))
+        monkeypatch.setattr(graph, "_recorded", recorded)
+        monkeypatch.setattr(graph, "_on_a_side_stream", contextlib.nullcontext)
+        monkeypatch.setattr(graph, "_noting_waits", lambda: contextlib.nullcontext([]))
+        return replays
+
+    @pytest.fixture
+    def run(self, replays):
+        def run():
             step = graph.GraphedStep(lambda batch: (batch[0] * batch[1]["y"]).mean(), int)
             sizes = [4, 4, 2, 4, 4, 2, 4]
             batches = ((torch.ones(n), {"y": torch.full([n], i)}) for i, n in enumerate(sizes))
@@ -85,15 +135,31 @@ class TestWhichStepsAreReplayed:
     def test_full_batches_are_after_three_and_short_ones_never(self, run):
         assert run() == [4, 6]
 
-    def test_none_is_if_the_step_waits_for_the_gpu(self, run, caplog):
-        assert run(waits=["net.py:7"]) == []
+    def test_a_replay_takes_stored_pixels_and_augments_them_anew(self, replays):
+        images = np.random.default_rng(0).integers(256, size=(16, 8, 8, 3), dtype=np.uint8)
+        feed, indices = feed_of(images, Augmentation(**AUGMENTATION)), [torch.arange(16)] * 6
+        torch.manual_seed(0)
+        expected = [inputs.sum().item() for inputs, _ in feed.batches(indices)]
+
+        step = graph.GraphedStep(lambda raw: raw.finished()[0].sum(), int)
+        torch.manual_seed(0)
+        for raw in feed.raw_batches(indices):
+            assert np.array_equal(raw.inputs, images)
+            step(raw)
+        assert replays == expected[3:]
+        assert len(set(replays)) == 3
+
+    def test_none_is_if_the_step_waits_for_the_gpu(self, run, monkeypatch, caplog):
+        monkeypatch.setattr(graph, "_noting_waits", lambda: contextlib.nullcontext(["net.py:7"]))
+        assert run() == []
         assert "waits for the GPU at net.py:7" in caplog.text
 
-    def test_none_is_if_the_capture_fails(self, run, caplog):
+    def test_none_is_if_the_capture_fails(self, run, monkeypatch, caplog):
         def refuse(_):
             raise RuntimeError("not permitted")
 
-        assert run(record=refuse) == []
+        monkeypatch.setattr(graph, "_recorded", refuse)
+        assert run() == []
         assert caplog.text.count("the capture failed: not permitted") == 1
 
 
@@ -119,6 +185,7 @@ class TestOnAGpu:
         monkeypatch.setattr(torch.cuda.CUDAGraph, "replay", lambda g: replays.append(replay(g)))
         training = {"epochs": 2, "optimizer": {"name": optimizer}, "precision": "Float32"}
         training |= {"schedule": {"interval": "Step"}, "maxGradientNorm": 5}
+        training |= {"augmentation": AUGMENTATION}
         fields = {"teacher": attempt().checkpoint, "distillation_loss": {"name": loss}}
         eager, graphed = (
             attempt(

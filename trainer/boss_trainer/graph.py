@@ -13,13 +13,13 @@ import torch
 from torch import Tensor
 from torch.utils import _pytree as pytree
 
-from boss_trainer.feeds import Batch
+from boss_trainer.feeds import RawBatch
 
 _log = logging.getLogger(__name__)
 
 _WARM_UP_STEPS = 3  # cuDNN chooses its kernels, and the optimiser makes its buffers
 
-Step = Callable[[Batch], Tensor]
+Step = Callable[[RawBatch], Tensor]
 
 
 def run_eagerly(why: str) -> None:
@@ -37,7 +37,7 @@ class GraphedStep:
         self._has_given_up = False
         self._replay: Step | None = None
 
-    def __call__(self, batch: Batch) -> Tensor:
+    def __call__(self, batch: RawBatch) -> Tensor:
         self._form = self._form or _form_of(batch)
         if self._has_given_up or _form_of(batch) != self._form:
             return self._step(batch)
@@ -46,7 +46,7 @@ class GraphedStep:
         self._replay = self._replay or self._capture(batch)
         return self._replay(batch)
 
-    def _warm_up(self, batch: Batch) -> Tensor:
+    def _warm_up(self, batch: RawBatch) -> Tensor:
         """A real step. A failed capture can leave CUDA unusable, so look for the usual cause."""
         self._warm_ups += 1
         with _on_a_side_stream(), _noting_waits() as waits:
@@ -55,7 +55,7 @@ class GraphedStep:
             self._give_up(f"the step waits for the GPU at {waits[0]}")
         return loss
 
-    def _capture(self, batch: Batch) -> Step:
+    def _capture(self, batch: RawBatch) -> Step:
         static = pytree.tree_map_only(Tensor, Tensor.clone, batch)
         try:
             replay, loss = _recorded(lambda: self._step(static))
@@ -64,7 +64,7 @@ class GraphedStep:
             self._give_up(f"the capture failed: {str(error).partition(chr(10))[0]}")
             return self._step
 
-        def step(batch: Batch) -> Tensor:
+        def step(batch: RawBatch) -> Tensor:
             for place, tensor in zip(_tensors(static), _tensors(batch), strict=True):
                 place.copy_(tensor)
             replay()
@@ -77,7 +77,7 @@ class GraphedStep:
         run_eagerly(why)
 
 
-def _form_of(batch: Batch) -> object:
+def _form_of(batch: RawBatch) -> object:
     """A graph has shapes built in, and every value that is not a tensor."""
     return pytree.tree_map_only(Tensor, lambda tensor: (tensor.shape, tensor.dtype), batch)
 

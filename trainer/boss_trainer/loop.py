@@ -15,7 +15,7 @@ from torch.nn.parallel import DistributedDataParallel
 from boss_core.contract import Assignment, Epoch
 from boss_trainer import graph
 from boss_trainer.epoch_plan import Step, plan_epoch
-from boss_trainer.feeds import Batch, Feed
+from boss_trainer.feeds import Feed, RawBatch
 from boss_trainer.optimization import Optimizer, learning_rates
 from boss_trainer.ranks import Ranks
 
@@ -61,7 +61,7 @@ class Loop:
     def train_epoch(self, feed: Feed, steps: list[Step], rates: list[float]) -> Tensor:
         """Returns the mean loss, still on the device."""
         self.learner.train()
-        batches = feed.batches([piece.indices for step in steps for piece in step])
+        batches = feed.raw_batches([piece.indices for step in steps for piece in step])
         losses = []
         for step, rate in zip(steps, rates, strict=True):
             self.optimizer.set_rate(rate)
@@ -71,7 +71,7 @@ class Loop:
         return torch.stack(losses).sum() / len(steps)
 
     @cached_property
-    def _take(self) -> Callable[[Batch, float, bool], Tensor]:
+    def _take(self) -> Callable[[RawBatch, float, bool], Tensor]:
         training = self.assignment.training
         if training.compilation != "CudaGraph":
             return self._take_eagerly
@@ -87,11 +87,11 @@ class Loop:
             return lambda batch, *_: graphed(batch)
         return self._take_eagerly
 
-    def _take_eagerly(self, batch: Batch, weight: float, ends_the_step: bool) -> Tensor:
+    def _take_eagerly(self, batch: RawBatch, weight: float, ends_the_step: bool) -> Tensor:
         # Gradients go between the ranks once a step, with its last piece.
         ddp = self.learner if isinstance(self.learner, DistributedDataParallel) else None
         with ddp.no_sync() if ddp and not ends_the_step else nullcontext():
-            loss: Tensor = self.learner(*batch) * weight
+            loss: Tensor = self.learner(*batch.finished()) * weight
             loss.backward()
         if ends_the_step:
             self.optimizer.step()

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,6 +12,18 @@ from torch import Tensor
 from boss_core.model_card import Preprocessing
 
 Batch = tuple[Any, Any]  # inputs and targets
+
+
+class RawBatch(NamedTuple):
+    """A batch whose last changes are still to be made, so that a CUDA graph can record them."""
+
+    inputs: Any
+    targets: Any
+    finish: Callable[[Any], Any] | None = None
+    """Works and draws on the device alone, with shapes that follow from those of the inputs."""
+
+    def finished(self) -> Batch:
+        return self.finish(self.inputs) if self.finish else self.inputs, self.targets
 
 
 class Feed(ABC):
@@ -25,6 +37,9 @@ class Feed(ABC):
     @abstractmethod
     def batches(self, indices: Sequence[Tensor]) -> Iterator[Batch]:
         """One batch for each tensor of indices."""
+
+    def raw_batches(self, indices: Sequence[Tensor]) -> Iterator[RawBatch]:
+        return (RawBatch(*batch) for batch in self.batches(indices))
 
     def predictions(self, network: Callable[[Any], Any], batch_size: int) -> Iterator[Batch]:
         """What a task scores: the network's outputs on the whole split, with their targets."""

@@ -16,7 +16,7 @@ from boss_trainer.augment.transfer import upload
 from boss_trainer.data import Split, open_data
 from boss_trainer.data.arrays import Images
 from boss_trainer.data.threads import map_ahead
-from boss_trainer.feeds import Batch, Feed, Feeds
+from boss_trainer.feeds import Batch, Feed, Feeds, RawBatch
 
 # A policy makes hundreds of torch calls however few the images, so it gets many batches at once.
 CHUNK_BYTES = 2**22
@@ -76,6 +76,9 @@ class ImageFeed(Feed):
         return plain
 
     def batches(self, indices: Sequence[Tensor]) -> Iterator[Batch]:
+        return map(RawBatch.finished, self.raw_batches(indices))
+
+    def raw_batches(self, indices: Sequence[Tensor]) -> Iterator[RawBatch]:
         batch_bytes = len(indices[0]) * self._split.nbytes // len(self)
         count = max(1, CHUNK_BYTES // batch_bytes)
         groups = [[*indices[start : start + count]] for start in range(0, len(indices), count)]
@@ -84,9 +87,8 @@ class ImageFeed(Feed):
             sizes = [len(batch) for batch in group]
             images = self._after_policy(self._levels(upload(stored, self._device)))
             labels = upload(self.labels()[chunk], self._device)
-            yield from zip(
-                map(self._inputs, images.split(sizes)), labels.split(sizes), strict=True
-            )
+            for some, their_labels in zip(images.split(sizes), labels.split(sizes), strict=True):
+                yield RawBatch(some, their_labels, self._inputs)
 
     def _read(self, chunks: list[Tensor]) -> Iterator[Tensor]:
         if (images := self._resident) is None:
