@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.studies import example, statuses
 
-EPOCHS_OF_EQUAL_LENGTH = 22  # 9,500 / 0.84 images, against 500
+EPOCHS_OF_EQUAL_LENGTH = 38  # twice 9,500 images, against 500
 
 
 def main() -> None:
@@ -24,7 +24,7 @@ def main() -> None:
 
     alone = copy.deepcopy(semi) | {"metadata": {"name": "labelled-only"}}
     spec = alone["spec"]
-    del spec["task"]
+    del spec["task"], spec["training"]["labeledShare"]
     spec["dataset"]["trainSamples"] = spec["dataset"].pop("labeledSamples")
     spec["training"]["epochs"] *= EPOCHS_OF_EQUAL_LENGTH
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,7 +7,8 @@ spec:
   dataset: {name: fashion-mnist, trainSamples: 10000, labeledSamples: 500, validation: 1000}
   model: {name: convnet}
   training:
-    epochs: 20
+    epochs: 12
+    labeledShare: 0.5  # at the default, this small network drifts with its own mistakes
     augmentation: {cropPadding: 2, flip: true}
   parameters:
     learningRate: {min: 0.01, max: 0.1, scale: Log}

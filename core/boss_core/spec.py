@@ -146,6 +146,12 @@ class StudySpec(Recipe):
             lambda spec: (spec.task == "SemiSupervised") == spec.dataset.lacks_labels,
         ),
         Rule(
+            "training.labeledShare",
+            "only SemiSupervised has unlabelled images",
+            "!has(self.training.labeledShare) || self.task == 'SemiSupervised'",
+            lambda spec: not spec.training.labeled_share or spec.task == "SemiSupervised",
+        ),
+        Rule(
             "training.augmentation",
             "a data set from a factory augments its own items",
             "!has(self.dataset.factory) || [self.training.augmentation].all(a, "

@@ -80,6 +80,8 @@ class Training(Document):
     Eager if left out."""
     balance_classes: bool | None = None
     """Draw each class equally often. An epoch keeps its length."""
+    labeled_share: Annotated[float, Field(gt=0, le=0.9)] | None = None
+    """For SemiSupervised: the least share of labelled images in a batch. 0.16 if left out."""
     loss: Loss | None = None
     """Your own loss, in place of cross-entropy."""
     select_epoch: Literal["Best", "Last"] = "Best"

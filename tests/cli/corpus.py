@@ -96,6 +96,7 @@ INVALID = [
     ("labelNoise.flips", "dataset: {name: digits, labelNoise: {rate: 0.4, flips: {a: b}}}"),
     ("dataset.factory", "dataset: {factory: 'acme:data', labelNoise: {rate: 0.4}}"),
     ("task", "task: SemiSupervised"),
+    ("training.labeledShare", "training: {labeledShare: 0.5}"),
     ("task", "dataset: {name: digits, labeledSamples: 100}"),
     ("dataset.unlabeledUri", "dataset: {name: digits, unlabeledUri: a}\n  task: SemiSupervised"),
     ("trials.warmup", "trials: {total: 4, warmup: 8}"),

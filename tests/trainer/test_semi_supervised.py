@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 import torch
@@ -11,7 +13,7 @@ from tests.trainer.feeding import feed_of
 CLASSES = 4
 
 
-def lesson_of(labels, epoch=1, starts_trained=False, balance=False):
+def lesson_of(labels, epoch=1, starts_trained=False, balance=False, share=None):
     """Image n has the level n. The student guesses class 3, from what it was shown."""
     torch.manual_seed(0)
     images = np.arange(len(labels), dtype=np.uint8).reshape(-1, 1, 1, 1).repeat(4, 1).repeat(4, 2)
@@ -24,7 +26,7 @@ def lesson_of(labels, epoch=1, starts_trained=False, balance=False):
         shown.append(inputs)
         return [(torch.tensor([0.1, 0.1, 0.1, 0.7]).log().expand(len(plain), -1), targets)]
 
-    task = SemiSupervised("accuracy", CLASSES, starts_trained=starts_trained)
+    task = SemiSupervised("accuracy", CLASSES, share, starts_trained=starts_trained)
     lesson = task.lesson(feed, epoch, predict)
     return lesson, lesson.order(balance), shown
 
@@ -39,7 +41,7 @@ def test_the_loss_is_soft_cross_entropy_with_both_regularisers():
         + 0.4 * entropy(p, axis=1).mean()
     )
     targets = torch.tensor(q), torch.full([CLASSES], 1 / CLASSES)
-    loss = SemiSupervised("accuracy", CLASSES, starts_trained=False).loss(
+    loss = SemiSupervised("accuracy", CLASSES, None, starts_trained=False).loss(
         torch.tensor(logits), targets
     )
     assert loss.item() == pytest.approx(expected)
@@ -50,6 +52,22 @@ def test_an_epoch_is_one_pass_over_the_unlabelled_with_16_labelled_in_every_100(
     assert sorted(order[order >= 8].tolist()) == list(range(8, 176))
     assert (order < 8).view(-1, 25).sum(1).tolist() == [4] * 8
     assert order[order < 8].bincount().tolist() == [4] * 8
+
+
+def test_a_larger_labelled_share_makes_a_longer_epoch():
+    _, order, _ = lesson_of([0, 1, 2, 3] * 2 + [-1] * 168, share=0.5)
+    assert (order < 8).view(-1, 2).sum(1).tolist() == [1] * 168
+
+
+def test_a_trial_leaves_batch_norm_with_the_statistics_of_unmixed_images(attempt, monkeypatch):
+    network = torch.nn.Sequential(
+        torch.nn.BatchNorm2d(1), torch.nn.Flatten(), torch.nn.Linear(64, 10)
+    )
+    monkeypatch.setattr("boss_trainer.networks.build", lambda *_, **__: network)
+    dataset = {"name": "digits", "labeledSamples": 50}
+    finished = attempt({"batchSize": 32}, task="SemiSupervised", dataset=dataset)
+    # Normalised digits have a variance of 1, and mixed ones of about 0.85.
+    assert finished.weights["0.running_var"].item() == pytest.approx(1, abs=0.03)
 
 
 def test_where_labels_are_plenty_each_image_comes_once():
@@ -75,7 +93,7 @@ def test_guesses_are_made_on_plain_images_and_mixed_as_the_images_are():
     lesson, _, [shown] = lesson_of(labels)
     assert shown.flatten(1).min(1).values.tolist() == pytest.approx(range(20))
 
-    lesson = type(lesson)(lesson.images.unaugmented(), lesson.soft_labels, lesson.prior, False)
+    lesson = dataclasses.replace(lesson, images=lesson.images.unaugmented())
     [(inputs, (targets, prior))] = lesson.batches([torch.tensor([0, 10] * 8)])
     of_the_guess = inputs[:, 0, 0, 0, None] / 10
     expected = torch.eye(4)[0].lerp(torch.tensor([0.1, 0.1, 0.1, 0.7]), of_the_guess)

@@ -40,7 +40,11 @@ class Loop:
     on_step: Callable[[], None]
 
     def epochs(
-        self, lesson: Callable[[int], Feed], validate: Callable[[], float], first: int = 0
+        self,
+        lesson: Callable[[int], Feed],
+        validate: Callable[[], float],
+        first: int = 0,
+        settle: Callable[[], None] = lambda: None,
     ) -> Iterator[Epoch]:
         """At each yield, the learner holds that epoch's weights."""
         assignment, training = self.assignment, self.assignment.training
@@ -53,6 +57,7 @@ class Loop:
             seed_generators(assignment.seed, epoch, self.ranks.rank)
             rates = learning_rates(training, peak, epoch, len(steps))
             loss = self.ranks.mean(self.train_epoch(train, steps, rates)).item()
+            settle()
             score = self.ranks.ask_leader(validate) if math.isfinite(loss) else math.nan
             if not math.isfinite(score):
                 raise DivergedError(f"Diverged in epoch {epoch + 1}.")

@@ -111,7 +111,8 @@ class Parts:
 
         if assignment.task == "SemiSupervised":
             assert classes
-            return SemiSupervised(metric, classes, starts_trained=assignment.student is not None)
+            share, has_student = assignment.training.labeled_share, assignment.student is not None
+            return SemiSupervised(metric, classes, share, starts_trained=has_student)
         if assignment.segments:
             from boss_trainer.segmentation.task import InstanceSegmentation
 

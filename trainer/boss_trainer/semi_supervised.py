@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from boss_trainer.augment.transfer import upload
@@ -16,15 +16,19 @@ from boss_trainer.tasks import Classification, Predict
 
 _PRIOR_WEIGHT = 0.8
 _ENTROPY_WEIGHT = 0.4
-_LEAST_LABELED_SHARE = 0.16
+_USUAL_LABELED_SHARE = 0.16
+_SETTLING_BATCHES = 32  # at the usual momentum, 3% of the earlier statistics remain
 
 
 class SemiSupervised(Classification):
     """Pseudo-labels are made anew before each epoch, so a snapshot need not hold them."""
 
-    def __init__(self, metric: str, classes: int, *, starts_trained: bool) -> None:
+    def __init__(
+        self, metric: str, classes: int, labeled_share: float | None, *, starts_trained: bool
+    ) -> None:
         super().__init__(metric, classes)
         self._class_count = classes
+        self._labeled_share = labeled_share or _USUAL_LABELED_SHARE
         self._starts_trained = starts_trained
 
     def loss(self, outputs: Tensor, targets: tuple[Tensor, Tensor]) -> Tensor:
@@ -47,7 +51,16 @@ class SemiSupervised(Classification):
         if not knows_nothing:
             guesses = torch.cat([logits.softmax(1) for logits, _ in predict(feed.unaugmented())])
             soft_labels = torch.where(is_labeled[:, None], soft_labels, guesses.cpu())
-        return _Mixed(feed, soft_labels, prior, labeled_only=knows_nothing)
+        return _Mixed(feed, soft_labels, prior, self._labeled_share, labeled_only=knows_nothing)
+
+    @torch.no_grad()
+    def settle(self, model: nn.Module, feed: Feed, batch_size: int) -> None:
+        """Mixed images have less contrast, so batch norm must learn that of plain ones."""
+        assert isinstance(feed, ImageFeed)
+        count = min(_SETTLING_BATCHES, math.ceil(len(feed) / batch_size))
+        drawn = torch.randint(len(feed), (count, batch_size))
+        for inputs, _ in feed.unaugmented().batches(drawn.unbind()):
+            model(inputs)
 
 
 @dataclass(frozen=True)
@@ -57,11 +70,12 @@ class _Mixed(Feed):
     images: Feed
     soft_labels: Tensor
     prior: Tensor
+    labeled_share: float
     labeled_only: bool
 
     def __len__(self) -> int:
         unlabeled = int((self.labels() == UNLABELED).sum())
-        return max(len(self.images), math.ceil(unlabeled / (1 - _LEAST_LABELED_SHARE)))
+        return max(len(self.images), math.ceil(unlabeled / (1 - self.labeled_share)))
 
     def labels(self) -> Tensor:
         return self.images.labels()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils import _pytree as pytree
 
@@ -39,6 +39,9 @@ class Task(ABC):
     def lesson(self, feed: Feed, epoch: int, predict: Predict) -> Feed:
         """What to train on in this epoch. Not public yet, as Feed is not."""
         return feed
+
+    def settle(self, model: nn.Module, feed: Feed, batch_size: int) -> None:  # noqa: B027
+        """After an epoch's last step, with the model still in train mode. Not public either."""
 
 
 class Classification(Task):

@@ -75,9 +75,11 @@ class Trial:
             assert self._validation
             return self._score(self._validation)
 
+        parts = self._parts
+        settle = partial(parts.task.settle, self._model, self._train, parts.scoring_batch_size)
         needs_weights = not assignment.score_only or assignment.score_test
         keeps_best = needs_weights and assignment.training.select_epoch == "Best"
-        for epoch in self._loop().epochs(self._lesson, validate, first=len(self._epochs)):
+        for epoch in self._loop().epochs(self._lesson, validate, len(self._epochs), settle):
             self._epochs.append(epoch)
             if not leads:
                 continue

@@ -488,6 +488,13 @@ spec:
                   balanceClasses:
                     type: boolean
                     description: Draw each class equally often. An epoch keeps its length.
+                  labeledShare:
+                    exclusiveMinimum: true
+                    maximum: 0.9
+                    type: number
+                    description: 'For SemiSupervised: the least share of labelled images in a batch.
+                      0.16 if left out.'
+                    minimum: 0
                   loss:
                     properties:
                       factory:
@@ -1054,6 +1061,9 @@ spec:
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
               rule: (self.task == 'SemiSupervised') == (has(self.dataset.labeledSamples) || has(self.dataset.unlabeledUri))
+            - fieldPath: .training.labeledShare
+              message: only SemiSupervised has unlabelled images
+              rule: '!has(self.training.labeledShare) || self.task == ''SemiSupervised'''
             - fieldPath: .training.augmentation
               message: a data set from a factory augments its own items
               rule: '!has(self.dataset.factory) || [self.training.augmentation].all(a, a.cropPadding
