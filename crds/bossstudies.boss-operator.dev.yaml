@@ -974,6 +974,15 @@ spec:
                     - Previous
                     - Student
                     type: string
+                  startup:
+                    default: Random
+                    description: How the second stage draws parameters until its sampler has startupTrials
+                      results. Random is the BOSS paper's way. NearStudent varies those that the student
+                      was trained with.
+                    enum:
+                    - Random
+                    - NearStudent
+                    type: string
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .topK
@@ -983,6 +992,9 @@ spec:
                   message: a Fresh student needs the teacher Pool or Previous. For a plain search, set
                     enabled to false instead
                   rule: self.student == 'Pool' || self.teacher in ['Pool', 'Previous']
+                - fieldPath: .startup
+                  message: a Fresh student has no parameters to stay near
+                  rule: self.student == 'Pool' || self.startup == 'Random'
                 - fieldPath: .loss
                   message: with no teacher there is nothing to distil
                   rule: self.loss.name == 'mse' || self.teacher != 'None'
@@ -993,6 +1005,7 @@ spec:
                     name: mse
                   student: Pool
                   teacher: Pool
+                  startup: Random
                 description: How trials after the warm-up build on earlier ones.
               pruner:
                 properties:

@@ -99,9 +99,11 @@ class LocalStudy:
         return self.search is not None and self.reconciler.ledger.spec is None
 
     def step(self) -> None:
-        news = self.runner.observe(), self.search and self.search.status
+        attempts = self.runner.observe()
+        news = attempts, self.search and self.search.status
         quiet = news == self._last_news and not self._woken.is_set()
-        if quiet and time.monotonic() < self._resync_at:
+        only_queues = {attempt.state for attempt in attempts.values()} == {"Waiting"}
+        if quiet and (only_queues or time.monotonic() < self._resync_at):
             return
         self._woken.clear()
         self._last_news, self._resync_at = news, time.monotonic() + _RESYNC_SECONDS

@@ -55,6 +55,9 @@ class Distillation(Document):
     teacher: Literal["Pool", "None", "Previous", "Student"] = "Pool"
     """Where a trial's teacher comes from. Previous is the trial before it, so trials run one at a
     time. Student is the checkpoint that the trial starts from."""
+    startup: Literal["Random", "NearStudent"] = "Random"
+    """How the second stage draws parameters until its sampler has startupTrials results. Random
+    is the BOSS paper's way. NearStudent varies those that the student was trained with."""
 
     rules = (
         Rule(
@@ -69,6 +72,12 @@ class Distillation(Document):
             "to false instead",
             "self.student == 'Pool' || self.teacher in ['Pool', 'Previous']",
             lambda d: d.student == "Pool" or d.teacher in ("Pool", "Previous"),
+        ),
+        Rule(
+            "startup",
+            "a Fresh student has no parameters to stay near",
+            "self.student == 'Pool' || self.startup == 'Random'",
+            lambda d: d.student == "Pool" or d.startup == "Random",
         ),
         Rule(
             "loss",

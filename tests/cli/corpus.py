@@ -95,6 +95,7 @@ INVALID = [
     ("labelNoise.rate", "dataset: {name: digits, labelNoise: {rate: 40}}"),
     ("labelNoise.flips", "dataset: {name: digits, labelNoise: {rate: 0.4, flips: {a: b}}}"),
     ("dataset.factory", "dataset: {factory: 'acme:data', labelNoise: {rate: 0.4}}"),
+    ("distillation.startup", "distillation: {student: Fresh, startup: NearStudent}"),
     ("task", "task: SemiSupervised"),
     ("training.labeledShare", "training: {labeledShare: 0.5}"),
     ("task", "dataset: {name: digits, labeledSamples: 100}"),

@@ -89,6 +89,44 @@ def test_every_ordered_pair_of_the_pool_is_drawn():
     assert pairs == {(0, 2), (0, 3), (2, 0), (2, 3), (3, 0), (3, 2)}
 
 
+NEAR = {"startup": "NearStudent"}
+
+
+def test_near_the_student_a_trial_moves_a_tenth_of_each_range_and_draws_alpha_anew():
+    spec = frozen_spec(trials={"total": 203, "warmup": 3}, distillation=NEAR, sampler=RANDOM)
+    trials = history(spec, [n / 300 for n in range(203)])
+    own = [work.assignment.parameters for work in trials[3:]]
+    theirs = [trials[w.assignment.student.trial].assignment.parameters for w in trials[3:]]
+    in_units = {
+        "learningRate": lambda x: math.log10(x) / 3,
+        "momentum": lambda x: math.log10(1 - x) / 3,
+        "batchSize": lambda x: x / 192,
+    }
+    for name, unit in in_units.items():
+        steps = [unit(a[name]) - unit(b[name]) for a, b in zip(own, theirs, strict=True)]
+        assert statistics.pstdev(steps) == pytest.approx(0.1, abs=0.025)
+        low, high = spec.parameters[name].numbers()
+        assert all(low <= values[name] <= high for values in own)
+    assert {type(values["batchSize"]) for values in own} == {int}
+    alphas = [a["alpha"] - b["alpha"] for a, b in zip(own, theirs, strict=True) if "alpha" in b]
+    assert statistics.pstdev(alphas) > 0.3
+
+
+def test_near_the_student_fixed_and_listed_values_hold():
+    listed = {"momentum": {"value": 0.9}, "batchSize": {"values": [256, 16, 64]}}
+    spec = frozen_spec(trials={"total": 40, "warmup": 9}, distillation=NEAR, parameters=listed)
+    drawn = [work.assignment.parameters for work in history(spec, [0.5] * 40)]
+    assert {(p["momentum"], p["batchSize"]) for p in drawn} == {(0.9, n) for n in (16, 64, 256)}
+
+
+@pytest.mark.parametrize(("scores", "leaves"), [([0.3, None], True), ([0.3, ..., ...], False)])
+def test_the_sampler_takes_over_from_the_student_once_it_has_its_results(scores, leaves):
+    settings = {"trials": {"total": 9, "warmup": 2}, "sampler": {"options": {"startupTrials": 2}}}
+    near, usual = frozen_spec(**settings, distillation=NEAR), frozen_spec(**settings)
+    trials = history(near, [0.5, 0.6, *scores])
+    assert (boss.next_trial(near, trials) == boss.next_trial(usual, trials)) == leaves
+
+
 def test_the_second_stage_learns_nothing_from_the_warm_up():
     spec = frozen_spec(
         trials={"total": 20, "warmup": 12}, sampler={"options": {"startupTrials": 3}}

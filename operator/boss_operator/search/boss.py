@@ -72,6 +72,12 @@ def next_trial(
         parameters = background.result((number, stage), propose)
     else:
         parameters = propose()
+    stays_near = spec.distillation.startup == "NearStudent"
+    if student and stays_near and sampling.is_starting_up(spec, history):
+        theirs = trials[student.trial].assignment.parameters
+        # A student from the warm-up has no alpha, so that is drawn from its whole range.
+        inherited = {name: value for name, value in theirs.items() if name != "alpha"}
+        parameters = parameters | sampling.near(space, inherited, seed)
     assignment = Assignment(
         **{field: getattr(spec, field) for field in Recipe.model_fields},
         trial=number,

@@ -1,5 +1,6 @@
 """Asks Optuna for parameters, on a throwaway copy of the history."""
 
+import random
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +25,7 @@ from boss_operator.search.unit_scale import UnitScale
 Space = Mapping[str, Parameter]
 
 IN_THE_CUBE = ("gp", "smac")
+_NEAR = 0.1  # a standard deviation, as a share of the range
 
 # Optuna announces every study that is created, and here there is one for each proposal.
 optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -94,6 +96,25 @@ def proposal(
 ) -> Callable[[], ParameterValues]:
     """A call that is cheap to send to another process."""
     return partial(_sample, spec, space, [_observed(work, space) for work in history], seed)
+
+
+def is_starting_up(spec: BossStudySpec, history: Iterable[Work]) -> bool:
+    """Whether the sampler has too few results to learn from. The random one always has."""
+    options = spec.sampler.options
+    results = sum(optuna_state(w) in (TrialState.COMPLETE, TrialState.PRUNED) for w in history)
+    return options is None or results < options.startup_trials
+
+
+def near(space: Space, values: ParameterValues, seed: int) -> ParameterValues:
+    """Moves each value a little, on the scale that it is sampled on."""
+
+    def moved(name: str, parameter: Parameter) -> Any:
+        scale = UnitScale(_sampled_distribution(name, parameter))
+        unit = scale.to_unit(_to_sampled(parameter, values[name]))
+        step = random.Random(f"{seed} {name}").gauss(0, _NEAR)
+        return _from_sampled(parameter, scale.from_unit(unit + step))
+
+    return {name: moved(name, space[name]) for name in values}
 
 
 def _sample(
