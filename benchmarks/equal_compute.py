@@ -105,6 +105,7 @@ def manifest(name: str, size: Size, workload: Workload, arm: Object, seed: int) 
 
 
 def outcome(study: Object, status: Object, size: Size) -> Object:
+    """A trial that diverged counts whole."""
     trials = read_trials(open_store(status["uri"]))
     trainings = len(trials) + TEACHER_COST * sum(row.teacher is not None for row in trials)
     return {
@@ -121,9 +122,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dir", type=Path)
     parser.add_argument("--size", choices=SIZES, default="small")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=5, choices=range(2, 101), metavar="2..100")
     parser.add_argument("--fashion-mnist", type=absolute, help="a folder with its four files")
-    parser.add_argument("--cifar10", type=absolute, help="class folders, an archive or an .npz")
+    parser.add_argument("--cifar10", type=absolute, help="a dataset.uri that has a test split")
     options = parser.parse_args()
     size, file, rows = SIZES[options.size], options.dir / "results.csv", []
     for seed in range(options.seeds):

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boss_operator.search import boss
+from boss_core.parameters import Parameter
+from boss_operator.search import boss, sampling
 from tests.builders import ended, frozen_spec, started
 
 RANDOM = {"name": "random"}
@@ -112,11 +113,11 @@ def test_near_the_student_a_trial_moves_a_tenth_of_each_range_and_draws_alpha_an
     assert statistics.pstdev(alphas) > 0.3
 
 
-def test_near_the_student_fixed_and_listed_values_hold():
-    listed = {"momentum": {"value": 0.9}, "batchSize": {"values": [256, 16, 64]}}
-    spec = frozen_spec(trials={"total": 40, "warmup": 9}, distillation=NEAR, parameters=listed)
-    drawn = [work.assignment.parameters for work in history(spec, [0.5] * 40)]
-    assert {(p["momentum"], p["batchSize"]) for p in drawn} == {(0.9, n) for n in (16, 64, 256)}
+def test_near_a_fixed_value_is_that_value_and_near_one_of_two_is_at_times_the_other():
+    space = {"momentum": Parameter(value=0.9), "batchSize": Parameter(values=[256, 16])}
+    drawn = [sampling.near(space, {"momentum": 0.9, "batchSize": 16}, n) for n in range(400)]
+    assert {(p["momentum"], p["batchSize"]) for p in drawn} == {(0.9, 16), (0.9, 256)}
+    assert sum(p["batchSize"] == 256 for p in drawn) / 400 == pytest.approx(0.16, abs=0.05)
 
 
 @pytest.mark.parametrize(("scores", "leaves"), [([0.3, None], True), ([0.3, ..., ...], False)])

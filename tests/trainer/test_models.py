@@ -176,3 +176,8 @@ def test_half_of_a_shake_shake_projection_sees_the_image_shifted_by_a_pixel():
         nn.init.ones_(conv.weight)
     halves = projection(torch.arange(1.0, 10).view(1, 1, 3, 3))[0]
     assert halves.round().tolist() == [[[1, 3], [7, 9]], [[5, 0], [0, 0]]]
+
+
+@pytest.mark.parametrize("side", [20, 28, 32])
+def test_convnet_takes_other_sizes_than_it_was_built_for(side):
+    assert build_model("convnet", (28, 28, 3), 10)(torch.randn(2, 3, side, side)).shape == (2, 10)

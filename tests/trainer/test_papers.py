@@ -8,6 +8,7 @@ import re
 import pytest
 import torch
 
+from benchmarks import equal_compute
 from boss_cli.manifests import read_manifests
 from boss_core.bossstudy import BossStudySpec
 from boss_core.store import FolderStore
@@ -111,3 +112,17 @@ def test_a_study_that_is_in_several_tables_is_the_same_in_each():
         spec = manifest.resource.spec
         assert first.setdefault((manifest.kind.plural, manifest.name), spec) == spec
     assert len(first) < len(MANIFESTS)
+
+
+@pytest.mark.parametrize("size", equal_compute.SIZES.values(), ids=equal_compute.SIZES)
+def test_the_arms_of_the_equal_compute_benchmark_are_valid_and_cost_alike(size):
+    costs = {}
+    for name, arm in equal_compute.arms(size).items():
+        for workload in equal_compute.workloads(None, None).values():
+            spec = equal_compute.manifest(name, size, workload, arm, 0)["spec"]
+            spec = BossStudySpec.model_validate(spec, extra="forbid")
+        has_teachers = spec.distillation.enabled and spec.distillation.teacher != "None"
+        taught = spec.trials.total - spec.trials.warmup if has_teachers else 0
+        costs[name] = (spec.trials.total + taught / 3) * spec.training.epochs / size.epochs
+    assert (costs.pop("Baseline"), costs.pop("NearStudent at half")) == (1, costs["BOSS"] / 2)
+    assert all(costs["BOSS"] - 4 / 3 < cost <= costs["BOSS"] for cost in costs.values())

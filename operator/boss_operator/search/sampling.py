@@ -111,7 +111,8 @@ def near(space: Space, values: ParameterValues, seed: int) -> ParameterValues:
     def moved(name: str, parameter: Parameter) -> Any:
         scale = UnitScale(_sampled_distribution(name, parameter))
         unit = scale.to_unit(_to_sampled(parameter, values[name]))
-        step = random.Random(f"{seed} {name}").gauss(0, _NEAR)
+        deviation = max(_NEAR, 0.5 / scale.value_count)  # or few values would never change
+        step = random.Random(f"{seed} {name}").gauss(0, deviation)
         return _from_sampled(parameter, scale.from_unit(unit + step))
 
     return {name: moved(name, space[name]) for name in values}

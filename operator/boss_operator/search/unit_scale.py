@@ -16,6 +16,7 @@ class UnitScale:
         self._low, self._high = distribution.low, distribution.high  # type: ignore[attr-defined]
         self._is_log: bool = distribution.log  # type: ignore[attr-defined]
         self._is_whole = isinstance(distribution, IntDistribution)
+        self.value_count: float = self._high - self._low + 1 if self._is_whole else math.inf
         margin = 0.5 if self._is_whole else 0
         self._start = self._warped(self._low - margin)
         self._length = self._warped(self._high + margin) - self._start

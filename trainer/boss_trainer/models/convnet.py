@@ -11,13 +11,11 @@ def convnet(shape: Shape, classes: int) -> nn.Module:
     """Its head sees where features are, on a grid of up to 8x8: so it learns in few steps."""
     height, width, channels = shape
     tiny = max(height, width) <= 8  # no detail to spare after a single convolution
-    grid = [math.ceil(side / (2 if tiny else 4)) for side in (height, width)]
-    rows, columns = (min(side, 8) for side in grid)
+    rows, columns = (min(math.ceil(side / (2 if tiny else 4)), 8) for side in (height, width))
     return named(
         stage1=nn.Sequential(conv_block(channels, 16), nn.Identity() if tiny else halve()),
         stage2=nn.Sequential(conv_block(16, 32), halve()),
         stage3=nn.Sequential(conv_block(32, 64)),
-        # Pooling to the size that it has already would take a quarter of a step on a CPU.
-        pool=nn.Flatten() if grid == [rows, columns] else pooled_to(rows, columns),
+        pool=pooled_to(rows, columns),
         head=nn.Linear(64 * rows * columns, classes),
     )

@@ -23,8 +23,15 @@ def halve() -> nn.Module:
     return nn.MaxPool2d(2, ceil_mode=True)  # a small image stops at one pixel
 
 
+class _PoolingIfNeeded(nn.AdaptiveAvgPool2d):
+    """Pooling maps to the size that they have takes a quarter of convnet's step on a CPU."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps if maps.shape[-2:] == self.output_size else super().forward(maps)
+
+
 def pooled_to(rows: int, columns: int) -> nn.Module:
-    return nn.Sequential(nn.AdaptiveAvgPool2d((rows, columns)), nn.Flatten())
+    return nn.Sequential(_PoolingIfNeeded((rows, columns)), nn.Flatten())
 
 
 def named(**modules: nn.Module) -> nn.Sequential:
