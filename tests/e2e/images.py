@@ -95,13 +95,19 @@ def _build(tag, context, *flags):
 
 def _export(tag, name):
     archive = CACHE / f"{tag}.tar"
+    content = _buildah("images", "--quiet", "--no-trunc", tag).stdout + name
+    stamp = archive.with_suffix(".id")
+    if archive.exists() and stamp.exists() and stamp.read_text() == content:
+        return
+    stamp.unlink(missing_ok=True)
     archive.unlink(missing_ok=True)
     _buildah("push", tag, f"docker-archive:{archive}:{name}")
+    stamp.write_text(content)
 
 
 def _buildah(*args):
     storage = [f"--root={CACHE}/layers", f"--runroot={CACHE}/run", "--storage-driver=overlay"]
-    run("unshare", "--mount", "buildah", *storage, *args)  # So that no mount is left behind.
+    return run("unshare", "--mount", "buildah", *storage, *args)  # So no mount is left behind.
 
 
 if __name__ == "__main__":
