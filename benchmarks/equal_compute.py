@@ -83,6 +83,7 @@ def arms(size: Size) -> dict[str, Object]:
         "Student only": two_stages(size.budget, size.warmup, teacher="None"),
         "BOSS": two_stages(size.trials, size.warmup),
         "NearStudent": two_stages(size.trials, size.warmup, **near),
+        "Student only and near": two_stages(size.budget, size.warmup, teacher="None", **near),
         "NearStudent at half": two_stages(size.trials // 2, size.warmup // 2, **near),
     }
 
