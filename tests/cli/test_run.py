@@ -50,7 +50,9 @@ def test_the_digits_study_survives_sigkill_and_leaves_no_process(tmp_path, boss)
     command = [BOSS, "run", ROOT / "examples/digits.yaml", "--dir", folder, "-o", "json"]
     moments = random.Random(0)
     # Before the ledger exists, as trainers start, and just after a result appears in each stage.
-    for sign in ("ledger.lock", "**/trainer.log", "**/result.json", "**/trial-6/*/result.json"):
+    # No "**": it would walk into the scratch folders that trainers delete meanwhile.
+    files = ("trial-*/*/trainer.log", "trial-*/*/result.json", "trial-6/*/result.json")
+    for sign in ("ledger.lock", *(f"local/digits/{file}" for file in files)):
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
             wait_until(lambda sign=sign: list(folder.glob(sign)), sign, timeout=300)
             time.sleep(moments.uniform(0, 0.3))
