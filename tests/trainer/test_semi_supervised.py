@@ -59,6 +59,18 @@ def test_a_larger_labelled_share_makes_a_longer_epoch():
     assert (order < 8).view(-1, 2).sum(1).tolist() == [1] * 168
 
 
+def test_a_trial_takes_the_labelled_share_from_its_spec(attempt, monkeypatch):
+    network, trained_on = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(64, 10)), []
+    network.register_forward_hook(
+        lambda _, __, out: trained_on.append(len(out) * out.requires_grad)
+    )
+    monkeypatch.setattr("boss_trainer.networks.build", lambda *_, **__: network)
+    dataset = {"name": "digits", "trainSamples": 400, "labeledSamples": 100}
+    training = {"epochs": 1, "labeledShare": 0.75}
+    attempt({"batchSize": 100}, task="SemiSupervised", dataset=dataset, training=training)
+    assert sum(trained_on) == 300 / (1 - 0.75)
+
+
 def test_a_trial_leaves_batch_norm_with_the_statistics_of_unmixed_images(attempt, monkeypatch):
     network = torch.nn.Sequential(
         torch.nn.BatchNorm2d(1), torch.nn.Flatten(), torch.nn.Linear(64, 10)
