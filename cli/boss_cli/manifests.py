@@ -84,9 +84,16 @@ def _documents(path: Path) -> list[Any]:
     except OSError as error:
         raise BadInputError(error.strerror) from error
     except (YAMLError, ValueError) as error:
-        raise BadInputError(f"not valid YAML: {error}") from error
+        raise BadInputError(f"not valid YAML: {error}{_invisible_cause(text)}") from error
     except RecursionError as error:
         raise BadInputError("nested too deeply") from error
+
+
+def _invisible_cause(text: bytes) -> str:
+    """Web pages and word processors put these in what is copied from them."""
+    before, found, _ = text.partition("\N{NO-BREAK SPACE}".encode())
+    line = before.count(b"\n") + 1
+    return f"\nLine {line} has a no-break space, which YAML reads as a letter." if found else ""
 
 
 class _AsKubectlSends:

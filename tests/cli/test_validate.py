@@ -101,6 +101,7 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("just words", "not a resource"),
         ("kind: ConfigMap", "expected BossStudy or AugSearch, not ConfigMap"),
         (HEAD + "\tmodel: {}", "line 5"),
+        (CLEAN.replace("kind: ", "kind:\N{NO-BREAK SPACE}"), "Line 2 has a no-break space"),
         (CLEAN + "  model: {name: vgg16}", 'duplicate key "model"'),
         (CLEAN.replace("1e-3", ".nan"), "finite"),
         (CLEAN.replace("name: study", "name: My_Study"), "metadata.name: must be"),
