@@ -124,14 +124,20 @@ def main() -> None:
     parser.add_argument("dir", type=Path)
     parser.add_argument("--size", choices=SIZES, default="small")
     parser.add_argument("--seeds", type=int, default=5, choices=range(2, 101), metavar="2..100")
+    parser.add_argument("--first-seed", type=int, default=0)
+    every_arm = [*arms(SIZES["small"])]
+    parser.add_argument(
+        "--arms", nargs="+", choices=every_arm, default=every_arm, help="BO and BOSS always run"
+    )
     parser.add_argument("--fashion-mnist", type=absolute, help="a folder with its four files")
     parser.add_argument("--cifar10", type=absolute, help="a dataset.uri that has a test split")
     options = parser.parse_args()
     size, file, rows = SIZES[options.size], options.dir / "results.csv", []
-    for seed in range(options.seeds):
+    for seed in range(options.first_seed, options.first_seed + options.seeds):
         studies = {
             (name, arm): manifest(f"{name} {arm}", size, workload, settings, seed)
             for arm, settings in arms(size).items()
+            if arm in ("BO", "BOSS", *options.arms)
             for name, workload in workloads(options.fashion_mnist, options.cifar10).items()
         }
         found = statuses([*studies.values()], options.dir / f"seed-{seed}")
