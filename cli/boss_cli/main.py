@@ -11,15 +11,16 @@ from typing import Annotated, Any
 
 import typer
 
-from boss_cli import terminal
 from boss_cli import trials as trial_table
-from boss_cli.errors import EXIT_BAD_INPUT, EXIT_FAILED, BadInputError, PullError
-from boss_cli.kubectl import Kubectl
-from boss_cli.logs import output_of
-from boss_cli.manifests import read_manifests, refuse_shared_names
-from boss_cli.pull import pull_result
-from boss_cli.run_folder import DEFAULT_FOLDER
-from boss_cli.where import FoundStudy, Where, open_study
+from boss_client import terminal
+from boss_client.cluster.kubectl import Kubectl
+from boss_client.errors import EXIT_BAD_INPUT, EXIT_FAILED, BadInputError, PullError
+from boss_client.logs import output_of
+from boss_client.manifests import read_manifests, refuse_shared_names
+from boss_client.published import read_overview, read_trials
+from boss_client.pull import pull_result
+from boss_client.run_folder import DEFAULT_FOLDER
+from boss_client.where import FoundStudy, Where, open_study
 from boss_core.api import reasons
 
 
@@ -114,8 +115,8 @@ def run(
 ) -> None:
     """Run studies and searches on this machine. Run again, they resume."""
     # Optuna is slow to import, and only this command needs it.
-    from boss_cli.local import run_studies
-    from boss_cli.progress import Display
+    from boss_client.local.progress import Display
+    from boss_client.local.running import run_studies
 
     with _reporting_bad_input():
         manifests = read_manifests(files)
@@ -159,8 +160,9 @@ def trials(
 ) -> None:
     """List every trial of a study or search."""
     with _study(name, folder, Kubectl(namespace, context, kubeconfig), uri) as study:
-        rows = trial_table.read_trials(study.store)
-        bill = trial_table.read_gpu_time(study.store) if output == TrialsFormat.table else None
+        rows = read_trials(study.store)
+        overview = read_overview(study.store) if output == TrialsFormat.table else None
+        bill = overview and overview.gpu_time
     printers = {
         TrialsFormat.table: trial_table.print_table,
         TrialsFormat.json: trial_table.print_json,

@@ -8,31 +8,15 @@ from collections.abc import Iterable, Sequence
 from pydantic.alias_generators import to_camel
 from rich.cells import cell_len
 
-from boss_cli import terminal
+from boss_client import terminal
 from boss_core.api.kind import TrialRow
-from boss_core.api.status import GpuTime
-from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
-from boss_core.store import Store
 
-_MAX_TABLE_BYTES = 2**26
 _PLACE_COLUMNS = ["device", "node"]
 # So that the columns of earlier releases stay put.
 _LAST_COLUMNS = [*_PLACE_COLUMNS, "metrics", "epochs", "moreTeachers", "continues"]
 _TIME_COLUMNS = ["heldSeconds", "trainingSeconds"]
 _NO_TRIAL = TrialRow(trial=0, stage="", state="Queued", parameters={}, attempts=0)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
-
-
-def read_trials(store: Store) -> Sequence[TrialRow]:
-    text = store.read(TRIAL_TABLE_KEY, limit=_MAX_TABLE_BYTES)
-    return TrialTable.model_validate_json(text).trials
-
-
-def read_gpu_time(store: Store) -> GpuTime | None:
-    """More than the rows add up to: it includes idle workers and the export."""
-    if not store.has(OVERVIEW_KEY):
-        return None
-    return Overview.model_validate_json(store.read(OVERVIEW_KEY, limit=_MAX_TABLE_BYTES)).gpu_time
 
 
 def print_json(rows: Sequence[TrialRow]) -> None:

@@ -1,8 +1,8 @@
 import pytest
 from typer.testing import CliRunner
 
-from boss_cli import local
 from boss_cli.main import app
+from boss_client.local import running
 from tests import stand_in_trainer
 
 
@@ -15,5 +15,5 @@ def boss(tmp_path, monkeypatch):
 
 @pytest.fixture
 def instant(monkeypatch):
-    monkeypatch.setattr(local, "TRAINER", stand_in_trainer.COMMAND)
-    monkeypatch.setattr(local, "FORK_SERVER", None)
+    monkeypatch.setattr(running, "TRAINER", stand_in_trainer.COMMAND)
+    monkeypatch.setattr(running, "FORK_SERVER", None)

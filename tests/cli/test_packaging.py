@@ -28,7 +28,7 @@ def test_a_plain_install_has_all_that_the_two_images_have():
 def repository(tmp_path):
     """The working tree, as git would hand it to someone else."""
     copy = tmp_path / "repository"
-    for name in ("core", "operator", "trial", "trainer", "cli"):
+    for name in ("core", "operator", "trial", "trainer", "client", "cli"):
         shutil.copytree(ROOT / name, copy / name)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)

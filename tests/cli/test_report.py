@@ -13,10 +13,10 @@ import pytest
 from optuna.storages import InMemoryStorage
 from PIL import Image
 
-from boss_cli.errors import BadInputError
 from boss_cli.report import render
 from boss_cli.report.drawing import COLOURS, ScoreAxis
 from boss_cli.report.results import MOST_RESULTS
+from boss_client.errors import BadInputError
 from boss_core.api.known_parameters import REGULARIZERS
 from boss_core.api.recipe import Metric
 from boss_core.api.recipe.policy import Policy

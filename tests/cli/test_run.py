@@ -14,9 +14,9 @@ import psutil
 import pytest
 from rich.console import Console
 
-from boss_cli import local, machine
-from boss_cli.manifests import read_manifests
-from boss_cli.progress import Display
+from boss_client.local import machine, running
+from boss_client.local.progress import Display
+from boss_client.manifests import read_manifests
 from boss_core.documents import digest_of
 from boss_operator.ledger.database import open_sqlite
 from tests.builders import manifest
@@ -177,7 +177,7 @@ def test_a_terminal_gets_a_bar_for_the_study_and_for_each_trial(tmp_path, instan
     manifests = read_manifests([write(tmp_path / "study.yaml", manifest(trials={"total": 1}))])
     console = Console(file=screen, force_terminal=True, _environ={"TERM": "xterm"})
     with Display(console) as display:
-        local.run_studies(manifests, tmp_path, display.show)
+        running.run_studies(manifests, tmp_path, display.show)
     assert "0/1 trials" in screen.getvalue()
     assert "0/164 epochs" in screen.getvalue()
 

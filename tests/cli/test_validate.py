@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from boss_cli.manifests import read_manifests
+from boss_client.manifests import read_manifests
 from boss_core.api.resources import KINDS
 from boss_core.generate import crds as crd
 from tests.cli.corpus import HEAD, INVALID, VALID, manifest_text

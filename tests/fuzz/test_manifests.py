@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from optuna.storages import InMemoryStorage
 
-from boss_cli.errors import BadInputError
-from boss_cli.manifests import read_manifests
-from boss_cli.yaml_file import read_documents
+from boss_client.errors import BadInputError
+from boss_client.manifests import read_manifests
+from boss_client.yaml_file import read_documents
 from boss_operator.reconcile.policies import NoPolicyError
 from tests.cli.corpus import VALID, manifest_text
 from tests.fuzz.documents import altered

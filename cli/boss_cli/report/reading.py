@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from boss_cli.errors import BadInputError
 from boss_cli.report.study import Study
+from boss_client.errors import BadInputError
 from boss_core.api.resources import KINDS
 from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.documents import Document, problems

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from benchmarks import equal_compute
-from boss_cli.manifests import read_manifests
+from boss_client.manifests import read_manifests
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.store import FolderStore
 from boss_operator.methods.boss import search as boss

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.utils.data import TensorDataset, random_split
 
-from boss_cli.manifests import read_manifests
+from boss_client.manifests import read_manifests
 from boss_core.api.recipe import Recipe
 from boss_trainer.exported import load
 from boss_trainer.feeds.datasets import DatasetFeed

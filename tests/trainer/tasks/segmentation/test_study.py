@@ -13,7 +13,7 @@ from PIL import Image
 from skimage import draw
 from torch.nn.modules.module import register_module_forward_pre_hook
 
-from boss_cli.manifests import read_manifests
+from boss_client.manifests import read_manifests
 from boss_core.contract.outlines import OUTLINES_FILE, Outlines
 from boss_trainer.exported import load
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from boss_cli.errors import BadInputError
+from boss_client.errors import BadInputError
 
 _FORWARDING = re.compile(r"Forwarding from (?P<address>127\.0\.0\.1:\d+) ")
 _POLL_SECONDS = 0.05

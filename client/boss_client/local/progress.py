@@ -7,8 +7,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from boss_cli import terminal
-from boss_cli.local import LocalStudy
+from boss_client import terminal
+from boss_client.local.running import LocalStudy
 from boss_core.api import reasons
 from boss_core.api.kind import TrialRow
 from boss_core.api.status import Status, StudyWarning, TrialCounts

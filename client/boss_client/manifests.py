@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from boss_cli.errors import BadInputError
-from boss_cli.yaml_file import read_documents
+from boss_client.errors import BadInputError
+from boss_client.yaml_file import read_documents
 from boss_core.api.kind import Kind
 from boss_core.api.resources import KINDS, Resource, without_server_fields
 from boss_core.api.spec import StudySpec

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from boss_cli.errors import BadInputError, PullError
-from boss_cli.pull_checkpoint import pull_checkpoint
-from boss_cli.pull_source import Source, read_if_there, source_of
-from boss_cli.where import FoundStudy
+from boss_client.errors import BadInputError, PullError
+from boss_client.pull.checkpoint import pull_checkpoint
+from boss_client.pull.source import Source, read_if_there, source_of
+from boss_client.where import FoundStudy
 from boss_core.api.recipe.policy import POLICY_KEY, Policy
 from boss_core.contract import MAX_WEIGHTS_BYTES, MODEL_CARD_FILE, ONNX_FILE, WEIGHTS_FILE
 from boss_core.documents import digest_of

@@ -6,8 +6,8 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from boss_cli.errors import BadInputError, PullError
-from boss_cli.pull_source import Source
+from boss_client.errors import BadInputError, PullError
+from boss_client.pull.source import Source
 from boss_core.api.script import CARD_FILE
 from boss_core.contract import MAX_WEIGHTS_BYTES
 from boss_core.contract.model_card import MAX_CARD_BYTES, ScriptCard

@@ -14,10 +14,11 @@ from typing import cast
 
 from optuna.storages import BaseStorage
 
-from boss_cli import machine, moves
-from boss_cli.errors import BadInputError
-from boss_cli.manifests import Manifest, located
-from boss_cli.run_folder import study_key
+from boss_client.errors import BadInputError
+from boss_client.local import machine, moves
+from boss_client.manifests import Manifest, located
+from boss_client.presence import Presence
+from boss_client.run_folder import study_key
 from boss_core.api import reasons
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchStatus
 from boss_core.api.bossstudy import BOSS_STUDY
@@ -99,6 +100,7 @@ class LocalStudy:
                 f"{folder / key} is gone, but its trials are in the ledger. Restore it, or start "
                 "again under another name or with another --dir."
             )
+        self.presence = Presence(folder / key)
 
     @property
     def over(self) -> bool:
@@ -120,6 +122,7 @@ class LocalStudy:
         only_queues = {attempt.state for attempt in attempts.values()} == {"Waiting"}
         if quiet and (only_queues or time.monotonic() < self._resync_at):
             return
+        self.presence.renew()
         self._woken.clear()
         self._last_news, self._resync_at = news, time.monotonic() + _RESYNC_SECONDS
         self.status = self.reconciler.reconcile(self._study, self.status)
@@ -165,16 +168,11 @@ def run_studies(
             stack.enter_context(closing(ForkServers(command))) if command else None
             for command in (FORK_SERVER, LAUNCHER_SERVER)
         )
-        studies = [
-            LocalStudy(
-                m,
-                folder,
-                storage,
-                free_slots,
-                launchers if m.resource.spec.own_script else trainers,
-            )
-            for m in manifests
-        ]
+        studies = []
+        for manifest in manifests:
+            servers = launchers if manifest.resource.spec.own_script else trainers
+            studies.append(LocalStudy(manifest, folder, storage, free_slots, servers))
+            stack.callback(studies[-1].presence.close)
         by_key = {_key_of(study.manifest): study for study in studies}
         for study in studies:
             stack.callback(study.runner.stop_all)

@@ -10,8 +10,8 @@ import botocore.session
 from botocore import UNSIGNED
 from botocore.config import Config
 
-from boss_cli.errors import BadInputError
-from boss_cli.kubectl import Kubectl, KubectlError
+from boss_client.cluster.kubectl import Kubectl, KubectlError
+from boss_client.errors import BadInputError
 from boss_core.documents import Document
 from boss_core.store.s3 import S3Store
 

@@ -10,9 +10,9 @@ from typing import Any
 from botocore.exceptions import BotoCoreError
 from pydantic import ValidationError
 
-from boss_cli.errors import BadInputError
-from boss_cli.kubectl import Kubectl
-from boss_cli.run_folder import DEFAULT_FOLDER, NAMESPACE, study_key
+from boss_client.cluster.kubectl import Kubectl
+from boss_client.errors import BadInputError
+from boss_client.run_folder import DEFAULT_FOLDER, NAMESPACE, study_key
 from boss_core.api.kind import Kind
 from boss_core.api.recipe.policy import POLICY_KEY
 from boss_core.api.resources import GROUP, KINDS
@@ -101,7 +101,7 @@ def _in_folder(reference: str, folder: Path) -> FoundStudy:
 def _in_cluster(
     reference: str, kubectl: Kubectl, notify: Callable[[str], None]
 ) -> Iterator[FoundStudy]:
-    from boss_cli.cluster_store import open_cluster_store  # boto3 is slow to import
+    from boss_client.cluster.store import open_cluster_store  # boto3 is slow to import
 
     kinds, name = _parsed(reference)
     found = {k: study for k in kinds if (study := kubectl.get(f"{k.plural}.{GROUP}/{name}"))}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from boss_cli.moves import find_moves
+from boss_client.local.moves import find_moves
 from boss_core.documents import digest_of
 from tests.builders import manifest, written_spec
 from tests.cli.studies import write

@@ -12,7 +12,7 @@ from ruamel.yaml.events import AliasEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.resolver import VersionedResolver
 
-from boss_cli.errors import BadInputError
+from boss_client.errors import BadInputError
 
 MAX_FILE_BYTES = 2**20
 # These hold with aliases and merge keys written out.

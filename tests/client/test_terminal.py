@@ -1,6 +1,6 @@
 import pytest
 
-from boss_cli import terminal
+from boss_client import terminal
 
 
 @pytest.mark.parametrize(

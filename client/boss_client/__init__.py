@@ -1,0 +1,1 @@
+"""Runs, submits, follows and fetches studies."""

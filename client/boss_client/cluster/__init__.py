@@ -1,0 +1,1 @@
+"""Reaches the resources and the store of a cluster."""

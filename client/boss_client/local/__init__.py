@@ -1,0 +1,1 @@
+"""Runs studies on this machine."""

@@ -1,0 +1,30 @@
+"""Reads what the operator has published about a study."""
+
+from collections.abc import Sequence
+
+from boss_client.presence import Stop, find_stop
+from boss_core.api.kind import TrialRow
+from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
+from boss_core.store import Store
+
+MAX_PUBLISHED_BYTES = 2**26
+
+
+def read_overview(store: Store) -> Overview | None:
+    if not store.has(OVERVIEW_KEY):
+        return None
+    return Overview.model_validate_json(store.read(OVERVIEW_KEY, limit=MAX_PUBLISHED_BYTES))
+
+
+def read_trials(store: Store) -> Sequence[TrialRow]:
+    text = store.read(TRIAL_TABLE_KEY, limit=MAX_PUBLISHED_BYTES)
+    rows = TrialTable.model_validate_json(text).trials
+    is_running = any(row.state == "Running" for row in rows)
+    return as_after(find_stop(store, "Running") if is_running else None, rows)
+
+
+def as_after(stop: Stop | None, rows: Sequence[TrialRow]) -> Sequence[TrialRow]:
+    """The trials that were running when their run was stopped wait for the next one."""
+    if stop is None:
+        return rows
+    return [row.replace(state="Queued") if row.state == "Running" else row for row in rows]

@@ -1,0 +1,3 @@
+from tests.cli.conftest import boss, instant
+
+__all__ = ["boss", "instant"]
