@@ -1,10 +1,27 @@
-EXIT_FAILED = 1
-EXIT_BAD_INPUT = 2
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
-class BadInputError(Exception):
+class BossError(Exception):
+    """What was asked for could not be done. The message says why, and what to do about it."""
+
+
+class BadInputError(BossError):
     """The user's files or arguments are wrong. The message says how."""
 
 
-class PullError(Exception):
+class ClusterError(BadInputError):
+    """The API server has refused, or has not been reached."""
+
+
+class PullError(BossError):
     """The study has no result to give, or a damaged one."""
+
+
+@contextmanager
+def writing(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInputError(f"Could not write {out}: {error.strerror}") from error

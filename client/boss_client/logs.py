@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 
 from boss_client.errors import BadInputError
+from boss_client.places import FoundStudy
 from boss_client.published import read_trials
-from boss_client.where import FoundStudy
 from boss_core.contract import LOG_FILE
 from boss_core.store import Entry, Store
 

@@ -1,12 +1,13 @@
 """Reads manifests as kubectl and the API server do."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from boss_client.errors import BadInputError
 from boss_client.yaml_file import read_documents
@@ -24,6 +25,8 @@ _MOST_COMPLAINTS = 100
 class Manifest:
     path: Path
     resource: Resource[StudySpec]
+    document: dict[str, Any] = field(default_factory=dict, compare=False)
+    """As it was written, with no defaults."""
 
     @property
     def kind(self) -> Kind:
@@ -53,7 +56,7 @@ def read_manifests(paths: Sequence[Path]) -> list[Manifest]:
         for number, document in enumerate(documents, 1):
             where = f"{path}, document {number}" if len(documents) > 1 else path
             try:
-                manifests.append(Manifest(path, _resource(document, path)))
+                manifests.append(_manifest(document, path))
             except BadInputError as error:
                 complaints += [f"{where}: {problem}" for problem in error.args]
     if unsaid := len(complaints[_MOST_COMPLAINTS:]):
@@ -69,13 +72,24 @@ def refuse_shared_names(manifests: Sequence[Manifest]) -> None:
             raise BadInputError(f"metadata.name: {count} {kind.plural} are named {name}")
 
 
-def _resource(document: Any, path: Path) -> Resource[StudySpec]:
+def manifest_from(given: Mapping[str, Any]) -> Manifest:
+    """Its paths and its code are looked for in the current folder."""
+    try:
+        return _manifest(to_jsonable_python(dict(given)), Path.cwd() / "manifest")
+    except PydanticSerializationError as error:
+        raise BadInputError(f"A manifest holds only what JSON can: {error}") from error
+    except BadInputError as error:
+        raise BadInputError("\n".join(error.args)) from error
+
+
+def _manifest(document: Any, path: Path) -> Manifest:
     if not isinstance(document, dict):
         raise BadInputError("not a resource: expected apiVersion, kind, metadata and spec")
     if (kind := KINDS.get(str(document.get("kind")))) is None:
         raise BadInputError(f"kind: expected {' or '.join(KINDS)}, not {document.get('kind')}")
+    written = without_server_fields(document)
     try:
-        return Resource[kind.spec].admit(without_server_fields(document))  # type: ignore[name-defined]
+        return Manifest(path, Resource[kind.spec].admit(written), written)  # type: ignore[name-defined]
     except ValidationError as error:
         complaints = problems(error)
         for place, detail in enumerate(error.errors()):

@@ -2,10 +2,16 @@
 
 from collections.abc import Sequence
 
+from pydantic import ValidationError
+
+from boss_client.errors import BadInputError
 from boss_client.presence import Stop, find_stop
 from boss_core.api.kind import TrialRow
+from boss_core.api.resources import KINDS
+from boss_core.api.spec import StudySpec
+from boss_core.contract import MAX_DOCUMENT_BYTES, PROGRESS_FILE, Progress
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
-from boss_core.store import Store
+from boss_core.store import MissingError, Store, TooLargeError
 
 MAX_PUBLISHED_BYTES = 2**26
 
@@ -14,6 +20,21 @@ def read_overview(store: Store) -> Overview | None:
     if not store.has(OVERVIEW_KEY):
         return None
     return Overview.model_validate_json(store.read(OVERVIEW_KEY, limit=MAX_PUBLISHED_BYTES))
+
+
+def spec_of(overview: Overview) -> StudySpec:
+    if overview.kind not in KINDS:
+        raise BadInputError(f"This version of boss does not know the kind {overview.kind}.")
+    return KINDS[overview.kind].spec.model_validate(overview.spec)
+
+
+def read_progress(store: Store, row: TrialRow) -> Progress | None:
+    """A trainer wrote it, if anything did, so it may hold anything."""
+    try:
+        text = store.read(f"{row.key}/{PROGRESS_FILE}", limit=MAX_DOCUMENT_BYTES)
+        return Progress.model_validate_json(text)
+    except (MissingError, TooLargeError, ValidationError):
+        return None
 
 
 def read_trials(store: Store) -> Sequence[TrialRow]:

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from boss_client.errors import PullError
+from boss_client.places import FoundStudy
 from boss_client.pull import pull_result
-from boss_client.where import FoundStudy
 from boss_core.documents import digest_of
 from boss_core.store import FolderStore
 from tests.cli.studies import add_card, export_of, files_in, run_study, status_after_run

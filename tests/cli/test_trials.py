@@ -1,14 +1,18 @@
 import csv
 import io
 
-from boss_cli import trials
+import pytest
+
+from boss_cli import tables
+from boss_cli.commands.trials import table_lines
+from boss_client.trial_rows import flat
 from boss_core.api.kind import TrialRow
 
 ROW = TrialRow(trial=0, stage="Warmup", state="Succeeded", score=0.5, parameters={}, attempts=1)
 
 
 def table_of(row, capsys):
-    trials.print_table([row])
+    tables.print_table(table_lines([row]))
     headings, cells = (line.split() for line in capsys.readouterr().out.splitlines())
     assert len(set(headings)) == len(headings)
     return dict(zip(headings, cells, strict=True))
@@ -38,6 +42,34 @@ def test_a_wide_table_cuts_nothing_short(capsys):
 def test_a_trainers_words_stay_text_in_the_table_and_in_a_spreadsheet(capsys):
     row = ROW.replace(device="=[/b]\x1b[2J", message='\x1b[m=1+1,"x"\nmore')
     assert table_of(row, capsys)["device"] == "=[/b]?[2J"
-    trials.print_csv([row])
+    tables.print_csv(*flat([row]))
     [printed] = csv.DictReader(io.StringIO(capsys.readouterr().out))
     assert (printed["device"], printed["message"]) == ("'=[/b]?[2J", '\'=1+1,"x"\nmore')
+
+
+def test_a_spreadsheet_gets_a_column_for_each_parameter_after_the_released_ones(capsys):
+    drawn = [{"lr": -0.25, "score": "=1+1"}, {"width": 16, "lr": 0.123456789}]
+    tables.print_csv(*flat([ROW.replace(parameters=each) for each in drawn]))
+    lines = [*csv.reader(io.StringIO(capsys.readouterr().out))]
+    assert [line[-4:] for line in lines] == [
+        ["trainingSeconds", "parameters.lr", "parameters.score", "parameters.width"],
+        ["", "-0.25", "'=1+1", ""],
+        ["", "0.123456789", "", "16"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("number", "shown"),
+    [
+        (0.9861111111111112, "0.9861"),
+        (0.999985, "0.99999"),
+        (400.0, "400"),
+        (123456.7, "123457"),
+        (-1234.4, "-1234"),
+        (1.23456e-7, "1.235e-07"),
+        (0.1 + 0.2 + 0.7 + 1e-16, "1"),
+        (0.0, "0"),
+    ],
+)
+def test_a_number_has_few_digits_but_is_not_made_whole(number, shown):
+    assert tables.cell(number) == shown

@@ -1,7 +1,7 @@
 import pytest
 
 from boss_client import logs
-from boss_client.where import FoundStudy
+from boss_client.places import FoundStudy
 from boss_core.store import FolderStore
 from tests.cli.studies import run_study
 

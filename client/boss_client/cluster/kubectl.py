@@ -1,12 +1,13 @@
 """Reaches a cluster through kubectl, so that contexts, logins and proxies work as they do there.
 
-Its stderr is the user's: a login may prompt on it, and a refusal names the missing permission.
+A terminal gets its stderr directly, as a login may prompt there.
 """
 
 import json
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,14 +16,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from boss_client.errors import BadInputError
+from boss_client.errors import BadInputError, ClusterError
 
+FIELD_MANAGER = "boss-client"
 _FORWARDING = re.compile(r"Forwarding from (?P<address>127\.0\.0\.1:\d+) ")
 _POLL_SECONDS = 0.05
-
-
-class KubectlError(BadInputError):
-    """kubectl has failed, and has said why."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +34,19 @@ class Kubectl:
     def within(self, namespace: str) -> Self:
         return replace(self, namespace=namespace)
 
-    def get(self, reference: str) -> dict[str, Any] | None:
-        command = self._command("get", reference, "--ignore-not-found", "--output=json")
-        answer = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-        if answer.returncode:
-            raise KubectlError(f"Could not get {reference}.")
-        return dict(json.loads(answer.stdout)) if answer.stdout else None
+    def get(self, resource: str, name: str) -> dict[str, Any] | None:
+        reference = f"{resource}/{name}"
+        return self._ask(f"get {reference}", "get", reference, "--ignore-not-found") or None
+
+    def get_all(self, resource: str) -> list[dict[str, Any]]:
+        return list(self._ask(f"list {resource}", "get", resource)["items"])
+
+    def apply(self, resource: str, manifest: dict[str, Any]) -> dict[str, Any]:
+        flags = "--server-side", "--force-conflicts", f"--field-manager={FIELD_MANAGER}"
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as file:  # stdin is for a login
+            print(json.dumps(manifest), file=file, flush=True)
+            purpose = f"apply {resource}/{manifest['metadata']['name']}"
+            return self._ask(purpose, "apply", *flags, f"--filename={file.name}")
 
     @contextmanager
     def forwarding(self, pod: str, port: int) -> Iterator[str]:
@@ -55,11 +60,21 @@ class Kubectl:
             try:
                 while not (ready := _FORWARDING.search(Path(log.name).read_text())):
                     if process.poll() is not None:
-                        raise KubectlError(f"Could not forward a port to pod/{pod}.")
+                        raise ClusterError(f"Could not forward a port to pod/{pod}.")
                     time.sleep(_POLL_SECONDS)
                 yield ready["address"]
             finally:
                 process.terminate()
+
+    def _ask(self, purpose: str, *words: str) -> dict[str, Any]:
+        # In a notebook or a pipeline, a refusal is of most use in the exception.
+        stderr = None if sys.stderr.isatty() else subprocess.PIPE
+        command = self._command(*words, "--output=json")
+        answer = subprocess.run(command, stdout=subprocess.PIPE, stderr=stderr, text=True)
+        if answer.returncode:
+            raise ClusterError(f"Could not {purpose}. {answer.stderr or ''}".strip())
+        sys.stderr.write(answer.stderr or "")
+        return dict(json.loads(answer.stdout or "{}"))
 
     def _command(self, *words: str) -> list[str]:
         if not (program := shutil.which("kubectl")):

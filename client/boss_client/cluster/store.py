@@ -10,12 +10,13 @@ import botocore.session
 from botocore import UNSIGNED
 from botocore.config import Config
 
-from boss_client.cluster.kubectl import Kubectl, KubectlError
-from boss_client.errors import BadInputError
+from boss_client.cluster import Cluster
+from boss_client.cluster.kubectl import Kubectl
+from boss_client.errors import BadInputError, ClusterError
 from boss_core.documents import Document
 from boss_core.store.s3 import S3Store
 
-_CONFIG_MAP = "configmap/boss-operator-store"
+_CONFIG_MAP = "boss-operator-store"
 _PUBLIC_NAMESPACE = "kube-public"  # has the ConfigMap of a release that watches all namespaces
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 _IMPATIENT = Config(
@@ -45,43 +46,55 @@ class _Bundled(_Described):
     namespace: str
     pod: str
     port: int
+    service: str | None = None
+    """Its URL for pods. Earlier releases do not give it."""
 
 
 @contextmanager
 def open_cluster_store(
-    uri: str, kubectl: Kubectl, notify: Callable[[str], None]
+    uri: str, cluster: Cluster, notify: Callable[[str], None]
 ) -> Iterator[S3Store]:
-    """`uri` is the folder of a study in the namespace of `kubectl`."""
-    store = _described_store(kubectl)
+    """`uri` is the folder of a study in the namespace of `cluster`."""
+    store = _described_store(cluster)
     if not uri.startswith(f"{store.uri.rstrip('/')}/"):
         raise BadInputError(f"The study is in {uri}, but the cluster's store is {store.uri}.")
     if isinstance(store, _External):
         yield _with_users_keys(uri, store, notify)
         return
     try:
-        session = _trials_session(store.secret, kubectl)
-        with kubectl.within(store.namespace).forwarding(store.pod, store.port) as address:
+        session = _trials_session(store.secret, cluster)
+        with _endpoint_of(store, cluster) as endpoint:
             config = _IMPATIENT.merge(_DIRECT)
-            endpoint = f"http://{address}"
             yield S3Store(
                 uri, session.client("s3", store.region, endpoint_url=endpoint, config=config)
             )
-    except KubectlError as error:
-        raise BadInputError(
-            f"{error} The bundled store takes get on secret/{store.secret} in "
-            f"{kubectl.namespace}, and the Role {store.secret}-user in {store.namespace}."
-        ) from error
+    except ClusterError as error:
+        needs = f"get on secret/{store.secret} in {cluster.namespace}"
+        if isinstance(cluster, Kubectl):
+            needs += f", and the Role {store.secret}-user in {store.namespace}"
+        raise BadInputError(f"{error}\nThe bundled store takes {needs}.") from error
 
 
-def _described_store(kubectl: Kubectl) -> _External | _Bundled:
-    found = kubectl.get(_CONFIG_MAP)
-    with suppress(KubectlError):  # only a release that writes it there lets users look
-        found = found or kubectl.within(_PUBLIC_NAMESPACE).get(_CONFIG_MAP)
+@contextmanager
+def _endpoint_of(store: _Bundled, cluster: Cluster) -> Iterator[str]:
+    if isinstance(cluster, Kubectl):
+        with cluster.within(store.namespace).forwarding(store.pod, store.port) as address:
+            yield f"http://{address}"
+    elif store.service:
+        yield store.service
+    else:
+        raise BadInputError("To reach the store from a pod, upgrade the release or add kubectl.")
+
+
+def _described_store(cluster: Cluster) -> _External | _Bundled:
+    found = cluster.get("configmaps", _CONFIG_MAP)
+    with suppress(ClusterError):  # only a release that writes it there lets users look
+        found = found or cluster.within(_PUBLIC_NAMESPACE).get("configmaps", _CONFIG_MAP)
     # No guessing: to AWS, the bundled store's URI would name a stranger's bucket.
     if not found:
         raise BadInputError(
-            f"Namespace {kubectl.namespace} has no {_CONFIG_MAP} to say where the store is. "
-            "Upgrade the release that watches it, or give --uri."
+            f"Namespace {cluster.namespace} has no configmap/{_CONFIG_MAP} to say where the "
+            "store is. Upgrade the release that watches it, or give --uri."
         )
     data = found.get("data", {})
     return (_Bundled if "pod" in data else _External).model_validate(data)
@@ -105,9 +118,9 @@ def _names_an_endpoint(session: boto3.Session) -> bool:
     return configured != default
 
 
-def _trials_session(secret: str, kubectl: Kubectl) -> boto3.Session:
-    data = (kubectl.get(f"secret/{secret}") or {}).get("data", {})
+def _trials_session(secret: str, cluster: Cluster) -> boto3.Session:
+    data = (cluster.get("secrets", secret) or {}).get("data", {})
     if not all(name in data for name in _KEYS):
-        raise BadInputError(f"Namespace {kubectl.namespace} has no keys in secret/{secret}.")
+        raise BadInputError(f"Namespace {cluster.namespace} has no keys in secret/{secret}.")
     key_id, key = (base64.b64decode(data[name]).decode() for name in _KEYS)
     return boto3.Session(key_id, key, botocore_session=botocore.session.Session(_NO_USER_SETTINGS))

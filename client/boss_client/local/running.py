@@ -1,6 +1,5 @@
 """Runs studies on this machine: SQLite for Postgres, a folder for S3 and processes for Jobs."""
 
-import importlib.util
 import math
 import os
 import sys
@@ -14,11 +13,13 @@ from typing import cast
 
 from optuna.storages import BaseStorage
 
+from boss_client import installation
 from boss_client.errors import BadInputError
 from boss_client.local import machine, moves
 from boss_client.manifests import Manifest, located
 from boss_client.presence import Presence
 from boss_client.run_folder import study_key
+from boss_client.stored_status import StatusFile
 from boss_core.api import reasons
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchStatus
 from boss_core.api.bossstudy import BOSS_STUDY
@@ -101,6 +102,7 @@ class LocalStudy:
                 "again under another name or with another --dir."
             )
         self.presence = Presence(folder / key)
+        self._status_file = StatusFile(store)
 
     @property
     def over(self) -> bool:
@@ -126,6 +128,7 @@ class LocalStudy:
         self._woken.clear()
         self._last_news, self._resync_at = news, time.monotonic() + _RESYNC_SECONDS
         self.status = self.reconciler.reconcile(self._study, self.status)
+        self._status_file.write(self.status)
         self.has_lost_its_export |= any(n.reason == reasons.EXPORT_LOST for n in self.notices)
         if self.over:
             self.runner.stop_all()
@@ -263,8 +266,11 @@ def _program(manifest: Manifest, fork_servers: ForkServers | None) -> Program:
 def _local_spec(manifest: Manifest, slots: int) -> StudySpec:
     spec = manifest.located_spec
     for field, extra in spec.operator_extras.items():
-        if not importlib.util.find_spec(extra):
-            raise BadInputError(f'{field}: {extra} needs pip install ".[{extra}]"')
+        installation.require_extra(extra, f"{field}: {extra}")
+    if not spec.runs_own_program:
+        installation.require_trainer(f"{manifest.name} uses the built-in trainer. That")
+    if spec.to_dict()["sampler"]["name"] == "gp":
+        installation.require_gp_sampler()
     # A trial that waited for a slot would start with parents drawn from an older pool.
     parallel = min(spec.trials.parallel, slots * spec.trials_per_gpu)
     workers = spec.workers and spec.workers.replace(trials_per_gpu=math.ceil(parallel / slots))

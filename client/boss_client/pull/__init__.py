@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from boss_client.errors import BadInputError, PullError
+from boss_client.places import FoundStudy
 from boss_client.pull.checkpoint import pull_checkpoint
 from boss_client.pull.source import Source, read_if_there, source_of
-from boss_client.where import FoundStudy
 from boss_core.api.recipe.policy import POLICY_KEY, Policy
 from boss_core.contract import MAX_WEIGHTS_BYTES, MODEL_CARD_FILE, ONNX_FILE, WEIGHTS_FILE
 from boss_core.documents import digest_of

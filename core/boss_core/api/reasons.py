@@ -27,3 +27,14 @@ WAITING_FOR_STUDY = "WaitingForStudy"
 WORKER_ENDED = "WorkerEnded"
 
 WAITING = (WAITING_FOR_POLICY, WAITING_FOR_STUDY)
+# A study that is blocked for one of these stays so until somebody mends its input.
+BAD_INPUT = (
+    CANNOT_CONTINUE,
+    INVALID_SPEC,
+    LEDGER_MISSING,
+    MISCONFIGURED,
+    NO_RESULT,
+    POLICY_UNAVAILABLE,
+    SPEC_CHANGED,
+    TIMEOUT_TOO_SHORT,
+)

@@ -8,6 +8,7 @@ from pydantic_core import PydanticCustomError
 
 from boss_core.api.augsearch import AUG_SEARCH
 from boss_core.api.bossstudy import BOSS_STUDY
+from boss_core.api.kind import Kind
 from boss_core.api.spec import StudySpec
 from boss_core.documents import Document
 
@@ -51,6 +52,10 @@ class Resource(Document, Generic[SpecT]):
 
 
 KINDS = {kind.name: kind for kind in (BOSS_STUDY, AUG_SEARCH)}
+
+
+def resource_of(kind: Kind) -> str:
+    return f"{kind.plural}.{GROUP}"
 
 
 def without_server_fields(resource: dict[str, Any]) -> dict[str, Any]:

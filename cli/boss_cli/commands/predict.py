@@ -1,0 +1,60 @@
+"""boss predict."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boss_cli import tables
+from boss_cli.arguments import EXIT_FAILED, reporting_bad_input
+from boss_client import terminal
+
+
+class PredictFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def predict(
+    winner: Annotated[
+        Path, typer.Argument(metavar="WINNER", help="The folder that `boss pull` wrote.")
+    ],
+    paths: Annotated[
+        list[Path],
+        # typer would refuse them all for one that may not be read.
+        typer.Argument(metavar="PATH", readable=False, help="Images, or folders of them."),
+    ],
+    output: Annotated[PredictFormat, typer.Option("--output", "-o")] = PredictFormat.table,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="For segmentation: gets the masks."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace masks in DIR.")] = False,
+    factory: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:NAME", help="The model.factory of a model of your own."),
+    ] = None,
+) -> None:
+    """Classify or segment images with a winner."""
+    from boss_client import predict as predicting
+
+    unusable = 0
+
+    def name_it(message: str) -> None:
+        nonlocal unusable
+        unusable += 1
+        terminal.say(terminal.one_line(message))
+
+    with reporting_bad_input():
+        columns, rows = predicting.predict(
+            winner, paths, factory=factory, out=out, force=force, on_unusable=name_it
+        )
+        if output == PredictFormat.csv:
+            tables.print_csv(columns, rows)
+        elif output == PredictFormat.json:
+            tables.print_json([dict(zip(columns, row, strict=True)) for row in rows])
+        else:
+            tables.print_table([[column.upper() for column in columns], *rows])
+    raise typer.Exit(EXIT_FAILED if unusable else 0)

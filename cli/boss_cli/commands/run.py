@@ -1,0 +1,62 @@
+"""boss run and boss validate."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boss_cli.arguments import EXIT_BAD_INPUT, EXIT_FAILED, Files, reporting_bad_input
+from boss_client import terminal
+from boss_client.manifests import read_manifests, refuse_shared_names
+from boss_client.run_folder import DEFAULT_FOLDER
+from boss_core.api import reasons
+
+
+class RunFormat(StrEnum):
+    json = "json"
+
+
+def run(
+    files: Files,
+    folder: Annotated[
+        Path, typer.Option("--dir", help="Where to keep the ledger and the checkpoints.")
+    ] = DEFAULT_FOLDER,
+    output: Annotated[
+        RunFormat | None,
+        typer.Option("--output", "-o", help="Print each study with its status, one to a line."),
+    ] = None,
+) -> None:
+    """Run studies and searches on this machine. Run again, they resume."""
+    # Optuna is slow to import, and only this command needs it.
+    from boss_client.local.progress import Display
+    from boss_client.local.running import run_studies
+
+    with reporting_bad_input():
+        manifests = read_manifests(files)
+        refuse_shared_names(manifests)
+        with Display(terminal.stderr) as display:
+            studies = run_studies(manifests, folder, display.show)
+
+    code = 0
+    for study in studies:
+        assert study.status
+        if output:
+            print(
+                json.dumps(study.manifest.resource.to_dict() | {"status": study.status.to_dict()})
+            )
+        if study.has_lost_its_export:
+            code = max(code, EXIT_FAILED)
+        if study.status.phase != "Succeeded":
+            bad_input = study.status.condition("Finished").reason in reasons.BAD_INPUT
+            bad_input &= not study.awaits_search  # then the search's own code says why
+            code = max(code, EXIT_BAD_INPUT if bad_input else EXIT_FAILED)
+    raise typer.Exit(code)
+
+
+def validate(files: Files) -> None:
+    """Check manifests as the API server would."""
+    with reporting_bad_input():
+        for manifest in read_manifests(files):
+            print(terminal.one_line(f"{manifest.path}: {manifest.name} is valid"))

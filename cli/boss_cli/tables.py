@@ -1,0 +1,54 @@
+"""Prints rows for a terminal, a spreadsheet or a program. Users' text stays text in each."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from rich.cells import cell_len
+
+from boss_client import terminal
+from boss_core.rounding import few_digits
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in chain([columns], rows))
+
+
+def print_table(lines: Iterable[Iterable[object]]) -> None:
+    """The first line has the headings."""
+    print(*aligned(lines), sep="\n")
+
+
+def aligned(lines: Iterable[Iterable[object]]) -> list[str]:
+    """Like kubectl, it overflows a narrow terminal rather than cut a number short."""
+    texts = [[*map(cell, line)] for line in lines]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    return [
+        "  ".join(
+            text + " " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)
+        ).rstrip()
+        for line in texts
+    ]
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{few_digits(value):.15g}"
+    return "-" if value is None else terminal.one_line(str(value))
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run a text that starts like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = terminal.plain(value)
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

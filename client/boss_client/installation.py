@@ -1,0 +1,28 @@
+"""Says what to install, before an import would fail."""
+
+from importlib.util import find_spec
+
+from boss_client.errors import BadInputError
+
+
+def require_trainer(needed_by: str) -> None:
+    _require("torch", needed_by, "PyTorch")
+
+
+def require_gp_sampler() -> None:
+    _require("emcee", "The sampler gp", "SciPy, emcee and cmaes")
+
+
+def require_extra(extra: str, needed_by: str) -> None:
+    """Each of these extras has the name of its module."""
+    if not find_spec(extra):
+        project = "." if find_spec("torch") else "./light"
+        raise BadInputError(f'{needed_by} needs pip install "{project}[{extra}]"')
+
+
+def _require(module: str, needed_by: str, libraries: str) -> None:
+    if not find_spec(module):
+        raise BadInputError(
+            f"{needed_by} needs {libraries}, which the light install leaves out. "
+            "For the whole install, run `pip install .` in the repository."
+        )
