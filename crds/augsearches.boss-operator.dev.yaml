@@ -35,19 +35,19 @@ spec:
       priority: 0
     - name: Best
       type: number
-      jsonPath: .status.best.score
+      jsonPath: .status.rounded.best
       priority: 0
     - name: Searched
       type: number
-      jsonPath: .status.comparison.searched.mean
+      jsonPath: .status.rounded.searched
       priority: 1
     - name: No-Policy
       type: number
-      jsonPath: .status.comparison.noPolicy.mean
+      jsonPath: .status.rounded.noPolicy
       priority: 1
     - name: Trivial
       type: number
-      jsonPath: .status.comparison.trivialAugment.mean
+      jsonPath: .status.rounded.trivial
       priority: 1
     - name: Reason
       type: string
@@ -1341,6 +1341,13 @@ spec:
                 maxItems: 16
                 type: array
                 description: What does not stop the study, but is probably not what you want.
+              rounded:
+                additionalProperties:
+                  type: number
+                maxProperties: 8
+                type: object
+                description: The numbers that kubectl get shows, with fewer digits. Programs should read
+                  the others.
               plannedTrials:
                 description: The trials of all stages.
                 type: integer

@@ -35,19 +35,19 @@ spec:
       priority: 0
     - name: Best
       type: number
-      jsonPath: .status.best.score
+      jsonPath: .status.rounded.best
       priority: 0
     - name: Test
       type: number
-      jsonPath: .status.best.testScore
+      jsonPath: .status.rounded.test
       priority: 1
     - name: Spent
       type: number
-      jsonPath: .status.budget.spent
+      jsonPath: .status.rounded.spent
       priority: 1
     - name: Left
       type: number
-      jsonPath: .status.budget.left
+      jsonPath: .status.rounded.left
       priority: 1
     - name: Reason
       type: string
@@ -1748,6 +1748,13 @@ spec:
                 maxItems: 16
                 type: array
                 description: What does not stop the study, but is probably not what you want.
+              rounded:
+                additionalProperties:
+                  type: number
+                maxProperties: 8
+                type: object
+                description: The numbers that kubectl get shows, with fewer digits. Programs should read
+                  the others.
               plannedTrials:
                 type: integer
                 description: How many trials the study is to run. One with a budget decides that as it

@@ -133,6 +133,8 @@ networkPolicy:
   enabled: false
   # Who may read the operator's metrics, as the `from` of a NetworkPolicy.
   metricsFrom: []
+  # Who else may reach the bundled store, such as the pods of a pipeline that use boss_client.
+  storeFrom: []
 
 serviceMonitor:
   # Needs the Prometheus Operator's CRDs.

@@ -4,15 +4,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from boss_client import terminal
 from boss_client.errors import BadInputError, BossError
-from boss_client.places import FoundStudy
 from boss_client.run_folder import DEFAULT_FOLDER
-from boss_client.where import Where, locate
+
+if TYPE_CHECKING:
+    from boss_client.places import FoundStudy
+    from boss_client.where import Where
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -57,7 +59,9 @@ def is_kubectl_plugin() -> bool:
 
 def where(
     folder: Folder, namespace: Namespace, context: Context, kubeconfig: Kubeconfig, uri: Uri
-) -> Where:
+) -> "Where":
+    from boss_client.where import Where
+
     return Where(
         folder=folder,
         namespace=namespace,
@@ -79,6 +83,8 @@ def reporting_bad_input() -> Iterator[None]:
 
 
 @contextmanager
-def opened(name: str | None, where: Where) -> Iterator[FoundStudy]:
+def opened(name: str | None, where: "Where") -> Iterator["FoundStudy"]:
+    from boss_client.where import locate
+
     with reporting_bad_input(), locate(name, where).open(terminal.say) as study:
         yield study

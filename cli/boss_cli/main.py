@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from boss_cli.arguments import EXIT_BAD_INPUT, is_kubectl_plugin
-from boss_cli.commands import results, run, trials
+from boss_cli.commands import predict, results, run, status, trials
 from boss_client import terminal
 
 
@@ -36,7 +36,10 @@ app = _App(
 
 app.command()(run.validate)
 app.command()(run.run)
+app.command("list")(status.list_)
+app.command()(status.status)
 app.command()(trials.trials)
 app.command()(trials.logs)
 app.command()(results.report)
 app.command()(results.pull)
+app.command()(predict.predict)

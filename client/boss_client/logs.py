@@ -21,7 +21,7 @@ def output_of(
     shown: dict[str, tuple[Entry, bytes]] = {}
     while True:
         rows = read_trials(study.store)
-        if trial >= len(rows):
+        if not 0 <= trial < len(rows):
             raise BadInputError(f"{study.name} has begun {len(rows)} trials, numbered from 0.")
         for key, entry in _logs_in(folder):
             last_entry, before = shown.get(key, (None, b""))

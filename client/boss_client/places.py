@@ -35,6 +35,9 @@ class FoundStudy:
     resource: dict[str, Any] | None = None
     """In a cluster. Unlike the store, its status is out of the trials' reach."""
 
+    def status(self) -> dict[str, Any]:
+        return status_in(self.resource) if self.resource else read_status(self.store)
+
 
 @dataclass(frozen=True)
 class InStore:

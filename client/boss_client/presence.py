@@ -34,10 +34,13 @@ class Presence:
         study_folder.mkdir(parents=True, exist_ok=True)
         self._file = os.open(study_folder / PRESENCE_KEY, os.O_RDWR | os.O_CREAT, 0o666)
         fcntl.flock(self._file, fcntl.LOCK_EX)  # a reader holds it only for a moment
+        self._seen_at: datetime | None = None
 
     def renew(self) -> None:
-        text = _LastSeen(seen_at=datetime.now(UTC).replace(microsecond=0)).to_bytes()
-        os.ftruncate(self._file, os.pwrite(self._file, text, 0))
+        if (now := datetime.now(UTC).replace(microsecond=0)) != self._seen_at:
+            text = _LastSeen(seen_at=now).to_bytes()
+            os.ftruncate(self._file, os.pwrite(self._file, text, 0))
+            self._seen_at = now
 
     def close(self) -> None:
         os.close(self._file)

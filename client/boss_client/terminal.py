@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 from rich.console import Console
@@ -15,7 +16,16 @@ _ORDERS = re.compile(
 )
 _BREAKS = re.compile("[\t\n\r\u2028\u2029]")
 
-stderr = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+# A notebook asks for colours, but cannot move a cursor. It gets plain lines.
+stderr = Console(
+    stderr=True,
+    force_jupyter=False,
+    force_terminal=False if "ipykernel" in sys.modules else None,
+    markup=False,
+    emoji=False,
+    highlight=False,
+    soft_wrap=True,
+)
 
 
 def say(text: str) -> None:

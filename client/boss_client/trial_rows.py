@@ -1,7 +1,7 @@
-"""A study's trials as plain values: nested for JSON, and flat for a spreadsheet."""
+"""A study's trials as plain values: nested for JSON, flat for a spreadsheet, brief for a table."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pydantic.alias_generators import to_camel
@@ -13,6 +13,7 @@ _LAST_COLUMNS = {
     *("device", "node", "metrics", "epochs", "moreTeachers", "continues"),
     *("heldSeconds", "trainingSeconds"),
 }
+_NO_TRIAL = TrialRow(trial=0, stage="", state="Queued", parameters={}, attempts=0)
 
 
 def nested(row: TrialRow) -> dict[str, Any]:
@@ -29,6 +30,16 @@ def flat(rows: Sequence[TrialRow]) -> tuple[list[str], list[list[Any]]]:
         [*map(_as_one_cell, nested(row).values()), *map(row.parameters.get, parameters)]
         for row in rows
     ]
+
+
+def brief(rows: Sequence[TrialRow]) -> Iterator[Sequence[object]]:
+    """The headings, and then each row."""
+    shown = [row.cells() for row in rows]
+    columns = [*dict.fromkeys(name for cells in shown or [_NO_TRIAL.cells()] for name in cells)]
+    yield [*columns, "device", "node", "heldSeconds", "trainingSeconds"]
+    for row, cells in zip(rows, shown, strict=True):
+        last = row.device, row.node, row.held_seconds, row.training_seconds
+        yield [*map(cells.get, columns), *last]
 
 
 def _in_order(names: Iterable[str]) -> list[str]:

@@ -7,11 +7,12 @@ from pathlib import Path, PurePosixPath
 from boss_client.cluster import Cluster, reach
 from boss_client.errors import BadInputError
 from boss_client.places import InCluster, InStore, Place, explaining_store_errors
-from boss_client.run_folder import DEFAULT_FOLDER, studies_in, study_key
+from boss_client.run_folder import DEFAULT_FOLDER, NAMESPACE, study_key
 from boss_core.api.kind import Kind
 from boss_core.api.recipe.policy import POLICY_KEY
 from boss_core.api.resources import GROUP, KINDS, resource_of
 from boss_core.contract import CHECKPOINT_FOLDER, WEIGHTS_FILE
+from boss_core.published import TRIAL_TABLE_KEY
 from boss_core.store import FolderStore, open_store
 
 EXPORTED_CHECKPOINT = re.compile(rf"(.*/export/\d+-[0-9a-f]+)/({CHECKPOINT_FOLDER}/[^/]+)")
@@ -50,6 +51,18 @@ def locate(reference: str | None, where: Where) -> Place:
     if cluster:
         return _in_cluster(reference, cluster)
     return _in_folder(reference, where.folder or DEFAULT_FOLDER)
+
+
+def studies_in(folder: Path) -> list[tuple[Kind, str]]:
+    """The kind and the name of each, in the order of their names."""
+    ids = sorted(path.parent.name for path in folder.glob(f"{NAMESPACE}/*/{TRIAL_TABLE_KEY}"))
+    named = ((study_id.partition("_")[0], study_id) for study_id in ids)
+    return [
+        (kind, name)
+        for name, study_id in named
+        for kind in KINDS.values()
+        if kind.folder_of(name) == study_id
+    ]
 
 
 def _at_uri(reference: str | None, uri: str) -> InStore:

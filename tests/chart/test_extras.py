@@ -14,9 +14,10 @@ from tests.testbed.processes import run
 
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
 PROMETHEUS = {"namespaceSelector": {"matchLabels": {NAMESPACE_NAME: "monitoring"}}}
+PIPELINES = {"namespaceSelector": {"matchLabels": {NAMESPACE_NAME: "pipelines"}}}
 VALUES = {
     "watchNamespaces": ["team"],
-    "networkPolicy": {"enabled": True, "metricsFrom": [PROMETHEUS]},
+    "networkPolicy": {"enabled": True, "metricsFrom": [PROMETHEUS], "storeFrom": [PIPELINES]},
     "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
     "dashboard": {"enabled": True},
     "database": {"backup": {"schedule": "@daily", "existingClaim": "dumps"}},
@@ -58,6 +59,7 @@ def test_the_policies_let_in_only_the_pods_that_need_each_server(objects):
         "neighbour": ("boss", stranger),
         "team mate": ("team", stranger),
         "prometheus": ("monitoring", stranger),
+        "step": ("pipelines", stranger),
     }
 
     def admits(peer, namespace, client):
@@ -76,7 +78,7 @@ def test_the_policies_let_in_only_the_pods_that_need_each_server(objects):
 
     assert let_in(f"Deployment/{NAME}") == {"test", "prometheus"}
     assert let_in(f"StatefulSet/{NAME}-postgres") == {"operator", "dashboard", "backup"}
-    assert let_in(f"StatefulSet/{NAME}-store") == {"operator", "relay", "trial", "test"}
+    assert let_in(f"StatefulSet/{NAME}-store") == {"operator", "relay", "trial", "test", "step"}
 
 
 def test_the_service_monitor_leads_to_the_operators_health_port(objects):

@@ -4,15 +4,14 @@ import io
 import pytest
 
 from boss_cli import tables
-from boss_cli.commands.trials import table_lines
-from boss_client.trial_rows import flat
+from boss_client.trial_rows import brief, flat
 from boss_core.api.kind import TrialRow
 
 ROW = TrialRow(trial=0, stage="Warmup", state="Succeeded", score=0.5, parameters={}, attempts=1)
 
 
 def table_of(row, capsys):
-    tables.print_table(table_lines([row]))
+    tables.print_table(brief([row]))
     headings, cells = (line.split() for line in capsys.readouterr().out.splitlines())
     assert len(set(headings)) == len(headings)
     return dict(zip(headings, cells, strict=True))

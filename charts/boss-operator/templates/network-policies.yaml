@@ -36,6 +36,6 @@ spec:
 {{- include "boss.networkPolicy" (list . "postgres" 5432 (list $peers.operator $peers.dashboard $peers.backup)) }}
 {{- end }}
 {{- if not .Values.store.uri }}
-{{- include "boss.networkPolicy" (list . "store" 8333 (list $peers.operator $peers.relay $trials $tests)) }}
+{{- include "boss.networkPolicy" (list . "store" 8333 (concat (list $peers.operator $peers.relay $trials $tests) (.Values.networkPolicy.storeFrom | default list))) }}
 {{- end }}
 {{- end }}

@@ -23,6 +23,7 @@ data:
   namespace: {{ quote $.Release.Namespace }}
   pod: {{ include "boss.forwardedPod" $ }}
   port: "8333"
+  service: {{ quote $store.endpoint }}
   {{- end }}
 {{- end }}
 {{- if not $watched }}

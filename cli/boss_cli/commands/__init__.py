@@ -1,1 +1,1 @@
-"""One module for each command, or for a few that belong together."""
+"""The commands. Each imports what it needs when it runs, so that `boss --help` answers at once."""

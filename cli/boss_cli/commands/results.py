@@ -18,7 +18,6 @@ from boss_cli.arguments import (
 )
 from boss_client import terminal
 from boss_client.errors import BadInputError, writing
-from boss_client.pull import pull_result
 
 
 def report(
@@ -31,7 +30,7 @@ def report(
     uri: Uri = None,
 ) -> None:
     """Write one self-contained HTML page about a study or search, finished or not."""
-    from boss_cli.report import render  # Matplotlib is slow to import
+    from boss_cli.report import render
 
     with opened(name, where(folder, namespace, context, kubeconfig, uri)) as study:
         try:
@@ -60,6 +59,8 @@ def pull(
     uri: Uri = None,
 ) -> None:
     """Fetch the winner of a study, or the policy of a search. --uri may also be an export's."""
+    from boss_client.pull import pull_result
+
     with opened(name, where(folder, namespace, context, kubeconfig, uri)) as study, writing(out):
         paths = pull_result(study, out, force=force, notify=terminal.say)
     print(*(terminal.one_line(str(path)) for path in paths), sep="\n")

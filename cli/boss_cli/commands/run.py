@@ -9,9 +9,7 @@ import typer
 
 from boss_cli.arguments import EXIT_BAD_INPUT, EXIT_FAILED, Files, reporting_bad_input
 from boss_client import terminal
-from boss_client.manifests import read_manifests, refuse_shared_names
 from boss_client.run_folder import DEFAULT_FOLDER
-from boss_core.api import reasons
 
 
 class RunFormat(StrEnum):
@@ -29,9 +27,10 @@ def run(
     ] = None,
 ) -> None:
     """Run studies and searches on this machine. Run again, they resume."""
-    # Optuna is slow to import, and only this command needs it.
     from boss_client.local.progress import Display
     from boss_client.local.running import run_studies
+    from boss_client.manifests import read_manifests, refuse_shared_names
+    from boss_core.api import reasons
 
     with reporting_bad_input():
         manifests = read_manifests(files)
@@ -57,6 +56,8 @@ def run(
 
 def validate(files: Files) -> None:
     """Check manifests as the API server would."""
+    from boss_client.manifests import read_manifests
+
     with reporting_bad_input():
         for manifest in read_manifests(files):
             print(terminal.one_line(f"{manifest.path}: {manifest.name} is valid"))

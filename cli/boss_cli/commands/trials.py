@@ -1,7 +1,6 @@
 """boss trials and boss logs."""
 
 import sys
-from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Annotated
 
@@ -18,13 +17,7 @@ from boss_cli.arguments import (
     opened,
     where,
 )
-from boss_client import terminal, trial_rows
-from boss_client.logs import output_of
-from boss_client.presence import find_stop
-from boss_client.published import read_overview, read_trials
-from boss_core.api.kind import TrialRow
-
-_NO_TRIAL = TrialRow(trial=0, stage="", state="Queued", parameters={}, attempts=0)
+from boss_client import terminal
 
 
 class TrialsFormat(StrEnum):
@@ -43,6 +36,10 @@ def trials(
     uri: Uri = None,
 ) -> None:
     """List every trial of a study or search."""
+    from boss_client import trial_rows
+    from boss_client.presence import find_stop
+    from boss_client.published import read_overview, read_trials
+
     with opened(name, where(folder, namespace, context, kubeconfig, uri)) as study:
         rows = read_trials(study.store)
         overview = read_overview(study.store) if output == TrialsFormat.table else None
@@ -52,18 +49,9 @@ def trials(
     elif output == TrialsFormat.csv:
         tables.print_csv(*trial_rows.flat(rows))
     else:
-        tables.print_table(table_lines(rows))
+        tables.print_table(trial_rows.brief(rows))
     for note in filter(None, (overview and overview.gpu_time, stop)):
         terminal.say(str(note))
-
-
-def table_lines(rows: Sequence[TrialRow]) -> Iterator[Sequence[object]]:
-    shown = [row.cells() for row in rows]
-    columns = [*dict.fromkeys(name for cells in shown or [_NO_TRIAL.cells()] for name in cells)]
-    yield [*columns, "device", "node", "heldSeconds", "trainingSeconds"]
-    for row, cells in zip(rows, shown, strict=True):
-        last = row.device, row.node, row.held_seconds, row.training_seconds
-        yield [*map(cells.get, columns), *last]
 
 
 def logs(
@@ -82,6 +70,8 @@ def logs(
     uri: Uri = None,
 ) -> None:
     """Print the output of a trial, running or ended: the last 1 MiB of each attempt."""
+    from boss_client.logs import output_of
+
     with opened(name, where(folder, namespace, context, kubeconfig, uri)) as study:
         chunks = output_of(study, trial, follow=follow, notify=terminal.say)
         for chunk in chunks if raw else terminal.plain_log(chunks):

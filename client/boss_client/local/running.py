@@ -118,13 +118,13 @@ class LocalStudy:
         return self.search is not None and self.reconciler.ledger.spec is None
 
     def step(self) -> None:
+        self.presence.renew()
         attempts = self.runner.observe()
         news = attempts, self.search and self.search.status, self.earlier and self.earlier.over
         quiet = news == self._last_news and not self._woken.is_set()
         only_queues = {attempt.state for attempt in attempts.values()} == {"Waiting"}
         if quiet and (only_queues or time.monotonic() < self._resync_at):
             return
-        self.presence.renew()
         self._woken.clear()
         self._last_news, self._resync_at = news, time.monotonic() + _RESYNC_SECONDS
         self.status = self.reconciler.reconcile(self._study, self.status)

@@ -1,13 +1,17 @@
 """What a kind of study consists of, as far as users see it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import reduce
+from operator import getitem
+from typing import Any, Literal, NamedTuple
 
 from boss_core.api.budget import cost_in_epochs
 from boss_core.api.parameters import ParameterValues
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.documents import Document
+from boss_core.rounding import few_digits
 
 TrialState = Literal["Succeeded", "Failed", "Pruned", "Running", "Queued"]
 
@@ -73,6 +77,15 @@ class Column(NamedTuple):
     path: str
     wide: bool = False
 
+    @property
+    def shown_path(self) -> str:
+        """kubectl prints every digit of a number, so it is given a rounded copy."""
+        return f".status.rounded.{self.key}" if self.type == "number" else self.path
+
+    @property
+    def key(self) -> str:
+        return self.name[0].lower() + self.name[1:].replace("-", "")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
@@ -90,3 +103,12 @@ class Kind:
 
     def folder_of(self, name: str) -> str:
         return name + self.suffix
+
+    def with_rounded_columns(self, status: Status) -> Status:
+        resource, rounded = {"status": status.to_dict()}, {}
+        for column in self.columns:
+            if column.type == "number":
+                with suppress(KeyError):
+                    number: Any = reduce(getitem, column.path.split(".")[1:], resource)
+                    rounded[column.key] = few_digits(number)
+        return status.replace(rounded=rounded or None)

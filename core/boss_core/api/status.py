@@ -97,6 +97,8 @@ class Status(Document):
     """How the data now differs from the copy that the study trains on."""
     warnings: Annotated[list[StudyWarning], Field(max_length=MAX_WARNINGS)] | None = None
     """What does not stop the study, but is probably not what you want."""
+    rounded: Annotated[dict[str, float], Field(max_length=8)] | None = None
+    """The numbers that kubectl get shows, with fewer digits. Programs should read the others."""
 
     def condition(self, kind: ConditionType) -> Condition:
         return next(condition for condition in self.conditions if condition.type == kind)

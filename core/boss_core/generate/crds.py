@@ -137,8 +137,8 @@ def definition(kind: Kind) -> Schema:
         "storage": True,
         "subresources": {"status": {}},
         "additionalPrinterColumns": [
-            {"name": name, "type": type_, "jsonPath": path, "priority": int(wide)}
-            for name, type_, path, wide in columns
+            {"name": c.name, "type": c.type, "jsonPath": c.shown_path, "priority": int(c.wide)}
+            for c in columns
         ],
         "schema": {"openAPIV3Schema": schema},
     }

@@ -28,12 +28,15 @@ def current_status_of(resource: Object) -> Status | None:
     return status if status and status.observed_generation == generation else None
 
 
-def report(api: Api, resource: Object, status: Status) -> None:
+def report(api: Api, resource: Object, status: Status) -> Status:
+    """Returns the status as the resource now has it."""
     metadata, previous = resource["metadata"], status_of(resource)
+    status = KINDS[resource["kind"]].with_rounded_columns(status)
     metrics.STUDIES.show(Entry(resource["kind"], metadata["namespace"], metadata["name"]), status)
     if status != previous and api.replace_status(resource, status.to_dict()):
         for notice in events.news(previous, status):
             events.post(api, resource, notice)
+    return status
 
 
 def report_blocked(api: Api, resource: Object, store: Store, fault: Fault) -> None:

@@ -114,7 +114,7 @@ class Syncer:
         self.lookout.watch(entry, loaded.runner.workers)
         if warning := forgotten_gpu(resources, self._settings.trainer.resources):
             status = status.replace(warnings=[warning, *(status.warnings or [])])
-        reporting.report(api, resource, status)
+        status = reporting.report(api, resource, status)
         if not status.finished or status != previous:
             return RESYNC_SECONDS
         self.forget(entry)  # so that memory does not grow with the studies of the past

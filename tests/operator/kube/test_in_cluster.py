@@ -26,13 +26,13 @@ def test_kubectl_apply_leads_to_a_winner_that_kubectl_and_its_plugin_show(
     spec = {
         "dataset": {"name": "digits", "test": 0.2},
         "trials": {"total": 3, "warmup": 2, "parallel": 2},
-        "parameters": {"learningRate": {"value": 0.02}},
+        "parameters": {"learningRate": {"value": 1 / 45}},
         "podTemplate": stand_in(),
     }
     apply(installation, manifest(**spec, resources={"limits": {"memory": "4Gi"}}))
     status = status_when(installation, "condition=Finished")
     assert status["phase"] == "Succeeded"
-    assert status["best"]["testScore"] == 0.02
+    assert status["best"]["testScore"] == 1 / 45
     [warning] = installation.get("events", "--field-selector=reason=NoGpu")["items"]
     assert '{"limits": {"nvidia.com/gpu": 1, "memory": "4Gi"}}' in warning["message"]
     assert [row.state.name for row in ledger_rows(installation)] == ["COMPLETE"] * 3
@@ -40,7 +40,7 @@ def test_kubectl_apply_leads_to_a_winner_that_kubectl_and_its_plugin_show(
 
     header, row = map(str.split, installation.kubectl("get", "bossstudies").stdout.splitlines())
     assert header == ["NAME", "PHASE", "STAGE", "TRIALS", "TOTAL", "BEST", "AGE", "WARNING"]
-    assert row[:5] == ["study", "Succeeded", "Export", "3", "3"]
+    assert row[:6] == ["study", "Succeeded", "Export", "3", "3", "0.02222"]
     assert row[-1] == "NoGpu"
 
     plugin = Path(sys.executable).with_name("kubectl-boss")

@@ -1,0 +1,114 @@
+"""What the statuses of all kinds and releases have in common, and the list of studies."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from boss_client.errors import BadInputError
+from boss_client.places import InStore, Place, explaining_store_errors, status_in
+from boss_client.published import read_overview
+from boss_client.run_folder import DEFAULT_FOLDER, study_key
+from boss_client.stored_status import STOPPED
+from boss_client.where import Where, locate, studies_in
+from boss_core.api import reasons
+from boss_core.api.budget import Spending
+from boss_core.api.resources import KINDS, resource_of
+from boss_core.api.status import GpuTime, StudyWarning, TrialCounts
+from boss_core.documents import Document
+from boss_core.store import FolderStore
+
+
+class Verdict(Document):
+    type: str
+    reason: str
+    message: str
+
+
+class Leader(Document):
+    trial: int
+    score: float
+    test_score: float | None = None
+
+
+class Summary(Document):
+    phase: str
+    conditions: list[Verdict] = Field(min_length=1)
+    trials: TrialCounts = TrialCounts(succeeded=0, failed=0, pruned=0, running=0, queued=0)
+    planned_trials: int | None = None
+    budget: Spending | None = None
+    best: Leader | None = None
+    gpu_time: GpuTime | None = None
+    warnings: list[StudyWarning] = []
+
+    @property
+    def verdict(self) -> Verdict:
+        return next((c for c in self.conditions if c.type == "Finished"), self.conditions[0])
+
+    @property
+    def ended_trials(self) -> int:
+        return self.trials.succeeded + self.trials.failed + self.trials.pruned
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.ended_trials or self.trials.running or self.trials.queued)
+
+    @property
+    def finished(self) -> bool:
+        return self.phase in ("Succeeded", "Failed")
+
+    def is_stuck(self, place: Place) -> bool:
+        """Whether it can go on only if its user acts. Others may yet free a cluster's study."""
+        if isinstance(place, InStore) and "://" not in place.store.uri:
+            return self.phase in (STOPPED, "Blocked", "Suspended") and not self.trials.running
+        return self.phase == "Blocked" and self.verdict.reason in reasons.BAD_INPUT
+
+    def __str__(self) -> str:
+        reason = "" if self.verdict.reason == self.phase else f" ({self.verdict.reason})"
+        return f"{self.phase}{reason}. {self.verdict.message}".strip()
+
+
+def summary_of(status: dict[str, Any]) -> Summary:
+    with explaining_store_errors():
+        return Summary.model_validate(status)
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    kind: str
+    status: dict[str, Any]
+
+
+def list_studies(where: Where) -> list[Listed]:
+    if cluster := where.cluster():
+        listed = (
+            Listed(resource["metadata"]["name"], kind.name, status_in(resource))
+            for kind in KINDS.values()
+            for resource in cluster.get_all(resource_of(kind))
+        )
+        return sorted(listed, key=lambda study: study.name)
+    if where.uri:
+        place = locate(None, where)
+        status = place.status()
+        with place.open(print) as study:
+            overview = read_overview(study.store)
+        return [Listed(place.name, overview.kind if overview else "", status)]
+    folder = where.folder or DEFAULT_FOLDER
+    if where.folder and not folder.is_dir():
+        raise BadInputError(f"{folder} is not a folder.")
+    return [
+        Listed(
+            name, kind.name, _status(InStore(name, FolderStore(folder / study_key(kind, name))))
+        )
+        for kind, name in studies_in(folder)
+    ]
+
+
+def _status(place: InStore) -> dict[str, Any]:
+    """One damaged study does not hide the others."""
+    try:
+        return place.status()
+    except BadInputError as error:
+        verdict = {"type": "Finished", "status": "False", "reason": "Unreadable"}
+        return {"phase": "Unreadable", "conditions": [verdict | {"message": str(error)}]}
