@@ -55,10 +55,10 @@ class LocalStudy:
         free_slots: list[Slot],
         fork_servers: ForkServers | None,
     ) -> None:
-        key = _key_of(manifest)
+        key = key_of(manifest)
         self.method = METHODS[manifest.kind.name]
         self.manifest = manifest
-        self.runner = LocalRunner(_program(manifest, fork_servers), folder / key, free_slots)
+        self.runner = LocalRunner(program_of(manifest, fork_servers), folder / key, free_slots)
         self._woken = threading.Event()
         store, pool = FolderStore(folder / key), SharedPool(wake=self._woken.set)
         self.notices: list[Notice] = []
@@ -76,13 +76,13 @@ class LocalStudy:
         self.search: LocalStudy | None = None  # of this run, whose policy the study takes
         self.earlier: LocalStudy | None = None  # of this run, which the study continues
         self._folder = folder
-        spec = _local_spec(manifest, len(free_slots))
+        spec = local_spec(manifest, len(free_slots))
         gpus = int("CUDA_VISIBLE_DEVICES" in free_slots[0])
         moved = {}
         if stored := self.reconciler.ledger.spec:
             home = manifest.path.parent.resolve()
             moved = moves.find_moves(stored.written, spec, home, (folder / key).resolve())
-        if continued := _continued_by(manifest):
+        if continued := continued_by(manifest):
             moves.follow_earlier_study(store, str(folder / continued))
         self._study = Study(
             spec=spec,
@@ -143,27 +143,17 @@ class LocalStudy:
         return key, FolderStore(self._folder / key)
 
     def _find_policy(self, source: PolicySource) -> policies.FoundPolicy:
-        if source.uri:
-            return policies.from_uri(located(source.uri, self.manifest.path))
-        name = source.aug_search
-        assert name
-        if self.search:
+        if self.search and (name := source.aug_search):
             return policies.from_search(name, cast(AugSearchStatus | None, self.search.status))
-        earlier = self._folder / study_key(AUG_SEARCH, name) / POLICY_KEY
-        if not earlier.exists():
-            raise policies.NoPolicyError(
-                f"No AugSearch named {name} is among the manifests, or has finished in "
-                f"{self._folder}. Add its manifest to the command."
-            )
-        return policies.from_uri(str(earlier))
+        return stored_policy(source, self.manifest, self._folder)
 
 
 def run_studies(
     manifests: Sequence[Manifest], folder: Path, on_step: Callable[[LocalStudy], None]
 ) -> list[LocalStudy]:
-    _refuse_the_wrong_order(manifests)
+    refuse_the_wrong_order(manifests)
     folder = folder.absolute()
-    free_slots = machine.slots(_most_at_once(manifests))
+    free_slots = machine.slots(most_at_once(manifests))
     with _explaining_errors(folder), ExitStack() as stack:
         folder.mkdir(parents=True, exist_ok=True)
         storage = stack.enter_context(open_sqlite(folder))
@@ -176,11 +166,11 @@ def run_studies(
             servers = launchers if manifest.resource.spec.own_script else trainers
             studies.append(LocalStudy(manifest, folder, storage, free_slots, servers))
             stack.callback(studies[-1].presence.close)
-        by_key = {_key_of(study.manifest): study for study in studies}
+        by_key = {key_of(study.manifest): study for study in studies}
         for study in studies:
             stack.callback(study.runner.stop_all)
-            study.search = by_key.get(_awaited_by(study.manifest) or "")
-            study.earlier = by_key.get(_continued_by(study.manifest) or "")
+            study.search = by_key.get(awaited_by(study.manifest) or "")
+            study.earlier = by_key.get(continued_by(study.manifest) or "")
         for study in studies:  # called first, as it is added last
             stack.callback(study.runner.interrupt_all)
         searches_first = sorted(studies, key=lambda study: study.search is not None)
@@ -208,41 +198,56 @@ def _explaining_errors(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _key_of(manifest: Manifest) -> str:
+def stored_policy(source: PolicySource, manifest: Manifest, folder: Path) -> policies.FoundPolicy:
+    """That of a file, or of a search that has finished in the run folder."""
+    if source.uri:
+        return policies.from_uri(located(source.uri, manifest.path))
+    name = source.aug_search
+    assert name
+    earlier = folder / study_key(AUG_SEARCH, name) / POLICY_KEY
+    if not earlier.exists():
+        raise policies.NoPolicyError(
+            f"No AugSearch named {name} is among the manifests, or has finished in "
+            f"{folder}. Add its manifest to the command."
+        )
+    return policies.from_uri(str(earlier))
+
+
+def key_of(manifest: Manifest) -> str:
     return study_key(manifest.kind, manifest.name)
 
 
-def _awaited_by(manifest: Manifest) -> str | None:
+def awaited_by(manifest: Manifest) -> str | None:
     """The key of the search whose policy the study takes, if any."""
     source = manifest.resource.spec.training.augmentation.policy
     return study_key(AUG_SEARCH, source.aug_search) if source and source.aug_search else None
 
 
-def _continued_by(manifest: Manifest) -> str | None:
+def continued_by(manifest: Manifest) -> str | None:
     name = manifest.resource.spec.continues
     return study_key(BOSS_STUDY, name) if name else None
 
 
-def _refuse_the_wrong_order(manifests: Sequence[Manifest]) -> None:
+def refuse_the_wrong_order(manifests: Sequence[Manifest]) -> None:
     """So no studies can wait for each other."""
     for place, manifest in enumerate(manifests):
-        if _continued_by(manifest) in [*map(_key_of, manifests[place:])]:
+        if continued_by(manifest) in [*map(key_of, manifests[place:])]:
             name = manifest.resource.spec.continues
             raise BadInputError(f"spec.continueFrom: {name} must come before {manifest.name}")
 
 
-def _most_at_once(manifests: Sequence[Manifest]) -> int:
+def most_at_once(manifests: Sequence[Manifest]) -> int:
     """A study and those that wait for it never train together."""
     first: Counter[str] = Counter()
     later: Counter[str] = Counter()
     for manifest in manifests:
-        awaited = _awaited_by(manifest) or _continued_by(manifest)
+        awaited = awaited_by(manifest) or continued_by(manifest)
         parallel = manifest.resource.spec.trials.parallel
-        (later if awaited else first)[awaited or _key_of(manifest)] += parallel
+        (later if awaited else first)[awaited or key_of(manifest)] += parallel
     return (first | later).total()
 
 
-def _program(manifest: Manifest, fork_servers: ForkServers | None) -> Program:
+def program_of(manifest: Manifest, fork_servers: ForkServers | None) -> Program:
     """The user's code is looked for beside the manifest, and runs with this environment."""
     spec, home = manifest.resource.spec, manifest.path.resolve().parent
     if spec.own_script:
@@ -263,7 +268,7 @@ def _program(manifest: Manifest, fork_servers: ForkServers | None) -> Program:
     return Program(TRAINER, home, env, fork_servers)
 
 
-def _local_spec(manifest: Manifest, slots: int) -> StudySpec:
+def local_spec(manifest: Manifest, slots: int) -> StudySpec:
     spec = manifest.located_spec
     for field, extra in spec.operator_extras.items():
         installation.require_extra(extra, f"{field}: {extra}")
