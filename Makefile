@@ -4,7 +4,8 @@ REGISTRY ?=
 TAG ?= $(shell sed -n 's/^appVersion: //p' charts/boss-operator/Chart.yaml)
 
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
+PIP := $(BIN)/python -m pip install -c constraints.txt
+INSTALL := $(PIP) --quiet
 BOTH_CORES := --numprocesses=2 --dist=worksteal
 
 .PHONY: quickstart unit test lint e2e gpu-check images image-cuda12 release crds schemas
@@ -64,7 +65,7 @@ schemas: .venv/installed
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(INSTALL) "pip>=25.1"
 	@echo "Installing into .venv. PyTorch is several gigabytes, so this takes a few minutes."
-	$(INSTALL) -e .
+	$(PIP) -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 
 ROOT = Path(__file__).parents[1]
 CHART = ROOT / "charts" / "boss-operator"
+PROJECTS = (ROOT, ROOT / "light")
 CHECKSUMS = "SHA256SUMS"
 
 
@@ -26,8 +27,13 @@ class Image:
 
 
 def version() -> str:
-    """The one version of the wheel, the chart and the images."""
-    ours: str = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    """The one version of the wheels, the chart and the images."""
+    ours, light = (
+        str(tomllib.loads((project / "pyproject.toml").read_text())["project"]["version"])
+        for project in PROJECTS
+    )
+    if light != ours:
+        sys.exit(f"Set version in light/pyproject.toml to {ours}, as in pyproject.toml.")
     chart = YAML().load(CHART / "Chart.yaml")
     if {chart["version"], chart["appVersion"]} != {ours}:
         sys.exit(f"Set version and appVersion in Chart.yaml to {ours}, as in pyproject.toml.")
@@ -98,7 +104,8 @@ def main() -> None:
 
     tag, out = version(), ROOT / "dist"
     shutil.rmtree(out, ignore_errors=True)
-    build_wheel(ROOT, out)
+    for project in PROJECTS:
+        build_wheel(project, out)
     images = {}
     for part in ("operator", "trainer"):
         images[part] = build_image(part, args.registry.rstrip("/"), args.flags, out)

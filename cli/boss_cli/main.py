@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from boss_cli.arguments import EXIT_BAD_INPUT, is_kubectl_plugin
-from boss_cli.commands import predict, results, run, status, trials
+from boss_cli.commands import check, mlflow, predict, results, run, status, trials
 from boss_client import terminal
 
 
@@ -35,6 +35,7 @@ app = _App(
 )
 
 app.command()(run.validate)
+app.command()(check.check)
 app.command()(run.run)
 app.command("list")(status.list_)
 app.command()(status.status)
@@ -43,3 +44,4 @@ app.command()(trials.logs)
 app.command()(results.report)
 app.command()(results.pull)
 app.command()(predict.predict)
+app.command()(mlflow.mlflow)

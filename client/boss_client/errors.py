@@ -11,12 +11,16 @@ class BadInputError(BossError):
     """The user's files or arguments are wrong. The message says how."""
 
 
-class ClusterError(BadInputError):
-    """The API server has refused, or has not been reached."""
+class ServerError(BadInputError):
+    """The API server or MLflow has refused, or has not been reached."""
 
 
 class PullError(BossError):
     """The study has no result to give, or a damaged one."""
+
+
+class NoResultError(PullError):
+    """It has none yet, or keeps none."""
 
 
 @contextmanager

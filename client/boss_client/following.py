@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from boss_client.errors import BadInputError
+from boss_client.errors import BadInputError, ServerError
 from boss_client.places import DeletedError, FoundStudy, InCluster, Notify, Place
 
 _PATIENCE_SECONDS = 300
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def pause_for(place: Place) -> float:
-    return 2 if isinstance(place, InCluster) else 0.5
+    return 0.5 if place.is_local else 2
 
 
 def looks_at(place: Place, look: Callable[[FoundStudy], T], notify: Notify) -> Iterator[T]:
@@ -43,8 +43,8 @@ def through_outages(
                 yield seen
             return
         except BadInputError as error:
-            is_remote = isinstance(place, InCluster) or "://" in place.store.uri
-            if isinstance(error, DeletedError) or not (has_worked and is_remote):
+            may_pass = isinstance(error, ServerError) or not place.is_local
+            if isinstance(error, DeletedError) or not (has_worked and may_pass):
                 raise
             if failing_since is None:
                 failing_since = time.monotonic()

@@ -1,5 +1,7 @@
 """Says what to install, before an import would fail."""
 
+from collections.abc import Sequence
+from importlib.metadata import distributions
 from importlib.util import find_spec
 
 from boss_client.errors import BadInputError
@@ -13,10 +15,10 @@ def require_gp_sampler() -> None:
     _require("emcee", "The sampler gp", "SciPy, emcee and cmaes")
 
 
-def require_extra(extra: str, needed_by: str) -> None:
-    """Each of these extras has the name of its module."""
-    if not find_spec(extra):
-        project = "." if find_spec("torch") else "./light"
+def require_extra(extra: str, needed_by: str, modules: Sequence[str] = ()) -> None:
+    """Most extras have the name of their one module."""
+    if not all(map(find_spec, modules or [extra])):
+        project = "./light" if _is_light() and extra != "smac" else "."
         raise BadInputError(f'{needed_by} needs pip install "{project}[{extra}]"')
 
 
@@ -26,3 +28,7 @@ def _require(module: str, needed_by: str, libraries: str) -> None:
             f"{needed_by} needs {libraries}, which the light install leaves out. "
             "For the whole install, run `pip install .` in the repository."
         )
+
+
+def _is_light() -> bool:
+    return not any(distributions(name="boss-operator"))

@@ -44,6 +44,10 @@ class InStore:
     name: str
     store: Store
 
+    @property
+    def is_local(self) -> bool:
+        return "://" not in self.store.uri
+
     def status(self) -> dict[str, Any]:
         with explaining_store_errors():
             return read_status(self.store)
@@ -59,6 +63,7 @@ class InCluster:
     name: str
     kind: Kind
     cluster: Cluster
+    is_local = False
 
     def resource(self) -> dict[str, Any]:
         if resource := self.cluster.get(resource_of(self.kind), self.name):

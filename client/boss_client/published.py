@@ -1,6 +1,7 @@
 """Reads what the operator has published about a study."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -9,11 +10,14 @@ from boss_client.presence import Stop, find_stop
 from boss_core.api.kind import TrialRow
 from boss_core.api.resources import KINDS
 from boss_core.api.spec import StudySpec
-from boss_core.contract import MAX_DOCUMENT_BYTES, PROGRESS_FILE, Progress
+from boss_core.contract import MAX_DOCUMENT_BYTES, PROGRESS_FILE, RESULT_FILE, Progress, Result
+from boss_core.documents import Document
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
 from boss_core.store import MissingError, Store, TooLargeError
 
 MAX_PUBLISHED_BYTES = 2**26
+
+DocumentT = TypeVar("DocumentT", bound=Document)
 
 
 def read_overview(store: Store) -> Overview | None:
@@ -29,10 +33,17 @@ def spec_of(overview: Overview) -> StudySpec:
 
 
 def read_progress(store: Store, row: TrialRow) -> Progress | None:
+    return _if_sound(store, f"{row.key}/{PROGRESS_FILE}", Progress)
+
+
+def read_result(store: Store, row: TrialRow) -> Result | None:
+    return _if_sound(store, f"{row.key}/{RESULT_FILE}", Result)
+
+
+def _if_sound(store: Store, key: str, kind: type[DocumentT]) -> DocumentT | None:
     """A trainer wrote it, if anything did, so it may hold anything."""
     try:
-        text = store.read(f"{row.key}/{PROGRESS_FILE}", limit=MAX_DOCUMENT_BYTES)
-        return Progress.model_validate_json(text)
+        return kind.model_validate_json(store.read(key, limit=MAX_DOCUMENT_BYTES))
     except (MissingError, TooLargeError, ValidationError):
         return None
 

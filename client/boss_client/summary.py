@@ -59,7 +59,7 @@ class Summary(Document):
 
     def is_stuck(self, place: Place) -> bool:
         """Whether it can go on only if its user acts. Others may yet free a cluster's study."""
-        if isinstance(place, InStore) and "://" not in place.store.uri:
+        if place.is_local:
             return self.phase in (STOPPED, "Blocked", "Suspended") and not self.trials.running
         return self.phase == "Blocked" and self.verdict.reason in reasons.BAD_INPUT
 

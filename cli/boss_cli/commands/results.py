@@ -30,6 +30,10 @@ def report(
     uri: Uri = None,
 ) -> None:
     """Write one self-contained HTML page about a study or search, finished or not."""
+    from boss_client.installation import require_extra
+
+    with reporting_bad_input():
+        require_extra("report", "boss report", ["jinja2", "matplotlib"])
     from boss_cli.report import render
 
     with opened(name, where(folder, namespace, context, kubeconfig, uri)) as study:

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from boss_client.errors import BadInputError, ClusterError
+from boss_client.errors import BadInputError, ServerError
 
 FIELD_MANAGER = "boss-client"
 _FORWARDING = re.compile(r"Forwarding from (?P<address>127\.0\.0\.1:\d+) ")
@@ -60,7 +60,7 @@ class Kubectl:
             try:
                 while not (ready := _FORWARDING.search(Path(log.name).read_text())):
                     if process.poll() is not None:
-                        raise ClusterError(f"Could not forward a port to pod/{pod}.")
+                        raise ServerError(f"Could not forward a port to pod/{pod}.")
                     time.sleep(_POLL_SECONDS)
                 yield ready["address"]
             finally:
@@ -72,7 +72,7 @@ class Kubectl:
         command = self._command(*words, "--output=json")
         answer = subprocess.run(command, stdout=subprocess.PIPE, stderr=stderr, text=True)
         if answer.returncode:
-            raise ClusterError(f"Could not {purpose}. {answer.stderr or ''}".strip())
+            raise ServerError(f"Could not {purpose}. {answer.stderr or ''}".strip())
         sys.stderr.write(answer.stderr or "")
         return dict(json.loads(answer.stdout or "{}"))
 

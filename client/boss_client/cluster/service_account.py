@@ -12,7 +12,7 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from boss_client.cluster.kubectl import FIELD_MANAGER
-from boss_client.errors import ClusterError
+from boss_client.errors import ServerError
 from boss_core.api.resources import VERSION
 
 MOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
@@ -67,11 +67,11 @@ class ServiceAccount:
                     method, path, body=body, headers=headers, timeout=_TIMEOUT_SECONDS
                 )
         except urllib3.exceptions.HTTPError as error:
-            raise ClusterError(f"Could not reach the API server: {error}") from error
+            raise ServerError(f"Could not reach the API server: {error}") from error
         if answer.status == HTTPStatus.NOT_FOUND and may_be_missing:
             return {}
         is_json = answer.headers.get("Content-Type") == "application/json"
         if answer.status >= HTTPStatus.MULTIPLE_CHOICES:
             why = answer.json().get("message") if is_json else f"{answer.reason}: {path}"
-            raise ClusterError(f"The API server refused: {why}")
+            raise ServerError(f"The API server refused: {why}")
         return dict(answer.json())

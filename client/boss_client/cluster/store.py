@@ -12,7 +12,7 @@ from botocore.config import Config
 
 from boss_client.cluster import Cluster
 from boss_client.cluster.kubectl import Kubectl
-from boss_client.errors import BadInputError, ClusterError
+from boss_client.errors import BadInputError, ServerError
 from boss_core.documents import Document
 from boss_core.store.s3 import S3Store
 
@@ -68,7 +68,7 @@ def open_cluster_store(
             yield S3Store(
                 uri, session.client("s3", store.region, endpoint_url=endpoint, config=config)
             )
-    except ClusterError as error:
+    except ServerError as error:
         needs = f"get on secret/{store.secret} in {cluster.namespace}"
         if isinstance(cluster, Kubectl):
             needs += f", and the Role {store.secret}-user in {store.namespace}"
@@ -88,7 +88,7 @@ def _endpoint_of(store: _Bundled, cluster: Cluster) -> Iterator[str]:
 
 def _described_store(cluster: Cluster) -> _External | _Bundled:
     found = cluster.get("configmaps", _CONFIG_MAP)
-    with suppress(ClusterError):  # only a release that writes it there lets users look
+    with suppress(ServerError):  # only a release that writes it there lets users look
         found = found or cluster.within(_PUBLIC_NAMESPACE).get("configmaps", _CONFIG_MAP)
     # No guessing: to AWS, the bundled store's URI would name a stranger's bucket.
     if not found:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from boss_client.errors import BadInputError, PullError
+from boss_client.errors import BadInputError, NoResultError
 from boss_client.places import FoundStudy
 from boss_client.where import EXPORTED_CHECKPOINT
 from boss_core.api.augsearch import AUG_SEARCH
@@ -69,11 +69,11 @@ def _in_export(store: Store) -> Source:
     return Source(store, WEIGHTS_FILE, Result.model_validate_json(text).weights if text else None)
 
 
-def _no_result(name: str, kind: str, spec: dict[str, Any]) -> PullError:
+def _no_result(name: str, kind: str, spec: dict[str, Any]) -> NoResultError:
     if (script := spec.get("script")) and "checkpoint" not in script:
-        return PullError(f"{name} keeps no model, as it has no script.checkpoint.")
+        return NoResultError(f"{name} keeps no model, as it has no script.checkpoint.")
     result = KINDS[kind].achievement if kind in KINDS else "finished"
-    return PullError(f"{name} has not {result} yet. `boss trials` shows how far it is.")
+    return NoResultError(f"{name} has not {result} yet. `boss trials` shows how far it is.")
 
 
 def read_if_there(store: Store, key: str) -> bytes | None:

@@ -1,0 +1,34 @@
+"""Mirrors a study to an MLflow tracking server."""
+
+import os
+import time
+
+from boss_client import following, installation
+from boss_client.errors import BadInputError
+from boss_client.places import Notify, Place
+from boss_core.redaction import MLFLOW_VARIABLE
+
+_PAUSE_SECONDS = 5
+_UNLESS_SET = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # its own seven take four minutes
+}
+
+
+def mirror(place: Place, *, follow: bool, notify: Notify) -> str:
+    """Returns the id of the study's run."""
+    if not os.getenv(MLFLOW_VARIABLE):
+        raise BadInputError(f"Set {MLFLOW_VARIABLE} to the address of your tracking server.")
+    installation.require_extra("mlflow", "boss mlflow")
+    for name, value in _UNLESS_SET.items():
+        os.environ.setdefault(name, value)
+    from boss_client.mirror.study import Mirror
+
+    for mirrored in following.looks_at(place, Mirror(notify).update, notify):
+        summary = mirrored.summary
+        if not follow or summary.finished or summary.is_stuck(place):
+            break
+        time.sleep(_PAUSE_SECONDS)
+    notify(f"{place.name} is mirrored, with {mirrored.trials} trials. It is {summary.phase}.")
+    return mirrored.run_id

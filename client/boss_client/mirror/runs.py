@@ -1,0 +1,85 @@
+"""Brings one MLflow run up to date. It writes only what the server lacks."""
+
+import hashlib
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, Run, RunTag
+
+from boss_client import terminal
+
+_FORBIDDEN_IN_A_KEY = re.compile(r"[^\w\-. /]|(?<!\w)[./]|/(?!\w)", re.ASCII)
+_LONGEST_KEY = 200
+_LONGEST_VALUE = 5000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    status: str
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    tags: Mapping[str, object] = field(default_factory=dict)
+    numbers: Mapping[str, float | None] = field(default_factory=dict)
+    curves: Mapping[str, Mapping[int, float]] = field(default_factory=dict)
+    """A value for each step."""
+    seconds: float | None = None
+
+
+def bring_up_to_date(client: MlflowClient, run: Run, contents: Contents) -> None:
+    """The status goes last, so a run that has its final status is whole."""
+    run_id, data, now = run.info.run_id, run.data, round(time.time() * 1000)
+    parameters = [
+        Param(key, value)
+        for key, value in _as_text(contents.parameters).items()
+        if key not in data.params
+    ]
+    tags = [RunTag(k, v) for k, v in _as_text(contents.tags).items() if data.tags.get(k) != v]
+    metrics = [
+        Metric(key_for(name), value, now, 0)
+        for name, value in contents.numbers.items()
+        if value is not None and data.metrics.get(key_for(name)) != value
+    ]
+    for name, curve in contents.curves.items():
+        known = client.get_metric_history(run_id, name) if name in data.metrics else []
+        missing = curve.items() - {(point.step, point.value) for point in known}
+        metrics += [Metric(name, value, now, step) for step, value in sorted(missing)]
+    if parameters or tags or metrics:
+        client.log_batch(run_id, metrics, parameters, tags, synchronous=True)
+    if run.info.status == contents.status:
+        return
+    if contents.status in ("RUNNING", "SCHEDULED"):
+        client.update_run(run_id, contents.status)
+    else:
+        end = None if contents.seconds is None else run.info.start_time + contents.seconds * 1000
+        client.set_terminated(run_id, contents.status, end and round(end))
+
+
+def runs_with(client: MlflowClient, experiment: str, tag: str, value: str) -> Sequence[Run]:
+    """Oldest first. `value` goes into a query, so it must not be a user's text."""
+    runs: list[Run] = []
+    token = None
+    while True:
+        page = client.search_runs(
+            [experiment], f"tags.`{tag}` = '{value}'", order_by=["start_time"], page_token=token
+        )
+        runs += page
+        if not (token := page.token):
+            return runs
+
+
+def key_for(name: str) -> str:
+    """MLflow takes only keys that are tidy paths. The digest keeps changed names apart."""
+    key = _FORBIDDEN_IN_A_KEY.sub("_", name)[:_LONGEST_KEY]
+    if key and key == name:
+        return key
+    return f"{key}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+
+
+def _as_text(values: Mapping[str, object]) -> dict[str, str]:
+    return {
+        key_for(name): terminal.plain(str(value))[:_LONGEST_VALUE]
+        for name, value in values.items()
+        if value is not None
+    }

@@ -1,0 +1,153 @@
+"""A study as MLflow has it: one run for the study, with a child run for each trial."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlflow import MlflowClient
+from mlflow.entities import Run
+from mlflow.exceptions import MlflowException
+from mlflow.utils.mlflow_tags import MLFLOW_PARENT_RUN_ID
+
+from boss_client.errors import BadInputError, NoResultError, ServerError
+from boss_client.mirror.runs import Contents, bring_up_to_date, runs_with
+from boss_client.places import FoundStudy, Notify
+from boss_client.published import read_overview, read_progress, read_result, read_trials
+from boss_client.pull import pull_result
+from boss_client.pull.source import source_of
+from boss_client.stored_status import identity_of
+from boss_client.summary import Summary, summary_of
+from boss_core.api.kind import TrialRow
+from boss_core.redaction import redacted
+from boss_core.store import Store
+
+_STUDY_TAG, _TRIAL_TAG, _RESULT_TAG = "boss.id", "boss.trial", "boss.resultDigest"
+_RESULT_FOLDER = "winner"
+_STATUS_OF_TRIAL = {
+    "Succeeded": "FINISHED",
+    "Failed": "FAILED",
+    "Pruned": "KILLED",
+    "Running": "RUNNING",
+    "Queued": "SCHEDULED",
+}
+_STATUS_OF_STUDY = {"Succeeded": "FINISHED", "Failed": "FAILED", "Running": "RUNNING"}
+
+
+@dataclass(frozen=True)
+class Mirrored:
+    run_id: str
+    summary: Summary
+    trials: int
+
+
+class Mirror:
+    """It keeps no records of its own, so it can be stopped at any point, or run from elsewhere."""
+
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
+
+    def update(self, study: FoundStudy) -> Mirrored:
+        summary = summary_of(study.status())  # first, so that no trial is older than it
+        rows = read_trials(study.store) if summary.has_begun else []
+        try:
+            client = MlflowClient()
+            run = _run_of(client, study)
+            self._update_trials(client, run, study.store, rows)
+            if summary.finished:
+                self._update_result(client, run, study)
+            bring_up_to_date(client, run, _study_contents(study.store, summary))
+        except (MlflowException, OSError) as error:  # those of `requests` are OSErrors
+            raise ServerError(f"Could not write to MLflow: {redacted(str(error))}") from error
+        return Mirrored(run.info.run_id, summary, len(rows))
+
+    def _update_trials(
+        self, client: MlflowClient, parent: Run, store: Store, rows: Sequence[TrialRow]
+    ) -> None:
+        experiment, parent_id = parent.info.experiment_id, parent.info.run_id
+        children = {
+            run.data.tags.get(_TRIAL_TAG): run
+            for run in runs_with(client, experiment, MLFLOW_PARENT_RUN_ID, parent_id)
+        }
+        for row in rows:
+            tags = {MLFLOW_PARENT_RUN_ID: parent_id, _TRIAL_TAG: str(row.trial)}
+            run = children.get(str(row.trial)) or client.create_run(
+                experiment, tags=tags, run_name=f"trial {row.trial}"
+            )
+            has_ended = row.state not in ("Running", "Queued")
+            if not (has_ended and run.info.status == _STATUS_OF_TRIAL[row.state]):
+                bring_up_to_date(client, run, _trial_contents(store, row))
+
+    def _update_result(self, client: MlflowClient, run: Run, study: FoundStudy) -> None:
+        try:
+            digest = source_of(study).digest
+        except NoResultError:
+            return
+        if digest and run.data.tags.get(_RESULT_TAG) != digest:
+            with tempfile.TemporaryDirectory() as folder:
+                pull_result(study, Path(folder), force=False, notify=self._notify)
+                client.log_artifacts(run.info.run_id, folder, _RESULT_FOLDER)
+            client.set_tag(run.info.run_id, _RESULT_TAG, digest, synchronous=True)
+
+
+def _run_of(client: MlflowClient, study: FoundStudy) -> Run:
+    name = os.getenv("MLFLOW_EXPERIMENT_NAME") or study.name
+    found = client.get_experiment_by_name(name)
+    if found and found.lifecycle_stage != "active":
+        raise BadInputError(
+            f"The experiment {name} has been deleted in MLflow. Restore it, or name another in "
+            "MLFLOW_EXPERIMENT_NAME."
+        )
+    experiment = found.experiment_id if found else client.create_experiment(name)
+    identity = hashlib.sha256(os.fsencode(identity_of(study.store))).hexdigest()
+    if runs := runs_with(client, experiment, _STUDY_TAG, identity):
+        return runs[0]
+    return client.create_run(experiment, tags={_STUDY_TAG: identity}, run_name=study.name)
+
+
+def _study_contents(store: Store, summary: Summary) -> Contents:
+    best, bill, overview = summary.best, summary.gpu_time, read_overview(store)
+    tags = {
+        "kind": overview and overview.kind,
+        "uri": store.uri,
+        "phase": summary.phase,
+        "reason": summary.verdict.reason,
+        "bestTrial": best and best.trial,
+    }
+    return Contents(
+        status=_STATUS_OF_STUDY.get(summary.phase, "SCHEDULED"),
+        tags={f"boss.{name}": value for name, value in tags.items()},
+        numbers={
+            "score": best.score if best else None,
+            "testScore": best.test_score if best else None,
+            "heldSeconds": bill.held_seconds if bill else None,
+        },
+    )
+
+
+def _trial_contents(store: Store, row: TrialRow) -> Contents:
+    fields = row.to_dict()
+    numbers = {name: fields.pop(name, None) for name in ("score", "testScore", "heldSeconds")}
+    numbers |= {f"metrics.{name}": value for name, value in fields.pop("metrics", {}).items()}
+    return Contents(
+        status=_STATUS_OF_TRIAL[row.state],
+        parameters=fields.pop("parameters"),
+        tags={f"boss.{name}": value for name, value in fields.items()},
+        numbers=numbers,
+        curves=_curves(store, row),
+        seconds=row.seconds,
+    )
+
+
+def _curves(store: Store, row: TrialRow) -> dict[str, dict[int, float]]:
+    """By epoch, from 1. A trial that has no result has only told its scores."""
+    if (result := read_result(store, row)) and result.epochs:
+        epochs = dict(enumerate(result.epochs, 1))
+        return {
+            "epochScore": {n: epoch.score for n, epoch in epochs.items()},
+            "epochLoss": {n: epoch.loss for n, epoch in epochs.items() if epoch.loss is not None},
+        }
+    progress = read_progress(store, row)
+    return {"epochScore": dict(enumerate(progress.scores if progress else [], 1))}
