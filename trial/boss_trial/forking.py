@@ -48,5 +48,6 @@ def _train(main: Main, request: dict[str, Any]) -> None:
         os.dup2(log, stream.fileno())
     os.chdir(request["cwd"])
     os.environ.update(request["env"])
+    sys.dont_write_bytecode = bool(os.getenv("PYTHONDONTWRITEBYTECODE"))
     sys.path[:0] = filter(None, request["env"].get("PYTHONPATH", "").split(os.pathsep))
     sys.exit(main())

@@ -16,7 +16,7 @@ DEFAULT_PERIOD_SECONDS = 300
 
 class Snapshots:
     def __init__(self, period: float) -> None:
-        self._period = period
+        self.period = period
         self._offered: Callable[[], None] | None = None
         self._saved: weakref.ref[Callable[[], None]] | None = None  # its tensors may go
         self._saving = threading.Lock()
@@ -50,5 +50,5 @@ class Snapshots:
                 _log.warning("Could not save a snapshot: %s", error)
 
     def _save_in_turn(self) -> None:
-        while not self._stopped.wait(self._period):
+        while not self._stopped.wait(self.period):
             self.flush()

@@ -51,6 +51,10 @@ class Feed(ABC):
         for inputs, targets in self.batches(torch.arange(len(self)).split(batch_size)):
             yield network(inputs), targets
 
+    def prediction_count(self, batch_size: int) -> int:
+        """How many `predictions` yields."""
+        return math.ceil(len(self) / batch_size)
+
     def order(self, balance_classes: bool) -> Tensor:
         """The indices of one epoch."""
         return balanced(self.labels()) if balance_classes else torch.randperm(len(self))

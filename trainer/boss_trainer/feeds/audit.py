@@ -19,7 +19,7 @@ from boss_trainer.feeds import Feed
 
 _log = logging.getLogger(__name__)
 
-_BATCH_SIZE = 32
+BATCH_SIZE = 32
 
 
 def audit_feeds(
@@ -33,7 +33,7 @@ def audit_feeds(
     def audited(name: str, feed: Feed) -> AuditedSplit:
         fingerprints, labels = array("Q"), array("q")
         for indices, (inputs, targets) in zip(
-            batches := torch.arange(len(feed)).split(_BATCH_SIZE),
+            batches := torch.arange(len(feed)).split(BATCH_SIZE),
             feed.batches(batches),
             strict=True,
         ):

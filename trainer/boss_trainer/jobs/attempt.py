@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from boss_core.contract import Export, Prepare, Train
+from boss_trainer.jobs.pace import REHEARSAL_VARIABLE
 from boss_trial.errors import MisconfiguredError
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
@@ -28,6 +30,10 @@ def job_for(workspace: Workspace) -> Job:
             from boss_trainer.jobs import prepare
 
             return Job(lambda *_: prepare.run(assignment, workspace))
+        case Train() if os.getenv(REHEARSAL_VARIABLE):
+            from boss_trainer.jobs import rehearsal
+
+            return Job(partial(rehearsal.run, assignment, workspace))
         case Train():
             from boss_trainer.jobs import train
 

@@ -52,6 +52,7 @@ class Trial:
         self._workspace = workspace
         self._assignment = assignment
         self._heartbeat = heartbeat
+        self._device = device
         self._ranks = ranks
         self._timing = workspace.stopwatch.timing
         with self._timing("data"):
@@ -184,9 +185,13 @@ class Trial:
             error = self._parts.definition.score_error(metric, score, self._validation)
         return Product(score, digest, self._epochs, test_score, note, error, self._warnings())
 
-    def _warnings(self) -> list[StudyWarning] | None:
+    @property
+    def _is_the_auditor(self) -> bool:
         """Data that has no preparation is audited by the first trial."""
-        if self._assignment.trial or self._assignment.data:
+        return not (self._assignment.trial or self._assignment.data)
+
+    def _warnings(self) -> list[StudyWarning] | None:
+        if not self._is_the_auditor:
             return None
         with self._timing("data"):
             return [*self._parts.feeds.audit(self._heartbeat.beat)] or None

@@ -98,6 +98,9 @@ class PatchFeed(Feed):
         for image in range(len(self.split.sizes)):
             yield self.maps_of(network, image, batch_size), self.split.nuclei(image)
 
+    def prediction_count(self, batch_size: int) -> int:
+        return len(self.split.sizes)
+
     def maps_of(self, network: Callable[[Tensor], Maps], image: int, batch_size: int) -> Maps:
         pixels = torch.from_numpy(self.split.pixels(image).astype(np.float32))
         inputs = self._normalised(upload(pixels, self._device))

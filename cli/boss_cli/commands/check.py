@@ -1,0 +1,61 @@
+"""boss check."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boss_cli import tables
+from boss_cli.arguments import Files, reporting_bad_input
+from boss_client import terminal
+from boss_client.manifests import read_manifests, refuse_shared_names
+from boss_client.run_folder import DEFAULT_FOLDER
+
+
+class CheckFormat(StrEnum):
+    json = "json"
+
+
+def check(
+    files: Files,
+    folder: Annotated[
+        Path,
+        typer.Option("--dir", help="Where earlier studies and searches are. It is only read."),
+    ] = DEFAULT_FOLDER,
+    seconds: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Stop a trial or an export after so long.")
+    ] = 120,
+    output: Annotated[CheckFormat | None, typer.Option("--output", "-o")] = None,
+) -> None:
+    """Try studies briefly on this machine, and estimate their time and disk."""
+    from boss_cli import forecast_text  # these import Optuna, which is slow
+    from boss_client import check as checking
+
+    with reporting_bad_input(), _cleaning_up_on_signals():
+        manifests = read_manifests(files)
+        refuse_shared_names(manifests)
+        forecast = checking.check(manifests, folder, limit=seconds, notify=terminal.say)
+    if output:
+        tables.print_json(forecast.to_dict())
+    else:
+        print(*map(terminal.one_line, forecast_text.lines(forecast, folder)), sep="\n")
+
+
+@contextmanager
+def _cleaning_up_on_signals() -> Iterator[None]:
+    """By default they end Python at once, which would leave the decoded data behind."""
+    before = {
+        number: signal.signal(number, lambda got, _: sys.exit(128 + got))
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

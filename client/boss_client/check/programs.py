@@ -1,0 +1,189 @@
+"""Times a script or a trainer of the user's own, which can be cut short only by whole epochs."""
+
+import dataclasses
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from statistics import fmean
+from typing import NamedTuple
+
+from boss_client.check import playing, probing
+from boss_client.check.beginning import Begun
+from boss_client.check.probing import Probed
+from boss_client.check.stage import Ran, RehearsalError, Stage
+from boss_core.api.budget import cost_in_epochs
+from boss_core.api.spec import StudySpec
+from boss_core.contract import SNAPSHOT_FILE, TrainScript
+from boss_operator.ledger.records import Trial
+from boss_operator.reconcile.results import read_progress
+
+_TRIES = 3  # for parameters that do not diverge
+_AIM_SECONDS = 10  # what a longer trial may add to a single epoch
+_SAFE_SHARE = 0.75  # of the time limit
+_NOISE = 0.2  # the share by which two start-ups may differ
+_CLEAR_SECONDS = 3  # a smaller difference between two runs may be one of their start-ups
+
+
+class _Point(NamedTuple):
+    length: int
+    epochs: float
+    """The length, and what teachers add to it."""
+    seconds: float
+
+    @classmethod
+    def of(cls, ended: Sequence[Ran[Trial]]) -> "_Point":
+        work = ended[0].work
+        return cls(_length(work) or 1, _epochs(work), fmean(ran.seconds for ran in ended))
+
+
+def probe(stage: Stage, begun: Begun) -> Probed:
+    """Runs one epoch, and then more from its checkpoint, to tell the start-up from the pace."""
+    spec = begun.spec
+    planned, first = _first_round(stage, spec)
+    if not (fresh := [ran for ran in first if ran.work.succeeded]):
+        return _cut_off(stage, first)
+    done = fresh[0].work
+    full = _longest(spec, done) if _length(done) else 1
+    short = last = _Point.of(fresh)
+    children = [probing.building_on(spec, ran.work) for ran in fresh]
+    has_tried_parents = not children[0].assignment.own_inputs
+    while not (has_tried_parents and (last.length == full or _is_clear(short, last))):
+        length = min(full, _next_length(short, last, stage.limit))
+        if has_tried_parents and length <= last.length:
+            break
+        if not (ended := _later_round(stage, spec, [_lasting(w, length) for w in children])):
+            break
+        last, has_tried_parents = _Point.of(ended), True
+
+    pace = last.seconds / last.epochs
+    if last.length > 1 and (last.length == full or _is_clear(short, last)):
+        pace = min(pace, max(0, (last.seconds - short.seconds) / (last.epochs - short.epochs)))
+    elif full > 1:
+        stage.notes.append("The estimate is high: it counts a trial's start-up for each epoch.")
+    found = probing.sampled(planned[first.index(fresh[0])], fresh)
+    return dataclasses.replace(
+        found,
+        cost=lambda work: last.seconds + pace * (_epochs(work) - last.epochs),
+        facts=[*_facts(spec, done)],
+        snapshot_bytes=found.checkpoint_bytes,
+    )
+
+
+def _next_length(short: _Point, last: _Point, limit: float) -> int:
+    """Long enough to show the pace, even if that is the slowest that the runs so far allow."""
+    slowest = last.seconds / last.length
+    if last.length > 1:
+        added = max(0, last.seconds - short.seconds) + _NOISE * short.seconds
+        slowest = min(slowest, added / (last.length - 1))
+    room = min(max(_AIM_SECONDS, 2 * short.seconds), _SAFE_SHARE * limit - short.seconds)
+    return 1 + int(max(0, room) / slowest)
+
+
+def _first_round(stage: Stage, spec: StudySpec) -> tuple[list[Trial], list[Ran[Trial]]]:
+    count = probing.side_by_side(spec)
+    candidates = probing.repeated(
+        playing.first_trials(stage.method, spec, _TRIES * count), _TRIES * count
+    )
+    for start in range(0, len(candidates), count):
+        planned = candidates[start : start + count]
+        ended = _run(stage, spec, [_lasting(work, 1) for work in planned])
+        if not all(ran.work.outcome and not ran.work.succeeded for ran in ended):
+            return planned, ended
+    assert ended[0].work.outcome
+    raise RehearsalError(
+        f"None of the first {len(candidates)} trials gave a score. {ended[0].work.outcome.message}"
+    )
+
+
+def _later_round(stage: Stage, spec: StudySpec, trials: Sequence[Trial]) -> list[Ran[Trial]]:
+    ended = _run(stage, spec, trials)
+    if not (succeeded := [ran for ran in ended if ran.work.succeeded]):
+        outcome = ended[0].work.outcome
+        why = outcome.message if outcome else f"It took more than {stage.limit:g} s."
+        stage.notes.append(f"A trial {_described(trials[0])} gave no score. {why}")
+    return succeeded
+
+
+def _run(stage: Stage, spec: StudySpec, trials: Sequence[Trial]) -> list[Ran[Trial]]:
+    stage.say(f"running a trial {_described(trials[0])}")
+    try:
+        return stage.run_trials(spec, trials)
+    except RehearsalError as error:
+        raise RehearsalError(f"A trial {_described(trials[0])} failed. {error}") from error
+
+
+def _described(work: Trial) -> str:
+    epochs = _length(work)
+    length = f"of {epochs:,} epoch{'s' * (epochs != 1)}" if epochs else "of its full length"
+    return length + " that builds on another" * bool(work.assignment.own_inputs)
+
+
+def _is_clear(short: _Point, long: _Point) -> bool:
+    return long.seconds - short.seconds >= max(_CLEAR_SECONDS, short.seconds / 2)
+
+
+def _length(work: Trial) -> int | None:
+    """None if the study has no say in it."""
+    assignment = work.assignment
+    if assignment.has_a_length:
+        return assignment.training.epochs
+    searched = assignment.parameters.get("epochs")
+    return searched if isinstance(searched, int) else None
+
+
+def _longest(spec: StudySpec, work: Trial) -> int:
+    if work.assignment.has_a_length:
+        return spec.training.epochs
+    return int(max(vars(spec)["parameters"]["epochs"].numbers()))
+
+
+def _lasting(work: Trial, epochs: int) -> Trial:
+    assignment = work.assignment
+    if assignment.has_a_length:
+        assignment = assignment.replace(training=assignment.training.lasting(epochs))
+    elif _length(work):
+        assignment = assignment.replace(parameters=assignment.parameters | {"epochs": epochs})
+    return work.replace(assignment=assignment)
+
+
+def _epochs(work: Trial) -> float:
+    return float(cost_in_epochs(_length(work) or 1, len(work.assignment.teachers)))
+
+
+def _facts(spec: StudySpec, done: Trial) -> Iterator[str]:
+    what = "script" if spec.own_script else "trainer"
+    yield f"The {what} starts, and gives a score: {done.score:.4g} in a trial {_described(done)}."
+    if done.has_checkpoint:
+        yield "It writes its checkpoint."
+
+
+def _cut_off(stage: Stage, ended: Sequence[Ran[Trial]]) -> Probed:
+    """Says what the program had done when it was stopped."""
+    ran = next(one for one in ended if not one.work.outcome)
+    assignment, facts = ran.work.assignment, ["The command starts."]
+    progress, within = read_progress(stage.store, ran.work.attempt.key), f"{stage.limit:g} s"
+    if progress and progress.scores:
+        facts.append(f"It gives scores: {len(progress.scores):,} in {within}.")
+    else:
+        stage.notes.append(f"Not shown: that it gives a score. There was none within {within}.")
+    if _has_written_its_checkpoint(ran):
+        facts.append("It writes its checkpoint.")
+    elif assignment.checkpoint_files:
+        stage.notes.append(f"Not shown: that it writes its checkpoint. It had not in {within}.")
+    cure = "" if _length(ran.work) else ", or let the study set the length with {epochs}"
+    stage.notes.append(
+        f"A trial {_described(ran.work)} takes more than {within}. Raise --seconds{cure}."
+    )
+    return Probed(facts=facts, device=progress.device if progress else None)
+
+
+def _has_written_its_checkpoint(ran: Ran[Trial]) -> bool:
+    """A script that is stopped leaves all of its {dir} as a snapshot."""
+    assignment, snapshot = ran.work.assignment, ran.folder / SNAPSHOT_FILE
+    if not (isinstance(assignment, TrainScript) and assignment.script.checkpoint):
+        return False
+    if not snapshot.exists():
+        return False
+    with zipfile.ZipFile(snapshot) as zipped:
+        inside = (PurePosixPath(*PurePosixPath(name).parts[1:]) for name in zipped.namelist())
+        return any(path.is_relative_to(assignment.script.checkpoint) for path in inside)

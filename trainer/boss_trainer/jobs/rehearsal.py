@@ -1,0 +1,126 @@
+"""A trial for `boss check`: it does all that a trial does, but only for a few steps."""
+
+import dataclasses
+from collections.abc import Iterator
+
+import torch
+
+from boss_core.api.status import StudyWarning
+from boss_core.contract import Epoch, Train
+from boss_trainer.feeds import Batch, Feed, audit
+from boss_trainer.jobs.on_device import Product, run_on_device
+from boss_trainer.jobs.pace import PACE_FILE, Pace
+from boss_trainer.jobs.train import Trial
+from boss_trainer.runtime.ranks import Ranks
+from boss_trainer.runtime.timing import Tick, Timed, time_of, time_once
+from boss_trainer.training.epoch_plan import plan_epoch
+from boss_trainer.training.optimization import learning_rates
+from boss_trainer.training.state import State
+from boss_trial.heartbeat import Heartbeat
+from boss_trial.snapshots import Snapshots
+from boss_trial.workspace import Workspace
+
+_AUDIT_SECONDS = 7.5  # so it is given up after 15 to 30
+_NO_TIME = Timed(0, 0, is_whole=True)
+
+
+def run(
+    assignment: Train, workspace: Workspace, snapshots: Snapshots, device: torch.device | None
+) -> None:
+    def rehearse(heartbeat: Heartbeat, device: torch.device, ranks: Ranks) -> Product | None:
+        return _Rehearsal(workspace, assignment, heartbeat, device, ranks).run(snapshots)
+
+    run_on_device(assignment, workspace, device, rehearse)
+
+
+class _Rehearsal(Trial):
+    """Its weights serve as a parent and for the export. Its score means nothing."""
+
+    _found: list[StudyWarning] | None = None
+
+    def _train_to_the_end(self, snapshots: Snapshots) -> None:
+        if self._backbone:  # by then it is no longer frozen
+            self._backbone.begin(self._assignment.training.epochs - 1)
+        lesson, labelling = self._timed_lesson()
+        steps = self._timed_steps(lesson)
+        ending = time_once(lambda _: self._end_an_epoch(), 1, self._device, enough=0)
+        scoring, audited = self._timed_scoring(), self._timed_audit()
+        feeds, passes = self._parts.feeds, [labelling, steps, ending, scoring]
+        state = State.of(self._learner, self._optimizer, [], {})
+        tensors = [*state.model.values(), *state.model.values(), *state.optimizer.values()]
+        pace = Pace(
+            epoch=sum(one.seconds for one in passes),
+            scoring=scoring.seconds,
+            warm_up=sum(one.warm_up for one in passes),
+            audit=audited.seconds,
+            is_audited=audited.is_whole,
+            snapshot_bytes=sum(tensor.nbytes for tensor in tensors),
+            items=len(self._train),
+            classes=len(feeds.classes) if feeds.classes else None,
+            input_shape=feeds.input_shape,
+        )
+        self._workspace.write(PACE_FILE, pace.to_bytes())
+        self._epochs.append(Epoch(score=0))
+
+    def _warnings(self) -> list[StudyWarning] | None:
+        return self._found
+
+    def _timed_lesson(self) -> tuple[Feed, Timed]:
+        """A task may label the training items before each epoch but the first."""
+        parts, epoch = self._parts, 1
+
+        def label(tick: Tick) -> None:
+            parts.task.lesson(self._train, epoch, lambda feed: self._predictions(feed, tick))
+
+        def same_for_all(feed: Feed) -> Iterator[Batch]:
+            outputs, targets = next(parts.predict(self._model, feed))
+            yield outputs[:1].expand(len(feed), -1), targets
+
+        count = self._train.prediction_count(parts.scoring_batch_size)
+        labelling = time_of(label, count, self._device)
+        return parts.task.lesson(self._train, epoch, same_for_all), labelling
+
+    def _timed_steps(self, feed: Feed) -> Timed:
+        training, values = self._assignment.training, self._assignment.parameters
+        steps = plan_epoch(feed, int(values["batchSize"]), training, self._ranks)
+        rates = learning_rates(training, float(values["learningRate"]), 0, len(steps))
+        ticks: list[Tick] = []
+        # One loop for all passes, as it holds the CUDA graph.
+        loop = dataclasses.replace(self._loop(), on_step=lambda: ticks[-1]())
+
+        def train(tick: Tick) -> None:
+            ticks.append(tick)
+            loop.train_epoch(feed, steps, rates)
+
+        return time_of(train, sum(map(len, steps)), self._device)
+
+    def _end_an_epoch(self) -> None:
+        self._parts.task.settle(self._model, self._train, self._parts.scoring_batch_size)
+        State.of(self._learner, self._optimizer, [], {})
+
+    @torch.no_grad()
+    def _timed_scoring(self) -> Timed:
+        parts, feed = self._parts, self._validation
+        assert feed
+        return time_of(
+            lambda tick: float(parts.task.score(self._predictions(feed, tick))),
+            feed.prediction_count(parts.scoring_batch_size),
+            self._device,
+        )
+
+    def _timed_audit(self) -> Timed:
+        if not self._is_the_auditor:
+            return _NO_TIME
+        feeds = self._parts.feeds
+
+        def read_all(tick: Tick) -> None:
+            self._found = [*feeds.audit(tick)] or None
+
+        splits = {id(feed): feed for feed in (self._train, self._validation, feeds.test()) if feed}
+        count = sum(feed.prediction_count(audit.BATCH_SIZE) for feed in splits.values())
+        return time_once(read_all, count, self._device, _AUDIT_SECONDS)
+
+    def _predictions(self, feed: Feed, tick: Tick) -> Iterator[Batch]:
+        for batch in self._parts.predict(self._model, feed):
+            yield batch
+            tick()
