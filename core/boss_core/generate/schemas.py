@@ -10,6 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from boss_core import contract
 from boss_core.api.recipe import Recipe
+from boss_core.contract.confusion import CONFUSION_FILE, Confusion
 from boss_core.contract.model_card import ModelCard
 from boss_core.documents import Document
 
@@ -31,6 +32,7 @@ _DOCUMENTS: dict[str, tuple[type[Document], str]] = {
     contract.PROGRESS_FILE: (contract.Progress, "How far a trainer is."),
     contract.RESULT_FILE: (contract.Result, "A trainer's answer, which it writes last."),
     contract.MODEL_CARD_FILE: (ModelCard, "All that is needed to use the exported weights."),
+    CONFUSION_FILE: (Confusion, "Which classes the winner gets wrong, for the report."),
 }
 
 

@@ -1,6 +1,7 @@
 """Carries out an assignment to export: scores the winner on the test split, and describes it."""
 
 import math
+from typing import Any
 
 import torch
 
@@ -39,9 +40,7 @@ def _export(
     network = parts.trained(winner, stored)
     test = parts.feeds.test()
     test_score, note = _test_score(parts, network, test)
-    with tf32.switched_off():  # again, as the user's code may have switched it on
-        for_report = parts.definition.report_files(network, parts.feeds, parts.scoring_batch_size)
-    for name, data in for_report.items():
+    for name, data in _for_the_report(parts, network, heartbeat).items():
         workspace.write(name, data)
 
     warnings = [
@@ -72,6 +71,17 @@ def _test_score(
     if score is not None and not math.isfinite(score):
         return None, "There is no test score: it is not a finite number."
     return score, ""
+
+
+@tf32.switched_off()  # again, as the user's code may have switched it on
+def _for_the_report(
+    parts: Parts, network: torch.nn.Module, heartbeat: Heartbeat
+) -> dict[str, bytes]:
+    def beating(inputs: Any) -> Any:
+        heartbeat.beat()  # or a pass over a large split would count as a stall
+        return network(inputs)
+
+    return parts.definition.report_files(beating, parts.feeds, parts.scoring_batch_size)
 
 
 def _guessing(

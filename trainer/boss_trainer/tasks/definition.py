@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from boss_trainer.data.sizing import UsualSize
 
@@ -94,7 +94,9 @@ class Definition(ABC):
 
         return Winner(network, card)
 
-    def report_files(self, network: nn.Module, feeds: Feeds, batch_size: int) -> dict[str, bytes]:
+    def report_files(
+        self, network: Callable[[Any], Any], feeds: Feeds, batch_size: int
+    ) -> dict[str, bytes]:
         """More files for the export, by name. They may show the data, so export.uri gets none."""
         return {}
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
+from boss_core.contract.confusion import CONFUSION_FILE
 from boss_trainer.tasks.definition import Definition
 from boss_trial.errors import MisconfiguredError
 
@@ -11,7 +13,7 @@ if TYPE_CHECKING:
     import torch
 
     from boss_core.contract import Export, Train
-    from boss_trainer.feeds import Feed
+    from boss_trainer.feeds import Feed, Feeds
     from boss_trainer.tasks.base import Task
 
 
@@ -46,6 +48,14 @@ class ClassificationDefinition(Definition):
         from boss_trainer.tasks.classification import chance
 
         return chance.score_of_guessing(metric, feed)
+
+    def report_files(
+        self, network: Callable[[Any], Any], feeds: Feeds, batch_size: int
+    ) -> dict[str, bytes]:
+        from boss_trainer.tasks.classification.confusion import confusion
+
+        found = confusion(network, feeds, batch_size)
+        return {CONFUSION_FILE: found.to_bytes()} if found else {}
 
     def slow_imports(self, assignment: Train | Export) -> list[str]:
         for_auc = ["sklearn.metrics"] if assignment.metric.name == "auc" else []

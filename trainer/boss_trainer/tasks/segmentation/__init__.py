@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from boss_core.contract.outlines import OUTLINES_FILE
 from boss_trainer.tasks.definition import Definition
@@ -65,7 +65,9 @@ class SegmentationDefinition(Definition):
 
         return Segmenter(network, card)
 
-    def report_files(self, network: nn.Module, feeds: Feeds, batch_size: int) -> dict[str, bytes]:
+    def report_files(
+        self, network: Callable[[Any], Any], feeds: Feeds, batch_size: int
+    ) -> dict[str, bytes]:
         from boss_trainer.tasks.segmentation.outlining import outlines
 
         return {OUTLINES_FILE: outlines(network, feeds, batch_size).to_bytes()}

@@ -1,0 +1,87 @@
+"""confusion.json: which classes the winner of a study gets wrong, on held-out items.
+
+With these bounds, the file stays within MAX_DOCUMENT_BYTES however many classes there are.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from boss_core.documents import Document
+
+CONFUSION_FILE = "confusion.json"
+MAX_CLASSES = 1000
+MAX_MATRIX_CLASSES = 20
+MAX_MISTAKES = 18
+MAX_NAME = 64
+
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+Name = Annotated[str, Field(max_length=MAX_NAME)]
+
+
+class ClassTally(Document):
+    name: Name
+    items: Count
+    """How many items are of this class."""
+    predicted: Count
+    """How many were given this class."""
+    correct: Count
+    """How many are both."""
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        if self.correct > min(self.items, self.predicted):
+            raise ValueError("correct must exceed neither items nor predicted")
+        return self
+
+    @property
+    def recall(self) -> float | None:
+        return self.correct / self.items if self.items else None
+
+    @property
+    def precision(self) -> float | None:
+        return self.correct / self.predicted if self.predicted else None
+
+
+class MatrixRow(Document):
+    name: Name
+    """The true class."""
+    counts: list[Count]
+    """Its items by predicted class, in the order of the rows."""
+    others: Count = 0
+    """Those that were given a class that has no row."""
+
+
+class Mistake(Document):
+    true: Name
+    predicted: Name
+    probability: float = Field(ge=0, le=1)
+    """That the network gave to the predicted class."""
+    item: Count | None = None
+    """Its index in the factory's Dataset, if it comes from one."""
+    picture: str | None = Field(
+        default=None, pattern=r"^data:image/(png|jpeg);base64,[A-Za-z0-9+/]+=*$"
+    )
+    """Left out if the input is no image."""
+
+
+class Confusion(Document):
+    version: Literal[1] = 1
+    split: Literal["validation", "test"]
+    items: Annotated[Count, Field(ge=1)]
+    correct: Count
+    class_count: Count
+    classes: list[ClassTally] = Field(min_length=1, max_length=MAX_CLASSES)
+    """All of them or, of more than 1,000, those with the lowest recall."""
+    matrix: list[MatrixRow] = Field(max_length=MAX_MATRIX_CLASSES)
+    """Of all classes or, of more than 20, those that are confused most often."""
+    mistakes: list[Mistake] = Field(max_length=MAX_MISTAKES)
+    """The most confident first."""
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        if self.correct > self.items:
+            raise ValueError("correct must not exceed items")
+        if any(len(row.counts) != len(self.matrix) for row in self.matrix):
+            raise ValueError("the matrix must be square")
+        return self
