@@ -29,6 +29,15 @@ class ExportedWinner(Document):
     test_score: float | None = None
     checkpoint: str | None = None
     """Of a script: the file in that folder that `weights` is the digest of."""
+    note: str | None = None
+    """What the trainer had to add, such as why there is no test score."""
+
+
+class Ending(Document):
+    """As in the condition Finished."""
+
+    reason: str
+    message: str
 
 
 class Overview(Document):
@@ -41,6 +50,8 @@ class Overview(Document):
     phase: Phase
     problem: str | None = None
     """Why it is blocked or has failed."""
+    ending: Ending | None = None
+    """Once it has succeeded or failed."""
     gpus: int
     """Of one trial."""
     gpu_time: GpuTime | None = None

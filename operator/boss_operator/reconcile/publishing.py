@@ -10,7 +10,14 @@ from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.contract import Artifact
 from boss_core.documents import digest_of
-from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, ExportedWinner, Overview, TrialTable
+from boss_core.published import (
+    OVERVIEW_KEY,
+    TRIAL_TABLE_KEY,
+    Ending,
+    ExportedWinner,
+    Overview,
+    TrialTable,
+)
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting, Trial
@@ -54,11 +61,14 @@ class Publisher:
         spec = record.spec.resolved if record else study.spec
         policy = record.published.get(POLICY_KEY) if record else None
         has_problem = status.phase in ("Blocked", "Failed")
+        verdict = status.condition("Finished")
+        ending = Ending(reason=verdict.reason, message=verdict.message)
         overview = Overview(
             kind=self._method.kind.name,
             spec=_without_secrets(spec).to_dict(),
             phase=status.phase,
-            problem=status.condition("Finished").message if has_problem else None,
+            problem=verdict.message if has_problem else None,
+            ending=ending if status.finished else None,
             gpus=study.gpus,
             gpu_time=status.gpu_time,
             data=preparation.prepared(spec, self._ledger.preparation),
@@ -105,6 +115,7 @@ def _winner(export: Exporting) -> ExportedWinner:
         weights=export.weights,
         test_score=export.score,
         checkpoint=export.outcome.checkpoint if export.outcome else None,
+        note=(export.outcome.message if export.outcome else None) or None,
     )
 
 
