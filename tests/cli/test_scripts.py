@@ -14,7 +14,7 @@ from boss_client.pull import pull_result
 from boss_core.contract import MAX_LOG_BYTES
 from boss_core.store import FolderStore
 from tests.builders import manifest
-from tests.cli.test_report import Page
+from tests.cli.report.pages import Page
 from tests.testbed import ROOT
 from tests.testbed.processes import wait_until
 

@@ -10,7 +10,7 @@ from boss_cli.report import formatting
 from boss_cli.report.drawing import COLOURS
 from boss_cli.report.reading import read_study
 from boss_cli.report.study import Study
-from boss_core.api.kind import TrialState
+from boss_core.api.kind import TrialRow, TrialState
 from boss_core.store import Store
 
 _TEMPLATES = jinja2.Environment(
@@ -23,7 +23,9 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters.update(
     score=formatting.score,
     number=formatting.number,
+    probability=formatting.probability,
     counted=formatting.counted,
+    shortened=formatting.shortened,
     fields=formatting.fields,
 )
 
@@ -46,10 +48,10 @@ def render(name: str, store: Store) -> str:
     )
 
 
-def _failures(study: Study) -> list[tuple[tuple[str, str], list[int]]]:
+def _failures(study: Study) -> list[tuple[tuple[str, str], list[TrialRow]]]:
     """Trials by state and message: the failed ones first, then the commonest."""
     groups = defaultdict(list)
     for row in study.trials:
         if row.state in ("Failed", "Pruned") or (row.message and row.state != "Succeeded"):
-            groups[str(row.state), row.message or ""].append(row.trial)
+            groups[str(row.state), row.message or ""].append(row)
     return sorted(groups.items(), key=lambda group: (group[0][0] != "Failed", -len(group[1])))

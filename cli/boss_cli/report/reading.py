@@ -8,6 +8,8 @@ from pydantic import ValidationError
 
 from boss_cli.report.study import Study
 from boss_client.errors import BadInputError
+from boss_client.presence import find_stop
+from boss_client.published import as_after
 from boss_core.api.resources import KINDS
 from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.documents import Document, problems
@@ -42,7 +44,9 @@ def read_study(store: Store) -> Study:
         raise BadInputError(
             f"{OVERVIEW_KEY} in {store.uri} is damaged: it names nothing to train."
         )
-    return Study(overview, spec, table.trials if table else [])
+    # The run of a blocked study has left its trials behind too, though its phase says why.
+    rows = as_after(find_stop(store, "Running"), table.trials if table else [])
+    return Study(overview, spec, rows, find_stop(store, overview.phase))
 
 
 def read_if_sound(store: Store, key: str, kind: type[DocumentT]) -> DocumentT | None:

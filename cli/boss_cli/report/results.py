@@ -1,5 +1,6 @@
 """The results of as many trials as a reader can tell apart and a slow store can serve."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from boss_cli.report.reading import read_each
@@ -31,8 +32,8 @@ class Climbing(NamedTuple):
     still_improving: int
 
 
-def read(study: Study, store: Store, winner: TrialRow | None) -> Results:
-    rows = _selection(study, winner)
+def read(study: Study, store: Store, *wanted: TrialRow | None) -> Results:
+    rows = _selection(study, wanted)
     results = read_each(store, [f"{row.key}/{RESULT_FILE}" for row in rows], Result)
     return {row.trial: result for row, result in zip(rows, results, strict=True)}
 
@@ -60,12 +61,12 @@ def climbing(study: Study, results: Results) -> Climbing | None:
     return Climbing(len(verdicts), sum(verdicts)) if 2 * sum(verdicts) > len(verdicts) else None
 
 
-def _selection(study: Study, winner: TrialRow | None) -> list[TrialRow]:
+def _selection(study: Study, wanted: Sequence[TrialRow | None]) -> list[TrialRow]:
     """The leaders, some that still run, and an even spread of the rest."""
     begun = [row for row in study.trials if row.key]
     if len(begun) <= MOST_RESULTS:
         return begun
-    leaders = [row for row in (winner, *study.ranking[: MOST_RESULTS // 4]) if row]
+    leaders = [row for row in (*wanted, *study.ranking[: MOST_RESULTS // 4]) if row]
     running = [row for row in begun if row.state == "Running"][: MOST_RESULTS // 4]
     chosen = {row.trial for row in leaders + running}
     rest = [row.trial for row in begun if row.trial not in chosen]

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from boss_client.presence import Stop
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
 from boss_core.published import Overview
 
 _UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
+_PLANNED_ENDINGS = ("Exported", "Searched", "PolicyFound")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Study:
     overview: Overview
     spec: StudySpec
     trials: Sequence[TrialRow]
+    stop: Stop | None
+    """If it is unfinished, and its `boss run` is gone."""
 
     @cached_property
     def by_number(self) -> dict[int, TrialRow]:
@@ -107,11 +111,22 @@ class Study:
 
     @property
     def under_way(self) -> bool:
-        return self.overview.phase in ("Pending", "Running")
+        return self.overview.phase in ("Pending", "Running") and not self.stop
 
     @property
     def finished(self) -> bool:
         return self.overview.phase == "Succeeded"
+
+    @property
+    def failed(self) -> bool:
+        return self.overview.phase == "Failed"
+
+    @property
+    def ended_early(self) -> bool:
+        """An earlier release published no reason, so there only the count of trials tells."""
+        if ending := self.overview.ending:
+            return self.finished and ending.reason not in _PLANNED_ENDINGS
+        return self.finished and len(self.trials) < (self.spec.sampled_trials or 0)
 
     @property
     def score_name(self) -> str:

@@ -58,7 +58,7 @@ def content(study: Study, store: Store) -> dict[str, Any]:
     return shown | {
         "scores": scores,
         "by_run": [_convergence(study, scores, run, initial, size) for run in runs],
-        "comparison": comparison.compare(store, rows, pooled),
+        "comparison": comparison.compare(store, rows, pooled, spec.metric),
         "gallery": samples.gallery(study, store, [run.sub_policies for run in runs]),
     }
 

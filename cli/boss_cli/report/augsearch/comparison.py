@@ -3,20 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
+from boss_cli.report.difference import Difference
 from boss_cli.report.drawing import COLOURS, HALF_PAGE, chart, drawable, to_svg
 from boss_cli.report.reading import read_each
 from boss_core.api.augsearch import AugTrialRow
+from boss_core.api.recipe import Metric
 from boss_core.api.recipe.policy import Policy, PolicySource
 from boss_core.contract import ASSIGNMENT_FILE, Train
 from boss_core.store import Store
 
 SEARCHED = "Searched policy"
 _CONTENDERS = {"Searched": SEARCHED, "NoPolicy": "No policy", "TrivialAugment": "TrivialAugment"}
+# Student's t at 95% for two means of 2 to 10 seeds each. A light install has no SciPy to ask.
+CRITICAL_T = dict(enumerate((4.30, 2.78, 2.45, 2.31, 2.23, 2.18, 2.14, 2.12, 2.10), start=2))
 
 
 @dataclass(frozen=True)
@@ -44,10 +49,21 @@ class Mean:
         return float(np.std(drawable(self.scores), ddof=1)) / math.sqrt(len(self.scores))
 
 
+class Verdict(NamedTuple):
+    """On the searched policy, against one baseline."""
+
+    baseline: Mean
+    difference: Difference
+    is_clear: bool
+    """Whether the difference is more than the seeds would explain."""
+
+
 @dataclass(frozen=True)
 class Comparison:
     on_test: bool
     means: dict[str, Mean]
+    verdicts: dict[str, Verdict]
+    """By baseline, where both it and the searched policy have a score."""
     svg: Markup
 
     @property
@@ -55,7 +71,9 @@ class Comparison:
         return self.means.get(SEARCHED)
 
 
-def compare(store: Store, rows: Sequence[AugTrialRow], pooled: Policy | None) -> Comparison | None:
+def compare(
+    store: Store, rows: Sequence[AugTrialRow], pooled: Policy | None, metric: Metric
+) -> Comparison | None:
     rows = [row for row in rows if row.stage == "Comparison"]
     outdated = _outdated(store, [row for row in rows if row.policy == "Searched"], pooled)
     rows = [row for row in rows if row.trial not in outdated]
@@ -67,7 +85,25 @@ def compare(store: Store, rows: Sequence[AugTrialRow], pooled: Policy | None) ->
         for contender, name in _CONTENDERS.items()
         if (own := [row for row in rows if row.policy == contender])
     }
-    return Comparison(on_test, means, _draw(means))
+    searched = means.get(SEARCHED)
+    verdicts = {
+        name: verdict
+        for name, mean in means.items()
+        if searched and name != SEARCHED and (verdict := judge(searched, mean, metric))
+    }
+    return Comparison(on_test, means, verdicts, _draw(means))
+
+
+def judge(searched: Mean, baseline: Mean, metric: Metric) -> Verdict | None:
+    if searched.value is None or baseline.value is None:
+        return None
+    errors = searched.standard_error, baseline.standard_error
+    difference = Difference.of(metric, searched.value, baseline.value, errors)
+    if difference.error is None:
+        return Verdict(baseline, difference, is_clear=False)
+    seeds = min(len(searched.scores), len(baseline.scores), max(CRITICAL_T))
+    is_clear = abs(difference.gain) > CRITICAL_T[seeds] * difference.error
+    return Verdict(baseline, difference, is_clear)
 
 
 def _outdated(store: Store, rows: Sequence[AugTrialRow], pooled: Policy | None) -> set[int]:

@@ -2,21 +2,19 @@
 
 import base64
 import io
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 
 import numpy as np
-import torch
 from PIL import Image
 
 from boss_cli.report.study import Study
-from boss_core.api.recipe.policy import PolicySource, SubPolicies, SubPolicy, describe
+from boss_core.api.recipe.policy import SubPolicies
 from boss_core.store import Store, StoreError
-from boss_trainer import data
-from boss_trainer.augment import BatchPolicy
 from boss_trial.errors import MisconfiguredError
 
+_NEEDED = ("torch", "sklearn")
 _COUNT = 8
 _LARGEST_LOSSLESS = 48  # above this, 160 strips as PNG would outweigh the rest of the page
 
@@ -33,6 +31,11 @@ class Gallery:
 
 
 def gallery(study: Study, store: Store, policies: Sequence[SubPolicies]) -> Gallery:
+    if not all(map(find_spec, _NEEDED)):
+        return Gallery(problem="they need PyTorch and scikit-learn, and this is a light install.")
+    from boss_cli.report.augsearch.augmenting import augmented
+    from boss_trainer import data
+
     assert study.spec.dataset
     try:
         images = data.samples(study.overview.data, study.spec.dataset, store, _COUNT)
@@ -40,18 +43,8 @@ def gallery(study: Study, store: Store, policies: Sequence[SubPolicies]) -> Gall
         return Gallery(problem=str(error))
     if not len(images):
         return Gallery(problem="the study has not prepared its data.")
-    by_run = [[_strip(_augmented(images, sub)) for sub in policy] for policy in policies]
+    by_run = [[_strip(augmented(images, sub)) for sub in policy] for policy in policies]
     return Gallery(len(images), _strip(images), by_run)
-
-
-def _augmented(images: np.ndarray, sub_policy: SubPolicy) -> np.ndarray:
-    _, height, width, _ = images.shape
-    fill = images.mean(axis=(0, 1, 2)).round().astype(int).tolist()
-    policy = BatchPolicy(PolicySource(sub_policies=[sub_policy]), height, width, fill)
-    # With one seed for all, the same images would escape every sub-policy.
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(zlib.crc32(describe(sub_policy).encode()))
-        return policy(torch.tensor(images)).numpy()
 
 
 def _strip(images: np.ndarray) -> str:

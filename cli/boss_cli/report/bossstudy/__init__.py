@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from boss_cli.report import convergence, curves, results
-from boss_cli.report.bossstudy import family, outlines, parameters
+from boss_cli.report.bossstudy import classes, family, outlines, parameters, stages
 from boss_cli.report.drawing import HALF_PAGE, ScoreAxis
 from boss_cli.report.reading import read_if_sound
 from boss_cli.report.study import Study
@@ -21,18 +21,19 @@ def content(study: Study, store: Store) -> dict[str, Any]:
     staged = study.spec.distillation.enabled
     warmup = {row.trial for row in trials if staged and row.stage == "Warmup"}
     card = read_if_sound(store, f"{export.key}/{MODEL_CARD_FILE}", ModelCard) if export else None
-    read = results.read(study, store, study.winner)
-    winners = read.get(study.winner.trial) if study.winner else None
+    leaders = stages.leaders(study, warmup)
+    read = results.read(study, store, study.winner, *leaders or ())
     shown: dict[str, Any] = {
         "staged": staged,
         **dict.fromkeys(["by_epochs", "descent"]),
-        "best_of_warmup": next((row for row in study.ranking if row.trial in warmup), None),
+        "stages": leaders and stages.compare(study, *leaders, read),
         "card": card,
+        "classes": classes.names(study, store, card),
+        "quality": export and classes.quality(store, export.key),
         "outlines": export and study.spec.segments and outlines.content(store, export.key, card),
         "curves": curves.draw(study, store, read, warmup, study.winner),
         "phases": results.phases(read),
         "climbing": results.climbing(study, read),
-        "score_error": winners and winners.score_error,
     }
     if not study.ranking:
         return shown
@@ -60,7 +61,7 @@ def content(study: Study, store: Store) -> dict[str, Any]:
     return shown | {
         "scores": scores,
         "by_cost": best_so_far(spent, label=study.cost.label, name="cost"),
-        "tree": family.draw(study),
+        "trees": family.draw(study),
         "by_parameter": {
             name: parameters.draw(study, study.spec.parameters, scores, name, warmup)
             for name in parameters.searched(study, study.spec.parameters)

@@ -1,4 +1,4 @@
-"""The family tree: a column for each generation, with its best trial on top."""
+"""The family tree: its generations side by side or, for a phone, one below the other."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,47 +13,78 @@ from boss_cli.report.formatting import score
 from boss_cli.report.study import Study, parents_of
 from boss_core.api.kind import TrialRow
 
-_MOST_COLUMNS = 8
-_MOST_ROWS = 8
-# In points.
-_WIDTH, _WIDEST_COLUMN = 700, 175
-_ROW, _HEADING = 38, 20
-_BOX_WIDTH, _BOX_HEIGHT = 42, 26
+_MOST_GENERATIONS = 8
+_BOX_WIDTH, _BOX_HEIGHT = 42, 26  # in points, as are all lengths here
 
 Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
+class _Layout:
+    """Places are given along the line of descent, and then across it."""
+
+    name: str
+    is_upright: bool
+    most_in_a_generation: int
+    length: float
+    """Of all generations together, unless there are few."""
+    longest_pitch: float
+    heading: float
+    spacing: float
+
+    def turned(self, point: Point) -> Point:
+        """To x and y, or back."""
+        return (point[1], point[0]) if self.is_upright else point
+
+
+_LAYOUTS = (
+    _Layout("family", False, 8, length=700, longest_pitch=175, heading=20, spacing=38),
+    _Layout("upright", True, 5, length=480, longest_pitch=60, heading=14, spacing=49),
+)
+
+
+@dataclass(frozen=True)
 class Tree:
+    is_upright: bool
     svg: Markup
     shown: int
-    columns: int
+    shown_generations: int
     generations: int
     winners_generation: int
 
 
-def draw(study: Study) -> Tree | None:
+def draw(study: Study) -> list[Tree]:
+    """One for each layout, of which the page shows the one that fits."""
     if not (study.winner and any(parents_of(row) for row in study.ranking)):
-        return None
+        return []
     generations = _generations(study)
-    columns = _columns(study, generations, generations[study.winner.trial])
-    pitch = min(_WIDEST_COLUMN, _WIDTH / len(columns))
-    width, height = pitch * len(columns), _HEADING + _ROW * max(map(len, columns.values()))
+    return [_tree(study, generations, generations[study.winner.trial], each) for each in _LAYOUTS]
+
+
+def _tree(study: Study, generations: dict[int, int], winners: int, layout: _Layout) -> Tree:
+    members = _members(study, generations, winners, layout.most_in_a_generation)
+    pitch = min(layout.longest_pitch, layout.length / len(members))
+    breadth = layout.heading + layout.spacing * max(map(len, members.values()))
+    width, height = layout.turned((pitch * len(members), breadth))
+    first = layout.heading + 2 + layout.turned((_BOX_WIDTH, _BOX_HEIGHT))[1] / 2
     with chart((width / 72, height / 72), margins=False) as axes:
         axes.set(xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
         centres: dict[int, Point] = {}
-        for column, (generation, rows) in enumerate(columns.items()):
-            x = pitch * (column + 0.5)
-            heading = f"Gen. {generation}" if generation else "Warm-up"
-            axes.text(x, 10, heading, ha="center", size=8.5, color="#525c6b")
+        for step, (generation, rows) in enumerate(members.items()):
+            along = pitch * (step + 0.5)
+            heading = axes.text(
+                *layout.turned((along, 7)), f"Gen. {generation}" if generation else "Warm-up"
+            )
+            heading.set(ha="center", va="center", size=8.5, color="#525c6b")
+            heading.set(rotation=90 * layout.is_upright)
             for place, row in enumerate(rows):
-                centres[row.trial] = x, _HEADING + _ROW * place + _BOX_HEIGHT / 2
-                _box(axes, study, row, centres[row.trial])
-                _edges(axes, study, row, centres, pitch)
+                centres[row.trial] = along, first + layout.spacing * place
+                _box(axes, study, row, layout.turned(centres[row.trial]))
+                _edges(axes, study, row, centres, pitch, layout)
         count = 1 + max(generations[row.trial] for row in study.ranking)
-        svg = to_svg(axes, "family")
-    return Tree(svg, len(centres), len(columns), count, generations[study.winner.trial])
+        svg = to_svg(axes, layout.name)
+    return Tree(layout.is_upright, svg, len(centres), len(members), count, winners)
 
 
 def _generations(study: Study) -> dict[int, int]:
@@ -64,18 +95,20 @@ def _generations(study: Study) -> dict[int, int]:
     return generations
 
 
-def _columns(study: Study, generations: dict[int, int], last: int) -> dict[int, list[TrialRow]]:
+def _members(
+    study: Study, generations: dict[int, int], last: int, most: int
+) -> dict[int, list[TrialRow]]:
     """The generations that lead up to `last`. In each, the winner's ancestors get room first."""
-    first = max(0, last - _MOST_COLUMNS + 1)
+    first = max(0, last - _MOST_GENERATIONS + 1)
     members = defaultdict(list)
     for row in study.ranking:
-        if first <= generations[row.trial] < first + _MOST_COLUMNS:
+        if first <= generations[row.trial] < first + _MOST_GENERATIONS:
             members[generations[row.trial]].append(row)
-    columns = {}
+    shown = {}
     for generation, rows in sorted(members.items()):
-        kept = sorted(rows, key=lambda row: row.trial not in study.ancestry)[:_MOST_ROWS]
-        columns[generation] = [row for row in rows if row in kept]
-    return columns
+        kept = sorted(rows, key=lambda row: row.trial not in study.ancestry)[:most]
+        shown[generation] = [row for row in rows if row in kept]
+    return shown
 
 
 def _box(axes: Axes, study: Study, row: TrialRow, centre: Point) -> None:
@@ -95,21 +128,27 @@ def _box(axes: Axes, study: Study, row: TrialRow, centre: Point) -> None:
 
 
 def _edges(
-    axes: Axes, study: Study, row: TrialRow, centres: dict[int, Point], pitch: float
+    axes: Axes,
+    study: Study,
+    row: TrialRow,
+    centres: dict[int, Point],
+    pitch: float,
+    layout: _Layout,
 ) -> None:
+    box, _ = layout.turned((_BOX_WIDTH, _BOX_HEIGHT))
     stands_out = row.trial in study.ancestry
     teachers = (("teacher", teacher, 4) for teacher in row.teachers)
     for role, parent, shift in (("student", row.student, -4), *teachers):
         if parent is None or parent not in centres:
             continue
         (x0, y0), (x1, y1) = centres[parent], centres[row.trial]
-        start, end = (x0 + _BOX_WIDTH / 2, y0 + shift), (x1 - _BOX_WIDTH / 2, y1 + shift)
+        start, end = (x0 + box / 2, y0 + shift), (x1 - box / 2, y1 + shift)
         stops = [start, end]
         if x1 - x0 > 1.5 * pitch:
-            # It passes the columns in between through the gap below its parent's row.
-            gap, lane = pitch - _BOX_WIDTH, y0 + _ROW / 2 + 3 * (x0 // pitch % 3 - 1)
+            # It passes the generations in between through the gap next to its parent.
+            gap, lane = pitch - box, y0 + layout.spacing / 2 + 2 * (x0 // pitch % 3 - 1)
             stops[1:1] = (start[0] + gap, lane), (end[0] - gap, lane)
-        edge = PathPatch(_smooth(stops), fill=False, gid=f"{role}-{parent}-of-{row.trial}")
+        edge = PathPatch(_smooth(stops, layout), fill=False, gid=f"{role}-{parent}-of-{row.trial}")
         edge.set(color=COLOURS["winner" if stands_out else "faint"], zorder=1 + stands_out)
         carries_weights = role == "student" and row.trial in study.weights_line
         edge.set(linewidth=2.8 if carries_weights else 1.1 if stands_out else 0.7)
@@ -117,10 +156,10 @@ def _edges(
         axes.add_artist(edge)
 
 
-def _smooth(stops: list[Point]) -> Path:
-    """A curve that is level at every stop."""
+def _smooth(stops: list[Point], layout: _Layout) -> Path:
+    """A curve that follows the line of descent at every stop."""
     points = stops[:1]
     for x, y in stops[1:]:
         last_x, last_y = points[-1]
         points += [((last_x + x) / 2, last_y), ((last_x + x) / 2, y), (x, y)]
-    return Path(points, [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1))
+    return Path([*map(layout.turned, points)], [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1))

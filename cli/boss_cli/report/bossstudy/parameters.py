@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from boss_cli.report.drawing import THIRD_OF_PAGE, ScoreAxis, chart, drawable, plot_trials, to_svg
+from boss_cli.report.formatting import shortened
 from boss_cli.report.study import Study
 from boss_core.api.known_parameters import is_integer
 from boss_core.api.parameters import Parameter
@@ -17,7 +18,6 @@ from boss_core.api.parameters import Parameter
 _MOST_TICKS = 5
 _MOST_WORDS = 16
 _LETTERS_ACROSS = 36
-_LONGEST_LABEL = 16
 _SCALES: dict[str, Callable[[float], float]] = {
     "Linear": lambda x: float(drawable([x])[0]),
     "Log": math.log10,
@@ -40,7 +40,7 @@ def draw(
         if parameter.choices:
             place = _choice_axis(axes, {choice: _label(choice) for choice in parameter.choices})
         elif parameter.values:
-            place = _choice_axis(axes, {value: f"{value:g}" for value in sorted(parameter.values)})
+            place = _choice_axis(axes, {v: f"{v:.10g}" for v in sorted(parameter.values)})
         else:
             place = _range_axis(axes, parameter, is_integer(name, parameter))
         places = {row.trial: place(row.parameters[name]) for row in rows}
@@ -66,8 +66,7 @@ def _choice_axis(axes: Axes, labels: Mapping[Any, str]) -> Callable[[Any], float
 
 def _label(choice: str) -> str:
     """Quotes and brackets stay out, as `to_svg` looks for attributes in the text."""
-    plain = "".join(c if c.isprintable() and c not in '"<>(' else " " for c in choice)
-    return plain if len(plain) <= _LONGEST_LABEL else f"{plain[:6]}…{plain[7 - _LONGEST_LABEL :]}"
+    return shortened("".join(c if c.isprintable() and c not in '"<>(' else " " for c in choice))
 
 
 def _range_axis(axes: Axes, parameter: Parameter, whole: bool) -> Callable[[Any], float]:

@@ -19,7 +19,7 @@ from boss_trainer.exported import load
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
 from boss_trainer.tasks.segmentation.quality import mean_panoptic_quality
-from tests.cli.test_report import FIXED, Page, scripted
+from tests.cli.report.pages import FIXED, Page, scripted
 from tests.operator.rig import Rig
 from tests.testbed import ROOT
 from tests.trainer.jobs.test_resuming import unbroken_and_resumed

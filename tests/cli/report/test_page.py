@@ -1,17 +1,12 @@
 """The page of `boss report`, made from stores that the reconciler has written."""
 
-import base64
-import io
 import json
 import re
 from collections import Counter
-from html.parser import HTMLParser
 
 import matplotlib
-import numpy as np
 import pytest
 from optuna.storages import InMemoryStorage
-from PIL import Image
 
 from boss_cli.report import render
 from boss_cli.report.drawing import COLOURS, ScoreAxis
@@ -19,95 +14,10 @@ from boss_cli.report.results import MOST_RESULTS
 from boss_client.errors import BadInputError
 from boss_core.api.known_parameters import REGULARIZERS
 from boss_core.api.recipe import Metric
-from boss_core.api.recipe.policy import Policy
 from boss_core.published import TrialTable
 from boss_core.store import FolderStore, StoreError
+from tests.cli.report.pages import FIXED, MARKUP, Page, scripted, trained
 from tests.operator.rig import Rig
-
-SCORES = [0.5, 0.6, 0.7, 0.55, 0.9, 0.8]
-DIVERGED = {"outcome": "Diverged", "score": None, "message": "The loss was not finite."}
-# Each chart takes a tenth of a second, so most studies search for nothing.
-FIXED = {
-    "learningRate": {"value": 0.1},
-    "momentum": {"value": 0.9},
-    "weightDecay": {"value": 0},
-    "batchSize": {"value": 32},
-    "alpha": {"value": 0.5},
-}
-MARKUP = '<script>alert("$x^$ & 猫")</script>'
-
-
-class Page(HTMLParser):
-    """`page[id]` is the text of that element."""
-
-    def __init__(self, store):
-        super().__init__()
-        self.html = render("study", store)
-        self.elements, self._open, self._texts = [], [], {}
-        self.feed(self.html)
-
-    def handle_starttag(self, tag, attrs):
-        self.elements.append((tag, dict(attrs)))
-        if tag not in ("meta", "img"):
-            self._open.append(dict(attrs).get("id"))
-            self._texts.setdefault(self._open[-1], [])
-
-    def handle_endtag(self, tag):
-        self._open.pop()
-
-    def handle_data(self, data):
-        for name in filter(None, self._open):
-            self._texts[name] += data.split()
-
-    def __getitem__(self, name):
-        return " ".join(self._texts[name])
-
-    def __contains__(self, name):
-        return name in self._texts
-
-    def ids(self, prefix=""):
-        found = (attrs["id"] for _, attrs in self.elements if "id" in attrs)
-        return [name.removeprefix(prefix) for name in found if name.startswith(prefix)]
-
-    def drawn(self, name):
-        """The attributes of the shape in the group of that id."""
-        [place] = [i for i, (_, attrs) in enumerate(self.elements) if attrs.get("id") == name]
-        return self.elements[place + 1][1]
-
-    def ticks(self, chart):
-        """The labels of the x axis, and the distances between them."""
-        names = [f"{chart}-xtick_{number}" for number in self.ids(f"{chart}-xtick_")]
-        lefts = [
-            float(re.search(rf'id="{name}".*?<use [^>]*? x="([\d.]+)"', self.html)[1])
-            for name in names
-        ]
-        return [self[name] for name in names], np.diff(lefts)
-
-    def pictures(self):
-        sources = (attrs["src"] for tag, attrs in self.elements if tag == "img")
-        files = (io.BytesIO(base64.b64decode(source.partition(",")[2])) for source in sources)
-        return [np.asarray(Image.open(file)) for file in files]
-
-
-def trained(score, **result):
-    epochs = [{"loss": 2.0, "score": score / 2}, {"loss": 1.0, "score": score}]
-    return {"score": score, "epochs": epochs, "seconds": 1800} | result
-
-
-def scripted(work):
-    return {"score": 0.875} if work.stage == "Export" else trained(SCORES[work.trial])
-
-
-@pytest.fixture
-def make_rig(tmp_path):
-    def make(**spec):
-        if spec.get("kind") != "AugSearch":
-            spec = {"parameters": FIXED, "trials": {"total": 6, "parallel": 2}} | spec
-        rig = Rig(InMemoryStorage(), tmp_path, **spec)
-        rig.reconcile()
-        return rig
-
-    return make
 
 
 @pytest.fixture(scope="module")
@@ -207,16 +117,6 @@ def test_in_mid_study_running_trials_have_curves_and_there_is_no_test_score(make
     assert "dasharray" in page.drawn("scores-trial-1")["style"]
 
 
-def test_trials_that_all_failed_are_grouped_by_message_which_stays_text(make_rig):
-    rig = make_rig(trials={"total": 3})
-    rig.run_to_the_end(lambda work: DIVERGED | ({"message": MARKUP} if work.trial == 1 else {}))
-    page = Page(rig.store)
-    assert "No trial has given a score." in page["summary"]
-    assert "Pruned trials 0, 2 The loss was not finite." in page["failures"]
-    assert f"Pruned trial 1 {MARKUP}" in page["failures"]
-    assert "<script" not in page.html
-
-
 def test_a_plain_search_with_a_trainer_metric_and_parameter_of_ones_own(make_rig):
     rig = make_rig(
         trainer={"command": ["train"]},
@@ -256,23 +156,6 @@ def test_the_time_of_the_mean_trial_is_shown_by_phase(make_rig, page):
     assert "time" not in page
 
 
-@pytest.mark.parametrize(
-    ("error", "verdict", "warns"),
-    [(0.02, "10.0 times", True), (0.25, "within", False)],
-)
-def test_gains_are_held_against_the_sampling_error(make_rig, error, verdict, warns):
-    def climbing(work):
-        score = SCORES[work.trial + 2]
-        epochs = [{"loss": 1, "score": score - below} for below in (0.4, 0.1, 0)]
-        return trained(score, epochs=epochs, score_error=error)
-
-    rig = make_rig(trials={"total": 3, "warmup": 2, "parallel": 1})
-    rig.run_to_the_end(climbing)
-    summary = Page(rig.store)["summary"]
-    assert f"gained 0.2000, {verdict} the split’s sampling error of {error:.4f}." in summary  # noqa: RUF001
-    assert ("still improving at their last epoch (3 of the best 3)" in summary) == warns
-
-
 def test_files_that_trainers_have_spoilt_cost_only_their_own_curves(make_rig):
     rig = make_rig(trials={"total": 4})
     rig.run_to_the_end(scripted)
@@ -301,7 +184,7 @@ def test_five_thousand_trials_take_few_reads_and_a_small_page(make_rig, monkeypa
     page = Page(rig.store)
     assert "Trials 5,000" in page["summary"]
     assert len(page.ids("scores-trial-")) == MOST_RESULTS
-    assert len(keys) <= MOST_RESULTS + 3
+    assert len(keys) <= MOST_RESULTS + 4
     assert len(page.html) < 500_000
 
 
@@ -311,74 +194,6 @@ def test_the_score_axis_leaves_out_a_network_at_chance_level(metric, sign):
     axis = ScoreAxis.fitting(scores, Metric(name=metric))
     assert [axis.hides(score) for score in scores] == [True, False, False, False, False]
     assert not ScoreAxis.fitting(scores[1:], Metric(name=metric)).is_cut
-
-
-class TestAnAugSearch:
-    @pytest.fixture
-    def make_search(self, make_rig):
-        return lambda **spec: make_rig(
-            kind="AugSearch",
-            subPolicies=2,
-            sampler={"name": "random"},
-            trials={"perRun": 2, "parallel": 1},
-            **{"runs": 1} | spec,
-        )
-
-    @staticmethod
-    def luck_misleads(work):
-        """Trial 0 leads the search, but trial 1 does better on new seeds."""
-        if work.contender:
-            level = {"Searched": 0.8, "NoPolicy": 0.7, "TrivialAugment": 0.75}[work.contender]
-            return {"score": 0.5, "testScore": level + work.assignment.seed % 2 * 0.02}
-        return {
-            "score": [0.9, 0.6][work.trial] if work.confirms is None else 0.65 + work.confirms / 10
-        }
-
-    def test_it_shows_the_confirmed_policy_and_whether_it_paid_off(self, make_search):
-        rig = make_search(confirmation={"leaders": 2, "seeds": 1}, comparison={"seeds": 2})
-        status = rig.run_to_the_end(self.luck_misleads)
-        page = Page(rig.store)
-        assert "the mean test accuracy is 0.8100, against 0.7100 with no policy" in page["summary"]
-        assert "TrivialAugment 0.7600 ± 0.0100 2" in page["comparison"]
-        assert "0 0 0.9000 0.6500 1 0 1 0.6000 0.7500 1 pooled" in page["confirmation"]
-        assert "Run 0 trial 1: 0.6000" in page["runs"]
-        steps = [step for steps in status.policy.sub_policies for step in steps]
-        shown = re.findall(r"(\w+) p ([\d.]{4})", page["policy"])
-        assert shown == [(step.op, f"{step.probability:.2f}") for step in steps]
-
-    def test_an_extended_search_is_compared_by_its_new_policy_alone(self, make_search):
-        rig = make_search(comparison={"seeds": 1})
-        rig.run_to_the_end(lambda work: {"score": 0.5})
-        rig.spec["trials"]["perRun"] = 3
-        rig.run_to_the_end(lambda work: {"score": 0.7})
-        assert "Searched policy 0.7000 1 No policy 0.5000 1" in Page(rig.store)["comparison"]
-
-    def test_in_mid_search_it_shows_images_under_each_leaders_sub_policies(self, make_search):
-        rig = make_search(runs=2, operations=["Invert"])
-        rig.finish("trial-0", score=0.5)
-        page = Page(rig.store)
-        assert "No policy has been pooled yet." in page["summary"]
-        assert "Run 1 no score" in page["runs"]
-        originals, *augmented = (np.split(strip, 8, axis=1) for strip in page.pictures())
-        assert len(augmented) == 2
-        outcomes = {
-            "same" if (after == before).all() else "inverted" if (after == ~before).all() else "?"
-            for images in augmented
-            for before, after in zip(originals, images, strict=True)
-        }
-        assert outcomes == {"same", "inverted"}
-        assert render("study", rig.store) == page.html
-
-    def test_an_altered_policy_and_lost_images_are_named(self, make_search):
-        rig = make_search()
-        sub_policies = rig.run_to_the_end().policy.sub_policies
-        rig.store.write("policy.json", Policy(sub_policies=sub_policies[:1]).to_file())
-        overview = json.loads(rig.store.read("study.json", limit=2**20))
-        overview["data"] = overview["policy"] | {"key": "gone/data.json"}
-        rig.store.write("study.json", json.dumps(overview).encode())
-        page = Page(rig.store)
-        assert "The pooled policy is missing or has been altered" in page["summary"]
-        assert re.search("There are no sample images: .*gone/data.json", page["policy"])
 
 
 @pytest.mark.parametrize(
