@@ -8,7 +8,7 @@ PIP := $(BIN)/python -m pip install -c constraints.txt
 INSTALL := $(PIP) --quiet
 BOTH_CORES := --numprocesses=2 --dist=worksteal
 
-.PHONY: quickstart unit test lint e2e gpu-check images image-cuda12 release crds schemas
+.PHONY: quickstart unit test lint docs e2e gpu-check images image-cuda12 release crds schemas
 
 quickstart: .venv/installed
 	$(BIN)/boss run examples/digits.yaml
@@ -21,7 +21,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest $(BOTH_CORES) --durations=20
 	$(BIN)/pytest --pretend-gpu
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev docs
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -29,6 +29,9 @@ lint: .venv/installed-dev
 	$(BIN)/python -m tests.testbed.tools lint
 	.tools/lint/bin/actionlint -shellcheck=.tools/lint/bin/shellcheck
 	.tools/lint/bin/shellcheck .ci/run charts/boss-operator/scripts/*.sh
+
+docs: .venv/installed-dev
+	NO_MKDOCS_2_WARNING=1 $(BIN)/python -m mkdocs build --strict
 
 e2e: .venv/installed-dev
 	$(BIN)/pytest tests/e2e --durations=8

@@ -1,0 +1,28 @@
+"""The events of MkDocs that mkdocs.yml hands to this package."""
+
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+
+from docs_site import reference, repository
+
+
+def on_files(files: Files, *, config: MkDocsConfig) -> Files:
+    sources = [f"{repository.DOCS}/{file.src_uri}" for file in files.documentation_pages()]
+    for address, markdown in repository.pages(sources, _root(config)):
+        level = InclusionLevel.NOT_IN_NAV
+        files.append(File.generated(config, address, content=markdown, inclusion=level))
+    return files
+
+
+def on_page_markdown(markdown: str, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+    if page.file.generated_by:
+        return markdown
+    path, root = f"{repository.DOCS}/{page.file.src_uri}", _root(config)
+    return reference.expand(repository.relinked(markdown, path, root), root)
+
+
+def _root(config: MkDocsConfig) -> Path:
+    return Path(config.docs_dir).parent
