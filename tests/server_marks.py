@@ -3,7 +3,7 @@
 import pytest
 
 # Every other fixture that needs such a program is built on one of these.
-SERVERS = {"control_plane", "helm", "postgres", "s3"}
+SERVERS = {"control_plane", "helm", "mlflow_server", "postgres", "s3"}
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` chooses.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from boss_client.errors import BadInputError
 from boss_client.places import FoundStudy
+from boss_client.presence import find_stop
 from boss_client.published import read_trials
 from boss_core.contract import LOG_FILE
 from boss_core.store import Entry, Store
@@ -20,6 +21,7 @@ def output_of(
     folder = study.store.within(f"trial-{trial}")
     shown: dict[str, tuple[Entry, bytes]] = {}
     while True:
+        is_idle = find_stop(study.store, "Running") is not None  # first, so no line is missed
         rows = read_trials(study.store)
         if not 0 <= trial < len(rows):
             raise BadInputError(f"{study.name} has begun {len(rows)} trials, numbered from 0.")
@@ -30,7 +32,7 @@ def output_of(
                     notify(f"Attempt {key.partition('-')[0]}:")
                 shown[key] = entry, folder.read(key, limit=_MAX_BYTES)
                 yield _news(before, shown[key][1])
-        if not follow or rows[trial].state not in ("Running", "Queued"):
+        if not follow or is_idle or rows[trial].state not in ("Running", "Queued"):
             break
         time.sleep(_POLL_SECONDS)
     if not shown:

@@ -8,6 +8,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+import boss_client
+from boss_client import BossError
+from boss_client.cluster import service_account
 from boss_core.documents import digest_of
 from tests.builders import manifest
 from tests.chart.release import EXTERNAL, NAME, Release, template
@@ -108,6 +111,26 @@ class TestAStoreOfYourOwn:
         result = boss("trials", "study", "-n", team.namespace)
         assert (result.exit_code, result.stderr) == (0, "")
 
+    def test_a_submitted_study_is_pending_until_an_operator_has_seen_it(self, boss, team, log_in):
+        team.kubectl("create", "rolebinding", "e", f"--clusterrole={NAME}-editor", "--user=editor")
+        log_in("editor", team)
+        search = boss_client.submit(manifest("new", "AugSearch"))
+        assert (search.status["phase"], search.trials()) == ("Pending", [])
+        assert team.get("augsearch/new")["metadata"]["generation"] == 1
+        listed = boss("list", "-n", team.namespace).stdout.splitlines()
+        assert [line.split()[:4] for line in listed[1:]] == [
+            ["new", "AugSearch", "Pending", "0"],
+            ["study", "BossStudy", "Succeeded", "2/2"],
+        ]
+        with pytest.raises(TimeoutError, match="No operator has taken up the study"):
+            search.wait(timeout=0)
+        team.kubectl("delete", "augsearch/new")
+        with pytest.raises(BossError, match="new has been deleted"):
+            search.wait()
+        log_in("viewer", team)
+        with pytest.raises(BossError, match='cannot patch resource "bossstudies"'):
+            boss_client.submit(manifest())
+
     def test_refused_credentials_come_with_advice(self, boss, team, log_in, monkeypatch):
         log_in("viewer", team)
         monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
@@ -184,8 +207,52 @@ class TestTheBundledStore:
         log_in(user, team)
         result = boss("trials", "study", "-n", team.namespace)
         assert result.exit_code == 2
-        assert refusal in capfd.readouterr().err
+        assert refusal in result.stderr + capfd.readouterr().err
         assert f"the Role {NAME}-store-user in {release.namespace}" in result.stderr
+
+    def test_a_viewer_gets_the_status_without_the_trials_under_way(
+        self, boss, team, study, log_in
+    ):
+        log_in("viewer", team)
+        team.apply(manifest("running"))
+        running = study.replace(phase="Running", trials=study.trials.replace(running=1))
+        patch = json.dumps({"status": running.to_dict() | {"uri": "s3://boss/team/running"}})
+        team.kubectl(
+            "patch", "bossstudy/running", "--subresource=status", "--type=merge", "-p", patch
+        )
+        result = boss("status", "running", "-n", team.namespace)
+        assert (result.exit_code, "2 succeeded, 1 running" in result.stdout) == (0, True)
+        assert "The trials under way are not shown" in result.stderr
+
+    def test_a_pod_needs_no_kubectl(self, boss, cluster, release, team, s3, tmp_path, monkeypatch):
+        team.kubectl("create", "serviceaccount", "step")
+        [server] = (c["cluster"] for c in json.loads(cluster.kubeconfig.read_text())["clusters"])
+        (tmp_path / "token").write_text(team.kubectl("create", "token", "step").stdout)
+        (tmp_path / "namespace").write_text(team.namespace)
+        (tmp_path / "ca.crt").symlink_to(server["certificate-authority"])
+        # No DNS runs here, so S3's own address stands in for the Service's.
+        described = f"configmap/{NAME}-store"
+        service = f"http://{NAME}-store.{release.namespace}.svc:8333"
+        assert team.get(described)["data"]["service"] == service
+        address = json.dumps({"data": {"service": s3.env["AWS_ENDPOINT_URL"]}})
+        team.kubectl("patch", described, "-p", address)
+        monkeypatch.setattr(service_account, "MOUNT", tmp_path)
+        monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+        monkeypatch.setenv("KUBERNETES_SERVICE_PORT", server["server"].rpartition(":")[2])
+        monkeypatch.setenv("PATH", str(tmp_path))
+
+        with pytest.raises(BossError, match=r'step" cannot patch resource "bossstudies"'):
+            boss_client.submit(manifest())
+        account = f"--serviceaccount={team.namespace}:step"
+        team.kubectl("create", "rolebinding", "step", f"--clusterrole={NAME}-editor", account)
+        wait_until(lambda: not boss("list", "-n", team.namespace).exit_code, "the role")
+        study = boss_client.submit(manifest()).wait(timeout=0)  # as a step that is retried
+        assert len(study.trials()) == 2
+        assert (study.pull("out") / "model.safetensors").is_file()
+        with pytest.raises(BossError, match="has no study named other"):
+            boss_client.find("other", namespace=team.namespace)
+        with pytest.raises(BossError, match=r"The API server refused: .*seed"):
+            boss_client.submit(manifest(seed=1))
 
     def test_it_is_read_with_the_trials_keys_and_none_of_the_users_settings(
         self, boss, release, team, study, s3, log_in, tmp_path, monkeypatch

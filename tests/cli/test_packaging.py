@@ -3,16 +3,20 @@ import shutil
 import sys
 import tomllib
 import venv
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from release.build import build_wheel
 from tests.builders import manifest
+from tests.cli.studies import write
 from tests.testbed import ROOT
 from tests.testbed.processes import run
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+LIGHT = tomllib.loads((ROOT / "light/pyproject.toml").read_text())["project"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
 
 
@@ -69,3 +73,59 @@ def test_the_wheel_and_git_install_the_same_and_each_runs_a_study(repository, tm
         winner = Path(json.loads(output.stdout)["status"]["export"]["uri"])
         assert winner.is_file()
         assert winner.is_relative_to(environment)
+
+
+def test_the_light_install_asks_for_the_same_versions_and_gives_the_same_commands():
+    def needs(project):
+        extras = project["optional-dependencies"].values()
+        return {*project["dependencies"], *(need for extra in extras for need in extra)}
+
+    whole = PROJECT["project"]
+    assert needs(LIGHT) <= needs(whole)
+    for field in ("version", "scripts", "requires-python"):
+        assert LIGHT[field] == whole[field]
+
+
+def link_with_all_they_need(needs, site):
+    for need in map(Requirement, needs):
+        if need.marker and not need.marker.evaluate({"extra": ""}):
+            continue
+        found = metadata.distribution(need.name)
+        tops = {file.parts[0] for file in found.files} - {"..", "__pycache__"}
+        if missing := [top for top in tops if not (site / top).exists()]:
+            for top in missing:
+                (site / top).symlink_to(found.locate_file(top))
+            link_with_all_they_need(found.requires or [], site)
+
+
+def test_the_light_install_searches_a_script_and_says_what_else_needs(tmp_path):
+    build_wheel(ROOT / "light", tmp_path)
+    venv.create(tmp_path / "light", symlinks=True)
+    [site], [wheel] = tmp_path.glob("light/lib/*/site-packages"), tmp_path.glob("*.whl")
+    python = tmp_path / "light/bin/python"
+    run(
+        sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *OFFLINE, wheel
+    )
+    link_with_all_they_need(LIGHT["dependencies"], site)
+
+    def boss(*words, check=True):
+        return run(python.with_name("boss"), *words, cwd=tmp_path, check=check)
+
+    imported = run(python, "-X", "importtime", python.with_name("boss"), "--help").stderr
+    assert ("typer" in imported, "pydantic" in imported) == (True, False)
+
+    script = manifest(
+        script={"command": ["sh", "-c", "echo loss={x} | tee {dir}/model"], "checkpoint": "model"},
+        metric={"name": "loss", "goal": "Minimize"},
+        parameters={"x": {"min": 0, "max": 1}},
+        sampler={"options": {"startupTrials": 2}},
+        trials={"total": 3, "parallel": 1},
+    )
+    boss("run", write(tmp_path / "script.yaml", script))
+    assert boss("pull", "study", "--out", "winner").stdout.startswith("winner/model")
+    built_in = boss("run", write(tmp_path / "built-in.yaml", manifest("other")), check=False)
+    assert "needs PyTorch, which the light install leaves out" in built_in.stderr
+    report = "report", "study", "--out", "page.html"
+    assert 'needs pip install "./light[report]"' in boss(*report, check=False).stderr
+    link_with_all_they_need(LIGHT["optional-dependencies"]["report"], site)
+    boss(*report)

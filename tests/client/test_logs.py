@@ -1,13 +1,17 @@
+from contextlib import closing
+
 import pytest
 
 from boss_client import logs
 from boss_client.places import FoundStudy
+from boss_client.presence import Presence
 from boss_core.store import FolderStore
 from tests.cli.studies import run_study
 
 
 def test_following_prints_each_line_once_though_the_log_loses_its_beginning(tmp_path, monkeypatch):
-    store = FolderStore(run_study(tmp_path, finish=False))
+    folder = run_study(tmp_path, finish=False)
+    store = FolderStore(folder)
     whole = b"".join(b"line %d\n" % number for number in range(9000))
     versions = iter([whole[:10_000], whole[:20_000], whole[15_000:50_000], whole[40_000:]])
 
@@ -16,4 +20,5 @@ def test_following_prints_each_line_once_though_the_log_loses_its_beginning(tmp_
 
     monkeypatch.setattr(logs.time, "sleep", grow)
     output = logs.output_of(FoundStudy("study", store), 0, follow=True, notify=pytest.fail)
-    assert b"".join(next(output) for _ in range(4)) == whole
+    with closing(Presence(folder)):
+        assert b"".join(next(output) for _ in range(4)) == whole

@@ -1,0 +1,95 @@
+import pytest
+
+from boss_cli import status_text
+from boss_client import following
+from boss_client.errors import BadInputError
+from boss_client.places import DeletedError, InCluster, status_in
+from boss_client.standing import Standing, UnderWay, seconds_left
+from boss_client.summary import summary_of
+from boss_core.api.kind import TrialRow
+from tests.builders import written_spec
+
+ROW = TrialRow(trial=0, stage="Warmup", state="Running", parameters={}, attempts=1, epochs=10)
+HALF_DONE = [UnderWay(ROW, 5, 0.5)] * 2
+
+
+def status(ended=0, held=1000, message="", **fields):
+    return {
+        "phase": "Running",
+        "conditions": [{"type": "Finished", "reason": "Training", "message": message}],
+        "trials": {"succeeded": ended, "failed": 0, "pruned": 0, "running": 2, "queued": 0},
+        "gpuTime": {"heldSeconds": held, "trainingSeconds": 0, "device": "GPU"},
+    } | fields
+
+
+def budget(unit, spent, left):
+    return {"budget": {"unit": unit, "spent": spent, "left": left}}
+
+
+@pytest.mark.parametrize(
+    ("fields", "costs", "spec", "gpus", "expected"),
+    [
+        ({"plannedTrials": 5}, [], {}, 1, 2000),  # one trial's worth took 1,000, and four are left
+        ({"plannedTrials": 5}, [], {}, 4, 500),
+        ({"plannedTrials": 5}, [], {}, 0, 2000),
+        ({"plannedTrials": 5}, [], {"workers": {"trialsPerGpu": 2}}, 1, 4000),
+        ({"plannedTrials": 5}, [], {"activeDeadlineSeconds": 60}, 1, 60),
+        ({"plannedTrials": 5}, [900, 50], {}, 1, 50),  # at the later trial's pace
+        (budget("epochs", 30, 70), [900, 50], {}, 1, 2000),  # 20 epochs done, 80 to go
+        (budget("gpuHours", 1000 / 3600, 1), [], {}, 1, 1800),
+    ],
+)
+def test_the_time_left_follows_the_pace_and_the_gpus(fields, costs, spec, gpus, expected):
+    ended = [ROW.replace(state="Succeeded", held_seconds=cost) for cost in costs]
+    summary = summary_of(status(len(ended), **fields))
+    left = seconds_left(summary, ended, HALF_DONE, written_spec(**spec), gpus)
+    assert left == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "trial", [UnderWay(ROW, 0, None), UnderWay(ROW.replace(state="Queued"), 5, 0.5)]
+)
+def test_it_is_unknown_before_the_first_epoch_and_while_nothing_runs(trial):
+    assert (
+        seconds_left(summary_of(status(plannedTrials=5)), [], [trial], written_spec(), 1) is None
+    )
+
+
+def test_a_trainers_words_stay_text():
+    words = "[/b]\x1b[2J"
+    given = status(message=words, warnings=[{"reason": words, "message": words}])
+    standing = Standing(given, [UnderWay(ROW.replace(node=words), 1, 0.5)], seconds_left=7200)
+    text = "\n".join(status_text.lines("study", standing))
+    assert (text.count("[/b]?[2J"), text.count("\x1b")) == (4, 0)
+    assert "about 2.0 h" in text
+
+
+def test_the_end_of_a_study_is_not_taken_for_that_of_its_extension():
+    ended = status(phase="Succeeded", observedGeneration=1)
+    phases = [status_in({"metadata": {"generation": n}, "status": ended})["phase"] for n in (1, 2)]
+    assert phases == ["Succeeded", "Pending"]
+
+
+def looks(*answers):
+    left = list(answers)
+
+    def begin():
+        while left:
+            if isinstance(answer := left.pop(0), Exception):
+                raise answer
+            yield answer
+
+    return following.through_outages(InCluster("study", None, None), begin, lambda _: None)
+
+
+def test_an_outage_is_waited_out_but_not_a_first_refusal_a_deletion_or_for_ever(monkeypatch):
+    monkeypatch.setattr(following, "_RETRY_SECONDS", 0)
+    down = BadInputError("down")
+    assert [*looks(1, down, down, 2)] == [1, 2]
+    with pytest.raises(BadInputError):
+        [*looks(down, 1)]
+    with pytest.raises(DeletedError):
+        [*looks(1, DeletedError(), 2)]
+    monkeypatch.setattr(following, "_PATIENCE_SECONDS", -1)
+    with pytest.raises(BadInputError):
+        [*looks(1, down, 2)]
