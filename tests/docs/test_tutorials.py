@@ -1,0 +1,82 @@
+"""Each tutorial, from its page, with what it promises checked afterwards."""
+
+import csv
+import json
+import os
+import re
+
+import pytest
+
+from tests.conftest import serve
+from tests.docs.tutorial import follow, page
+from tests.testbed import tools
+from tests.testbed.cluster import running_cluster
+from tests.testbed.installation import IMAGES
+from tests.testbed.kubelet import running_kubelet
+
+INSTALLED = ""  # The tests' own environment has all that the tutorials install.
+
+
+def test_your_script(tmp_path):
+    follow(page("script"), tmp_path, instead=[INSTALLED])
+
+    folder = tmp_path / "my-script"
+    rows = list(csv.DictReader((folder / "trials.csv").read_text().splitlines()))
+    assert [bool(row["student"]) for row in rows] == [False, False, False, True, True]
+    for row in rows[3:]:
+        assert row["parameters.width"] == rows[int(row["student"])]["parameters.width"]
+    winner = json.loads((folder / "winner/winner.json").read_text())
+    assert winner["score"] == max(float(row["score"]) for row in rows)
+
+
+@pytest.mark.server  # It fetches its weights from the hub, which `make unit` must not need.
+def test_your_images(tmp_path):
+    follow(page("images"), tmp_path, instead=[INSTALLED], env={"HF_HUB_DISABLE_TELEMETRY": "1"})
+
+    card = json.loads((tmp_path / "my-images/winner/model.json").read_text())
+    assert card["classes"] == ["eight", "five", "nine", "three"]
+    assert card["testScore"] > 0.5  # Twice what guessing gets.
+
+
+@pytest.fixture
+def empty_cluster():
+    """The tutorial installs the CRDs, and chooses its namespaces' names."""
+    yield from serve(running_cluster)
+
+
+def test_a_shared_cluster(tmp_path, empty_cluster, postgres, s3):
+    # The stand-in kubelet cannot run the bundled servers, so this cluster brings its own.
+    keys = {name: s3.env[name] for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")}
+    values = {
+        "trainer": {"resources": None},
+        "database": {"existingSecret": "servers"},
+        "store": {
+            "uri": s3.create_bucket(),
+            "endpoint": s3.env["AWS_ENDPOINT_URL"],
+            "region": s3.env["AWS_DEFAULT_REGION"],
+            "existingSecret": "servers",
+        },
+    }
+    secret = keys | {"uri": postgres.create_database()}
+    literals = " ".join(f"--from-literal='{name}={value}'" for name, value in secret.items())
+    own_servers = f"""
+        echo '{json.dumps(values)}' > cluster.yaml
+        for namespace in boss team-a team-b; do
+            kubectl -n $namespace create secret generic servers {literals}
+        done"""
+    env = keys | {
+        "KUBECONFIG": str(empty_cluster.kubeconfig),
+        "KUBECACHEDIR": str(empty_cluster.folder / "kubectl"),
+        "PATH": f"{tools.prefix('kubernetes') / 'bin'}{os.pathsep}{os.environ['PATH']}",
+    }
+    (pods := tmp_path / "pods").mkdir()
+    with running_kubelet(empty_cluster, "boss", IMAGES, pods) as kubelet:
+        kubelet.namespaces += ["team-a", "team-b"]
+        printed = follow(page("cluster"), tmp_path, [INSTALLED, own_servers], env)
+
+    [study] = empty_cluster.within("team-a").get("bossstudies")["items"]
+    card = json.loads((tmp_path / "my-cluster/winner/model.json").read_text())
+    assert card["weights"] == study["status"]["export"]["digest"]
+    assert card["testScore"] > 0.8
+    assert study["status"]["trials"]["failed"] == 0
+    assert re.search(r"^pod \S+ deleted", printed, re.MULTILINE)
