@@ -23,7 +23,7 @@ from tests.fuzz.harness import capped, fuzzing
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
-    import_module("boss_cli.report.augsearch")  # or PyTorch would count against the caps
+    import_module("boss_cli.report.augsearch.augmenting")  # or PyTorch counts against the caps
 
     folder = tmp_path_factory.mktemp("runs")
     run_study(folder, trials={"total": 3, "parallel": 1})

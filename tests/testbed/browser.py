@@ -55,8 +55,9 @@ def _unpacked(root):
                 '<dir>/usr/share/fonts</dir><cachedir prefix="xdg">fontconfig</cachedir>'
                 "</fontconfig>"
             )
-    libraries = {str(file.parent) for file in root.glob("**/*-linux-gnu/lib*.so*")}
-    env = {"LD_LIBRARY_PATH": ":".join(sorted(libraries)), "FONTCONFIG_FILE": str(fonts)}
+    places = ("lib/*-linux-gnu", "usr/lib/*-linux-gnu", "usr/lib/*-linux-gnu/pulseaudio")
+    libraries = [str(folder) for place in places for folder in root.glob(place)]
+    env = {"LD_LIBRARY_PATH": ":".join(libraries), "FONTCONFIG_FILE": str(fonts)}
     return root / "usr/lib/chromium/chromium-headless-shell", env
 
 

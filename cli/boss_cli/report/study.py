@@ -83,8 +83,9 @@ class Study:
 
     @cached_property
     def cost(self) -> Cost:
-        gpus = self.overview.gpus
-        fitting = (unit for unit in _UNITS if Cost(gpus, unit).of(self.trials) >= 1)
+        gpus, bill = self.overview.gpus, self.overview.gpu_time
+        seconds = Cost(gpus, "seconds").of(self.trials) or (bill.held_seconds if bill else 0)
+        fitting = (unit for unit, length in _UNITS.items() if seconds >= length)
         return Cost(gpus, next(fitting, "hours"))
 
     @property

@@ -43,7 +43,7 @@ def test_it_has_each_class_by_name_the_matrix_and_the_mistakes(page_with):
     short = f"{MARKUP[:6]}…{MARKUP[-9:]}"
     assert page["matrix"].endswith(f"cat {short} dog cat 50 · · {short} 1 49 · dog 2 · 48")
     assert page["mistakes"].endswith(
-        f"1 of 3; check their labels first is {MARKUP} said cat over 99.99%"
+        f"1 of 3; check their labels first label {MARKUP} said cat over 99.99%"
     )
     assert [picture.mean() for picture in page.pictures()] == [77]
     assert "<script" not in page.html

@@ -31,6 +31,12 @@ def test_a_study_whose_run_is_gone_is_stopped_and_says_when_and_how_to_go_on(mak
     assert "1 succeeded, 2 queued" in summary
 
 
+def test_time_that_is_held_before_any_trial_has_ended_does_not_read_as_none(make_rig):
+    rig = make_rig()
+    edit_overview(rig, gpuTime={"heldSeconds": 90, "trainingSeconds": 0, "device": "GPU"})
+    assert "GPU minutes held 1.5" in Page(rig.store)["summary"]
+
+
 def test_a_suspended_study_says_how_to_go_on(make_rig):
     assert "Set suspend to false to go on." in Page(make_rig(suspend=True).store)["summary"]
 
