@@ -13,7 +13,6 @@ import typer
 from boss_cli import tables
 from boss_cli.arguments import Files, reporting_bad_input
 from boss_client import terminal
-from boss_client.manifests import read_manifests, refuse_shared_names
 from boss_client.run_folder import DEFAULT_FOLDER
 
 
@@ -35,6 +34,7 @@ def check(
     """Try studies briefly on this machine, and estimate their time and disk."""
     from boss_cli import forecast_text  # these import Optuna, which is slow
     from boss_client import check as checking
+    from boss_client.manifests import read_manifests, refuse_shared_names
 
     with reporting_bad_input(), _cleaning_up_on_signals():
         manifests = read_manifests(files)

@@ -15,6 +15,7 @@ from boss_client.check.stage import RehearsalError, Stage
 from boss_client.errors import BadInputError
 from boss_client.local import machine, running
 from boss_client.manifests import Manifest
+from boss_core.api.augsearch import AUG_SEARCH
 from boss_core.api.spec import StudySpec
 from boss_core.store import StoreError
 from boss_operator.ledger.database import UnusableLedgerError
@@ -45,7 +46,8 @@ def check(
             is_script: stack.enter_context(closing(ForkServers(command))) if command else None
             for is_script, command in enumerate([running.FORK_SERVER, running.LAUNCHER_SERVER])
         }
-        for manifest in sorted(manifests, key=lambda m: running.awaited_by(m) in specs):
+        searches_first = sorted(manifests, key=lambda manifest: manifest.kind is not AUG_SEARCH)
+        for manifest in searches_first:
             key = running.key_of(manifest)
             program = running.program_of(manifest, servers[bool(specs[key].own_script)])
             program = replace(program, env={**program.env, "PYTHONDONTWRITEBYTECODE": "1"})

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from statistics import fmean
+from typing import NamedTuple
 
-from boss_client.check import playing
+from boss_client.check import playing, proposing
 from boss_client.check.beginning import Begun
 from boss_client.check.estimate import Estimate, Forecast
 from boss_client.check.exporting import Exported
+from boss_client.check.playing import Cost
 from boss_client.check.probing import Probed, side_by_side
 from boss_client.check.stage import Stage
 from boss_client.local import running
@@ -24,21 +26,42 @@ _EPOCH_BYTES = 110  # in a trial's log, progress and result
 _SWEEP_SECONDS = 10  # for so long, checkpoints that have left the pool may stay
 
 
+class _Search(NamedTuple):
+    """All the trials of a study."""
+
+    trials: int
+    seconds: float
+    longest: float
+    mean_epochs: float
+
+
 def estimate(
     manifest: Manifest, stage: Stage, begun: Begun, probed: Probed, export: Exported
 ) -> Estimate:
-    spec, figures = begun.spec, {"trials": begun.spec.planned_trials}
-    if probed.cost:
-        figures = _figures(stage, begun, probed, export)
-    return Estimate(
+    spec, search = begun.spec, None
+    if probed.cost and probed.sample:
+        search = _search(stage, spec, probed.cost, probed.sample)
+    elif (most := _most_seconds(spec)) < math.inf:
+        stage.notes.append(f"The spec lets trials run for at most {most / 3600:.3g} hours.")
+    found = Estimate(
         name=manifest.name,
         kind=manifest.kind.name,
         device=probed.device,
         parallel=side_by_side(spec),
+        trials=spec.planned_trials,
         facts=[*probed.facts],
         notes=[*dict.fromkeys([*stage.notes, *_early_endings(spec)])],
         warnings=[*stage.warnings.values()],
-        **figures,
+    )
+    if not search:
+        return found
+    kept, passing = _disk(begun, probed, search)
+    return found.replace(
+        trials=search.trials,
+        seconds=round(begun.seconds + probed.once_seconds + search.seconds + export.seconds, 1),
+        longest_trial_seconds=round(search.longest, 1),
+        disk_bytes=kept + export.stored_bytes,
+        peak_disk_bytes=kept + max(passing, export.stored_bytes),
     )
 
 
@@ -66,43 +89,42 @@ def forecast(
     )
 
 
-def _figures(stage: Stage, begun: Begun, probed: Probed, export: Exported) -> dict[str, Any]:
-    spec, whole_trial, sample = begun.spec, probed.cost, probed.sample
-    assert whole_trial
-    assert sample
-    assert sample.outcome
-    timeout = spec.trials.timeout_seconds or math.inf
-
-    def cost(work: Trial) -> float:
-        return min(whole_trial(work), timeout) + _PASSES_SECONDS
-
-    ignores_students = bool(sample.outcome.ignores_student)
-    played = playing.play(stage.method, spec, cost, ignores_students=ignores_students)
-    lengths = [*map(whole_trial, played.trials)]
-    searching = min(played.seconds, _most_seconds(spec))
-    trials = max(1, round(len(lengths) / played.share * searching / played.seconds))
-    if min(lengths) > min(timeout, _most_seconds(spec)):
+def _search(stage: Stage, spec: StudySpec, cost: Cost, sample: Trial) -> _Search:
+    timeout, most = spec.trials.timeout_seconds or math.inf, _most_seconds(spec)
+    played = playing.play(
+        stage.method,
+        spec,
+        lambda work: min(cost(work), timeout) + _PASSES_SECONDS,
+        ignores_students=bool(sample.outcome and sample.outcome.ignores_student),
+    )
+    lengths, trials = [*map(cost, played.trials)], len(played.trials) / played.share
+    if min(lengths) > min(timeout, most):
         stage.notes.append("No trial would end in the time that the spec allows it. Allow more.")
     elif max(lengths) > timeout:
         stage.notes.append("Some trials would be pruned at trials.timeoutSeconds.")
 
-    epochs = sum(work.epochs for work in played.trials) / len(lengths)
-    records = trials * (probed.other_bytes + _RECORDS_BYTES + round(epochs * _EPOCH_BYTES))
-    pool = min(trials, spec.distillation.top_k) if isinstance(spec, BossStudySpec) else 0
-    kept = begun.stored_bytes + records + pool * probed.checkpoint_bytes + export.stored_bytes
-    unswept = min(
-        trials - pool, math.ceil(trials * _SWEEP_SECONDS / searching) + side_by_side(spec)
+    # A slot waits for its proposal, and a study has one under way at a time.
+    sampler = proposing.probe(stage.method, spec, played.trials)
+    waiting = trials * sampler.seconds
+    seconds = max(played.seconds + waiting / side_by_side(spec), waiting) + sampler.once_seconds
+    return _Search(
+        trials=max(1, round(trials * min(1, most / seconds))),
+        seconds=min(seconds, most),
+        longest=max(lengths),
+        mean_epochs=fmean(work.epochs for work in played.trials),
     )
-    passing = unswept * probed.checkpoint_bytes
-    if max(lengths) > Snapshots.from_environment().period:
-        passing += side_by_side(spec) * probed.snapshot_bytes
-    return {
-        "trials": trials,
-        "seconds": round(begun.seconds + probed.once_seconds + searching + export.seconds, 1),
-        "longest_trial_seconds": round(max(lengths), 1),
-        "disk_bytes": kept,
-        "peak_disk_bytes": kept + passing,
-    }
+
+
+def _disk(begun: Begun, probed: Probed, search: _Search) -> tuple[int, int]:
+    """What stays, and what comes on top while trials run."""
+    spec, parallel = begun.spec, side_by_side(begun.spec)
+    each = probed.other_bytes + _RECORDS_BYTES + round(search.mean_epochs * _EPOCH_BYTES)
+    pool = min(search.trials, spec.distillation.top_k) if isinstance(spec, BossStudySpec) else 0
+    unswept = math.ceil(search.trials * _SWEEP_SECONDS / search.seconds) + parallel
+    passing = min(search.trials - pool, unswept) * probed.checkpoint_bytes
+    if search.longest > Snapshots.from_environment().period:
+        passing += parallel * probed.snapshot_bytes
+    return begun.stored_bytes + search.trials * each + pool * probed.checkpoint_bytes, passing
 
 
 def _most_seconds(spec: StudySpec) -> float:

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from boss_client.check.stage import REVISION
-from boss_core.api.bossstudy import BossStudySpec
+from boss_core.api.augsearch import AugSearchSpec
+from boss_core.api.bossstudy import BossStudySpec, Sampler
 from boss_core.api.budget import cost_in_epochs
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Outcome, Trial
@@ -34,7 +35,7 @@ def play(
     method: AnyMethod, spec: StudySpec, cost: Cost, *, ignores_students: bool = False
 ) -> Played:
     """Every trial succeeds, runs to its end, and beats those before it."""
-    spec, give_up_at = _unhindered(spec), time.monotonic() + _MOST_SECONDS
+    spec, give_up_at = _drawing_at_random(without_goals(spec)), time.monotonic() + _MOST_SECONDS
     trials: list[Trial] = []
     under_way: list[tuple[float, int]] = []  # when each ends, and its number
     now, share = 0.0, 1.0
@@ -54,7 +55,7 @@ def play(
 
 def first_trials(method: AnyMethod, spec: StudySpec, count: int) -> list[Trial]:
     """At most that many, of those that need no other trial's checkpoint."""
-    spec, trials = _unhindered(spec), list[Trial]()
+    spec, trials = _drawing_at_random(without_goals(spec)), list[Trial]()
     while len(trials) < count and (work := method.next_trial(spec, trials, _AtOnce())):
         if work.assignment.own_inputs:
             break
@@ -67,13 +68,16 @@ class _AtOnce:
         return compute()
 
 
-def _unhindered(spec: StudySpec) -> StudySpec:
-    """The scores are made up, so no sampler need think about them, and no limit judge them."""
-    sampler = type(vars(spec)["sampler"])(name="random")
-    trials = spec.trials.replace(target_score=None, patience=None)
-    if "initial" in type(trials).model_fields:
-        trials = trials.replace(initial=None)
-    return spec.replace(sampler=sampler, trials=trials)
+def without_goals(spec: StudySpec) -> StudySpec:
+    """Made-up scores must not end the study."""
+    return spec.replace(trials=spec.trials.replace(target_score=None, patience=None))
+
+
+def _drawing_at_random(spec: StudySpec) -> StudySpec:
+    """That is quick, and there is nothing to learn from made-up scores."""
+    if isinstance(spec, AugSearchSpec):
+        return spec.replace(trials=spec.trials.replace(initial=None))
+    return spec.replace(sampler=Sampler(name="random"))
 
 
 def _started(spec: StudySpec, work: Trial) -> Trial:

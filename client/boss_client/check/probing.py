@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 
 from boss_client.check.playing import Cost
-from boss_client.check.stage import Ran, size_of
+from boss_client.check.stage import Ran, Stage, size_of
+from boss_core.api.augsearch import AugSearchSpec
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Trial
@@ -29,6 +30,12 @@ class Probed:
     snapshot_bytes: int = 0
     other_bytes: int = 0
     """What stays of every trial."""
+
+
+def range_of(spec: StudySpec, parameter: str) -> tuple[int, int]:
+    assert isinstance(spec, BossStudySpec | AugSearchSpec)
+    numbers = spec.parameters[parameter].numbers()
+    return int(min(numbers)), int(max(numbers))
 
 
 def repeated(trials: Sequence[Trial], count: int) -> list[Trial]:
@@ -56,11 +63,11 @@ def building_on(spec: StudySpec, done: Trial) -> Trial:
     return assigning.with_parents(spec, again, chosen)
 
 
-def sampled(planned: Trial, ran: Sequence[Ran[Trial]]) -> Probed:
+def sampled(stage: Stage, planned: Trial, ran: Sequence[Ran[Trial]]) -> Probed:
     """What trials that succeeded say of the device and the disk. `planned` led to the first."""
     first = ran[0].work
     assert first.outcome
-    weights = [size_of(one.folder.parent.parent / one.work.weights_key) for one in ran]
+    weights = [size_of(stage.folder / one.work.weights_key) for one in ran]
     return Probed(
         sample=first.replace(assignment=planned.assignment.replace(trial=0)),
         device=first.outcome.device,

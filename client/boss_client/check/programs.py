@@ -1,21 +1,17 @@
 """Times a script or a trainer of the user's own, which can be cut short only by whole epochs."""
 
 import dataclasses
-import zipfile
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 from statistics import fmean
 from typing import NamedTuple
 
-from boss_client.check import playing, probing
+from boss_client.check import playing, probing, stopped
 from boss_client.check.beginning import Begun
 from boss_client.check.probing import Probed
 from boss_client.check.stage import Ran, RehearsalError, Stage
 from boss_core.api.budget import cost_in_epochs
 from boss_core.api.spec import StudySpec
-from boss_core.contract import SNAPSHOT_FILE, TrainScript
 from boss_operator.ledger.records import Trial
-from boss_operator.reconcile.results import read_progress
 
 _TRIES = 3  # for parameters that do not diverge
 _AIM_SECONDS = 10  # what a longer trial may add to a single epoch
@@ -41,7 +37,13 @@ def probe(stage: Stage, begun: Begun) -> Probed:
     spec = begun.spec
     planned, first = _first_round(stage, spec)
     if not (fresh := [ran for ran in first if ran.work.succeeded]):
-        return _cut_off(stage, first)
+        unfinished = next(ran for ran in first if not ran.work.outcome)
+        cure = "" if _length(unfinished.work) else ", or let the study set the length by {epochs}"
+        stage.notes.append(
+            f"A trial {_described(unfinished.work)} takes more than {stage.limit:g} s. "
+            f"Raise --seconds{cure}."
+        )
+        return stopped.seen_of(stage, unfinished)
     done = fresh[0].work
     full = _longest(spec, done) if _length(done) else 1
     short = last = _Point.of(fresh)
@@ -60,7 +62,7 @@ def probe(stage: Stage, begun: Begun) -> Probed:
         pace = min(pace, max(0, (last.seconds - short.seconds) / (last.epochs - short.epochs)))
     elif full > 1:
         stage.notes.append("The estimate is high: it counts a trial's start-up for each epoch.")
-    found = probing.sampled(planned[first.index(fresh[0])], fresh)
+    found = probing.sampled(stage, planned[first.index(fresh[0])], fresh)
     return dataclasses.replace(
         found,
         cost=lambda work: last.seconds + pace * (_epochs(work) - last.epochs),
@@ -134,7 +136,7 @@ def _length(work: Trial) -> int | None:
 def _longest(spec: StudySpec, work: Trial) -> int:
     if work.assignment.has_a_length:
         return spec.training.epochs
-    return int(max(vars(spec)["parameters"]["epochs"].numbers()))
+    return probing.range_of(spec, "epochs")[1]
 
 
 def _lasting(work: Trial, epochs: int) -> Trial:
@@ -155,35 +157,3 @@ def _facts(spec: StudySpec, done: Trial) -> Iterator[str]:
     yield f"The {what} starts, and gives a score: {done.score:.4g} in a trial {_described(done)}."
     if done.has_checkpoint:
         yield "It writes its checkpoint."
-
-
-def _cut_off(stage: Stage, ended: Sequence[Ran[Trial]]) -> Probed:
-    """Says what the program had done when it was stopped."""
-    ran = next(one for one in ended if not one.work.outcome)
-    assignment, facts = ran.work.assignment, ["The command starts."]
-    progress, within = read_progress(stage.store, ran.work.attempt.key), f"{stage.limit:g} s"
-    if progress and progress.scores:
-        facts.append(f"It gives scores: {len(progress.scores):,} in {within}.")
-    else:
-        stage.notes.append(f"Not shown: that it gives a score. There was none within {within}.")
-    if _has_written_its_checkpoint(ran):
-        facts.append("It writes its checkpoint.")
-    elif assignment.checkpoint_files:
-        stage.notes.append(f"Not shown: that it writes its checkpoint. It had not in {within}.")
-    cure = "" if _length(ran.work) else ", or let the study set the length with {epochs}"
-    stage.notes.append(
-        f"A trial {_described(ran.work)} takes more than {within}. Raise --seconds{cure}."
-    )
-    return Probed(facts=facts, device=progress.device if progress else None)
-
-
-def _has_written_its_checkpoint(ran: Ran[Trial]) -> bool:
-    """A script that is stopped leaves all of its {dir} as a snapshot."""
-    assignment, snapshot = ran.work.assignment, ran.folder / SNAPSHOT_FILE
-    if not (isinstance(assignment, TrainScript) and assignment.script.checkpoint):
-        return False
-    if not snapshot.exists():
-        return False
-    with zipfile.ZipFile(snapshot) as zipped:
-        inside = (PurePosixPath(*PurePosixPath(name).parts[1:]) for name in zipped.namelist())
-        return any(path.is_relative_to(assignment.script.checkpoint) for path in inside)

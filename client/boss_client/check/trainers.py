@@ -37,7 +37,7 @@ def probe(stage: Stage, begun: Begun) -> Probed:
     if not pace.is_audited:
         stage.notes.append("Not tried: the audit of the data, which is too large to read now.")
     return dataclasses.replace(
-        probing.sampled(fresh[0].work, fresh),
+        probing.sampled(stage, planned[first.index(fresh[0])], fresh),
         cost=lambda work: around + work.epochs * epoch(work),
         facts=[*_facts(pace)],
         once_seconds=max(0, max(one.around for one in cold) - around) + pace.audit,
@@ -48,8 +48,7 @@ def probe(stage: Stage, begun: Begun) -> Probed:
 
 def _at_both_ends(stage: Stage, begun: Begun) -> list[Trial]:
     """The first trials, with the smallest and the largest batch in turn."""
-    sizes = vars(begun.spec)["parameters"]["batchSize"].numbers()
-    ends = sorted({int(min(sizes)), int(max(sizes))})
+    ends = sorted({*probing.range_of(begun.spec, "batchSize")})
     count = max(probing.side_by_side(begun.spec), len(ends))
     trials = probing.repeated(playing.first_trials(stage.method, begun.spec, count), count)
 

@@ -21,6 +21,8 @@ from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
 
 _AUDIT_SECONDS = 7.5  # so it is given up after 15 to 30
+_MOST_AUDITED_BATCHES = 100_000  # more could not be read in that time
+_MOST_STEPS = 4096  # to plan all those of a vast epoch would itself take long
 _NO_TIME = Timed(0, 0, is_whole=True)
 
 
@@ -44,7 +46,8 @@ class _Rehearsal(Trial):
         lesson, labelling = self._timed_lesson()
         steps = self._timed_steps(lesson)
         ending = time_once(lambda _: self._end_an_epoch(), 1, self._device, enough=0)
-        scoring, audited = self._timed_scoring(), self._timed_audit()
+        scoring = self._timed_scoring()
+        audited = self._timed_audit(scoring)
         feeds, passes = self._parts.feeds, [labelling, steps, ending, scoring]
         state = State.of(self._learner, self._optimizer, [], {})
         tensors = [*state.model.values(), *state.model.values(), *state.optimizer.values()]
@@ -82,7 +85,9 @@ class _Rehearsal(Trial):
 
     def _timed_steps(self, feed: Feed) -> Timed:
         training, values = self._assignment.training, self._assignment.parameters
-        steps = plan_epoch(feed, int(values["batchSize"]), training, self._ranks)
+        size = int(values["batchSize"])
+        items = min(len(feed), _MOST_STEPS * size)
+        steps = plan_epoch(feed, size, training, self._ranks, items)
         rates = learning_rates(training, float(values["learningRate"]), 0, len(steps))
         ticks: list[Tick] = []
         # One loop for all passes, as it holds the CUDA graph.
@@ -92,7 +97,8 @@ class _Rehearsal(Trial):
             ticks.append(tick)
             loop.train_epoch(feed, steps, rates)
 
-        return time_of(train, sum(map(len, steps)), self._device)
+        timed = time_of(train, sum(map(len, steps)), self._device)
+        return timed._replace(seconds=timed.seconds * len(feed) / items)
 
     def _end_an_epoch(self) -> None:
         self._parts.task.settle(self._model, self._train, self._parts.scoring_batch_size)
@@ -108,7 +114,7 @@ class _Rehearsal(Trial):
             self._device,
         )
 
-    def _timed_audit(self) -> Timed:
+    def _timed_audit(self, scoring: Timed) -> Timed:
         if not self._is_the_auditor:
             return _NO_TIME
         feeds = self._parts.feeds
@@ -118,6 +124,9 @@ class _Rehearsal(Trial):
 
         splits = {id(feed): feed for feed in (self._train, self._validation, feeds.test()) if feed}
         count = sum(feed.prediction_count(audit.BATCH_SIZE) for feed in splits.values())
+        if count > _MOST_AUDITED_BATCHES:
+            scored = self._validation.prediction_count(audit.BATCH_SIZE) if self._validation else 1
+            return Timed(scoring.seconds * count / scored, 0, is_whole=False)
         return time_once(read_all, count, self._device, _AUDIT_SECONDS)
 
     def _predictions(self, feed: Feed, tick: Tick) -> Iterator[Batch]:

@@ -23,10 +23,12 @@ class Piece:
 Step = list[Piece]
 
 
-def plan_epoch(feed: Feed, batch_size: int, training: Training, ranks: Ranks) -> list[Step]:
+def plan_epoch(
+    feed: Feed, batch_size: int, training: Training, ranks: Ranks, most_items: int | None = None
+) -> list[Step]:
     """Seed all ranks alike, so that they draw one order. A too small last batch is left out."""
     fewest = _FEWEST * ranks.count
-    order = feed.order(bool(training.balance_classes))
+    order = feed.order(bool(training.balance_classes))[:most_items]
     if not (batches := [batch for batch in order.split(batch_size) if len(batch) >= fewest]):
         raise MisconfiguredError(
             f"A batch of {min(batch_size, len(order))} is too small: each GPU needs {_FEWEST} "

@@ -16,7 +16,7 @@ from boss_trial.workspace import Workspace
 
 _log = logging.getLogger(__name__)
 
-_HISTORY = "history.json"
+HISTORY_FILE = "history.json"
 _LARGE_BYTES = 2**20  # a smaller file that keeps changing is taken for a log
 _QUIET_SECONDS = 1
 _TRIES = 5
@@ -27,7 +27,7 @@ def restore(workspace: Workspace, folder: Path) -> History:
     if workspace.download_snapshot(archive):
         try:
             files.unpack(archive, folder.parent)
-            history = History.model_validate_json(folder.with_name(_HISTORY).read_bytes())
+            history = History.model_validate_json(folder.with_name(HISTORY_FILE).read_bytes())
             _log.info("Starting again with the files that the last attempt left.")
         except (zipfile.BadZipFile, FileNotFoundError, ValidationError) as error:
             _log.warning("Starting over, as the snapshot is of no use: %s", error)
@@ -62,7 +62,7 @@ class Saver:
                 return
             time.sleep(_QUIET_SECONDS)
             try:
-                files.pack(self._folder, archive, {_HISTORY: self._history().to_bytes()})
+                files.pack(self._folder, archive, {HISTORY_FILE: self._history().to_bytes()})
                 if self._weighty(files.stamps(self._folder)) == self._weighty(before):
                     self._workspace.write_snapshot(archive)
                     self._saved = before

@@ -1,0 +1,168 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from boss_client.check import stage
+from tests.builders import manifest
+from tests.cli.studies import write
+from tests.testbed.processes import wait_until
+
+SCRIPT = "echo score=0.5; echo weights > $0/best"
+
+
+@pytest.fixture(autouse=True)
+def temporary(tmp_path_factory, monkeypatch):
+    """However a check ends, it leaves nothing there."""
+    folder = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setenv("TMPDIR", str(folder))
+    yield folder
+    assert not [*folder.iterdir()]
+
+
+def scripted(text=SCRIPT, *more, name="study", **spec):
+    script = {"command": ["sh", "-c", text, "{dir}", *more], "checkpoint": "best"}
+    usual = {
+        "metric": {"name": "score", "goal": "Maximize"},
+        "training": {"epochs": 3},
+        "trials": {"total": 4, "parallel": 1},
+    }
+    return manifest(name, script=script, **usual | spec)
+
+
+def files_here():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def test_the_built_in_trainer_is_tried_on_studies_that_wait_for_each_other(boss):
+    random = np.random.default_rng(0)
+    images = random.integers(256, size=(40, 8, 8), dtype=np.uint8)
+    np.savez("data.npz", train_images=images, train_labels=np.arange(40) % 2)
+    Path("own.py").write_text(
+        "from torch import nn\n"
+        "def network():\n    return nn.Sequential(nn.Flatten(), nn.Linear(64, 2))"
+    )
+    shared = {
+        "dataset": {"uri": "data.npz", "validation": 10},
+        "model": {"factory": "own:network"},
+        "parameters": {"batchSize": {"value": 16}},
+    }
+    study = shared | {
+        "trials": {"total": 5, "parallel": 1},
+        "training": {"augmentation": {"policy": {"augSearch": "search"}}},
+        "export": {"uri": "copy"},
+    }
+    search = shared | {"runs": 1, "trials": {"perRun": 2, "parallel": 1}}
+    later = shared | {"continueFrom": {"study": "study"}, "trials": {"total": 3, "parallel": 1}}
+    given = (
+        manifest(**study),
+        manifest("later", **later),
+        manifest("search", "AugSearch", **search),
+    )
+    write("all.yaml", *given)
+    before = files_here()
+
+    result = boss("check", "all.yaml", "-o", "json")
+
+    assert result.exit_code == 0, result.stderr
+    found = json.loads(result.stdout)["studies"]
+    assert [(one["name"], one["trials"], one["notes"]) for one in found] == [
+        ("study", 5, []),
+        ("later", 3, []),
+        ("search", 2, []),
+    ]
+    assert found[0]["facts"] == ["The model trains on 30 items of 1x8x8, in 2 classes."]
+    assert "SmallValidation" in [warning["reason"] for warning in found[0]["warnings"]]
+    assert all(one["seconds"] > 0 and one["diskBytes"] > 0 for one in found)
+    assert files_here() == before
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        (manifest(model={"name": "convent"}), "spec.model.name: must be"),
+        (manifest(dataset={"uri": "absent"}), "absent does not exist"),
+        (
+            manifest(dataset={"factory": "absent:data"}, trials={"parallel": 1}),
+            "cannot import absent:data",
+        ),
+        (manifest(continueFrom={"study": "absent"}), "no BossStudy named absent"),
+        (
+            manifest(training={"augmentation": {"policy": {"augSearch": "absent"}}}),
+            "No AugSearch named absent",
+        ),
+        (manifest(trainer={"command": ["true"]}), "wrote no result"),
+        (scripted("echo Oops; exit 3"), "Exit code 3"),
+        (scripted("echo loss=1"), "gave no score"),
+        (scripted("echo score=nan"), "None of the first 3 trials gave a score"),
+        (scripted("echo score=1"), "left no checkpoint"),
+        (scripted(f'test -z "$1" || exit 1; {SCRIPT}', "{student}"), "builds on another failed"),
+    ],
+)
+def test_a_study_that_would_not_work_exits_with_the_cause(boss, given, cause):
+    result = boss("check", write("study.yaml", given))
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+def test_a_script_is_checked_without_torch():
+    blocked = "import sys; sys.modules.update(torch=None, scipy=None, PIL=None, sklearn=None)"
+    program = f"{blocked}; from boss_cli.main import app; app()"
+    given = json.dumps(scripted(SCRIPT, "{epochs}", parameters={"unused": {"value": 1}}))
+    command = [sys.executable, "-c", program, "check", "/dev/stdin"]
+    said = subprocess.check_output(command, input=given, text=True)
+    assert "gives a score: 0.5 in a trial of 1 epoch.\n  It writes its checkpoint." in said
+    assert "It runs 4 trials, 1 at a time" in said
+    assert "Warning (CheckScript): The command does not name {unused}" in said
+    assert "for boss run on this machine" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "facts", "unshown"),
+    [(SCRIPT, 3, 0), ("true", 1, 2)],
+)
+def test_a_script_that_cannot_be_shortened_gets_no_estimate(
+    boss, monkeypatch, text, facts, unshown
+):
+    monkeypatch.setattr(stage, "_seconds", lambda _: 600 * Path("is-late").exists())
+    study = write("study.yaml", scripted(f"{text}; touch is-late; sleep 600"))
+    result = boss("check", study, "-o", "json")
+    forecast = json.loads(result.stdout)
+    [found] = forecast["studies"]
+    assert (result.exit_code, "seconds" in forecast, len(found["facts"])) == (0, False, facts)
+    assert sum(note.startswith("Not shown") for note in found["notes"]) == unshown
+
+
+def test_a_searched_number_of_epochs_is_shortened_too(boss):
+    text = f"echo $1 >> lengths; {SCRIPT}"
+    study = scripted(text, "{epochs}", parameters={"epochs": {"values": [4, 5]}})
+    assert boss("check", write("study.yaml", study)).exit_code == 0
+    assert Path("lengths").read_text().split()[0] == "1"
+
+
+def test_an_earlier_study_is_read_from_the_run_folder_and_left_as_it_is(boss):
+    boss("run", write("earlier.yaml", scripted(name="earlier", trials={"total": 1})))
+    text = f'grep -q weights "$1" && {SCRIPT}'
+    write("study.yaml", scripted(text, "{student}", continueFrom={"study": "earlier"}))
+    before = files_here()
+    result = boss("check", "study.yaml")
+    assert result.exit_code == 0, result.stderr
+    assert files_here() == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_check_that_is_stopped_ends_its_script(tmp_path, number):
+    study = write(tmp_path / "study.yaml", scripted("echo $$ > p; mv p pid; exec sleep 600"))
+    with subprocess.Popen([Path(sys.executable).with_name("boss"), "check", study]) as check:
+        wait_until((tmp_path / "pid").exists, "the script to start")
+        check.send_signal(number)
+        assert check.wait(120) == 128 + number
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "pid").read_text()), 0)
