@@ -22,8 +22,8 @@ def test_your_script(tmp_path):
 
     folder = tmp_path / "my-script"
     rows = list(csv.DictReader((folder / "trials.csv").read_text().splitlines()))
-    assert [bool(row["student"]) for row in rows] == [False, False, False, True, True]
-    for row in rows[3:]:
+    assert [bool(row["student"]) for row in rows] == [False, False, True, True]
+    for row in rows[2:]:
         assert row["parameters.width"] == rows[int(row["student"])]["parameters.width"]
     winner = json.loads((folder / "winner/winner.json").read_text())
     assert winner["score"] == max(float(row["score"]) for row in rows)
