@@ -34,11 +34,16 @@ def manifests(folder):
 
 def assert_lists_the_same_trials(folder):
     """Later releases may add columns and keys, but only at the end."""
+
+    def stored(file):
+        # The first release called a trial running after its `boss run` had been killed.
+        return (folder / "trials" / file).read_text().replace("Running", "Queued")
+
     for name in (file.stem for file in manifests(folder)):
-        old, new = read_json(folder / f"trials/{name}.json"), trials(name, folder / "runs")
+        old, new = json.loads(stored(f"{name}.json")), trials(name, folder / "runs")
         assert [[*row.items()][: len(old[0])] for row in new] == [[*row.items()] for row in old]
 
-        old = [*csv.reader((folder / f"trials/{name}.csv").read_text().splitlines())]
+        old = [*csv.reader(stored(f"{name}.csv").splitlines())]
         new = csv.reader(boss("trials", name, "--dir", folder / "runs", "-o", "csv").splitlines())
         assert [row[: len(old[0])] for row in new] == old
 
