@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple, Self, TypeVar
 
 import torch
@@ -92,7 +93,8 @@ class Feeds:
         return cls(
             train=lambda: feed(data.train(), augmentation),
             validation=lambda: feed(data.validation(), plain),
-            test=lambda: feed(split, plain) if (split := data.test()) else None,
+            # The export asks twice, and must not hold two copies.
+            test=cache(lambda: feed(split, plain) if (split := data.test()) else None),
             classes=data.classes or None,
             input_shape=[form.channels, form.height, form.width],
             preprocessing=form,
