@@ -1,5 +1,6 @@
 """How far a study has come: its trials under way, and the time that is left."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from boss_client.errors import BadInputError
 from boss_client.places import DeletedError, FoundStudy, InCluster, Notify, Place
 from boss_client.published import read_overview, read_progress, read_trials, spec_of
 from boss_client.summary import Summary, summary_of
+from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
 from boss_core.store import Store
@@ -113,10 +115,11 @@ def seconds_left(
     if not (running and summary.gpu_time and summary.gpu_time.held_seconds):
         return None
     held, budget = summary.gpu_time.held_seconds, summary.budget
+    ended = [row for row in trials if row.state not in _UNDER_WAY]
+    ahead = sum(trial.row.cost * (1 - trial.done) for trial in under_way)
     if budget and budget.unit == "gpuHours":
         done, left = budget.spent, budget.left
     elif budget:
-        ahead = sum(trial.row.cost * (1 - trial.done) for trial in under_way)
         done, left = budget.spent - ahead, budget.left + ahead
     elif summary.planned_trials:
         done = summary.ended_trials + sum(trial.done for trial in under_way)
@@ -126,12 +129,23 @@ def seconds_left(
     if done <= 0:
         return None
     pace = held / done
-    costs = [r.held_seconds for r in trials if r.held_seconds and r.state not in _UNDER_WAY]
+    costs = [row.held_seconds for row in ended if row.held_seconds]
     if costs and not budget:  # the first trials paid for start-up, and had no teachers
         pace = fmean(costs[len(costs) // 2 :])
-    gpus_now = max(1, gpus) * max(1, running / spec.trials_per_gpu)
-    seconds = pace * max(0, left) / gpus_now
-    return min(seconds, spec.active_deadline_seconds or seconds)
+    to_hold = pace * left
+    trained = sum(row.cost for row in [*ended, *(trial.row for trial in under_way)]) - ahead
+    if budget and trained > 0:  # a study's limits may keep it from spending all of it
+        assert isinstance(spec, BossStudySpec)
+        unstarted = max(0, spec.trials.total - len(ended) - len(under_way))
+        to_hold = min(to_hold, held / trained * (ahead + unstarted * spec.training.epochs))
+
+    def gpus_of(count: int) -> float:
+        return max(1, gpus) * max(1, count / spec.trials_per_gpu)
+
+    # No more trials have run side by side, so at least this much of the deadline has passed.
+    passed = held / gpus_of(max(running, spec.trials.parallel))
+    deadline = spec.active_deadline_seconds or math.inf
+    return max(0, min(to_hold / gpus_of(running), deadline - passed))
 
 
 def _under_way(store: Store, row: TrialRow) -> UnderWay:
