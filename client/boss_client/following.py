@@ -49,6 +49,8 @@ def through_outages(
             if failing_since is None:
                 failing_since = time.monotonic()
                 notify(f"{error}\nTrying again for up to {_PATIENCE_SECONDS // 60} minutes.")
-            if time.monotonic() > min(until, failing_since + _PATIENCE_SECONDS):
+            if time.monotonic() > until:
+                raise TimeoutError(f"{place.name} cannot be reached. {error}") from error
+            if time.monotonic() > failing_since + _PATIENCE_SECONDS:
                 raise
             time.sleep(_RETRY_SECONDS)

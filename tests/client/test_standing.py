@@ -11,6 +11,8 @@ from tests.builders import written_spec
 
 ROW = TrialRow(trial=0, stage="Warmup", state="Running", parameters={}, attempts=1, epochs=10)
 HALF_DONE = [UnderWay(ROW, 5, 0.5)] * 2
+TWO_AT_ONCE = {"parallel": 2}
+THREE_OF_TEN_EPOCHS = {"trials": {"total": 3}, "training": {"epochs": 10}}
 
 
 def status(ended=0, held=1000, message="", **fields):
@@ -33,10 +35,11 @@ def budget(unit, spent, left):
         ({"plannedTrials": 5}, [], {}, 4, 500),
         ({"plannedTrials": 5}, [], {}, 0, 2000),
         ({"plannedTrials": 5}, [], {"workers": {"trialsPerGpu": 2}}, 1, 4000),
-        ({"plannedTrials": 5}, [], {"activeDeadlineSeconds": 60}, 1, 60),
+        ({"plannedTrials": 5}, [], {"activeDeadlineSeconds": 560, "trials": TWO_AT_ONCE}, 1, 60),
         ({"plannedTrials": 5}, [900, 50], {}, 1, 50),  # at the later trial's pace
         (budget("epochs", 30, 70), [900, 50], {}, 1, 2000),  # 20 epochs done, 80 to go
         (budget("gpuHours", 1000 / 3600, 1), [], {}, 1, 1800),
+        (budget("gpuHours", 1000 / 3600, 1), [], THREE_OF_TEN_EPOCHS, 1, 1000),  # 20 epochs to go
     ],
 )
 def test_the_time_left_follows_the_pace_and_the_gpus(fields, costs, spec, gpus, expected):
@@ -70,7 +73,7 @@ def test_the_end_of_a_study_is_not_taken_for_that_of_its_extension():
     assert phases == ["Succeeded", "Pending"]
 
 
-def looks(*answers):
+def looks(*answers, **limit):
     left = list(answers)
 
     def begin():
@@ -79,7 +82,8 @@ def looks(*answers):
                 raise answer
             yield answer
 
-    return following.through_outages(InCluster("study", None, None), begin, lambda _: None)
+    place = InCluster("study", None, None)
+    return following.through_outages(place, begin, lambda _: None, **limit)
 
 
 def test_an_outage_is_waited_out_but_not_a_first_refusal_a_deletion_or_for_ever(monkeypatch):
@@ -90,6 +94,8 @@ def test_an_outage_is_waited_out_but_not_a_first_refusal_a_deletion_or_for_ever(
         [*looks(down, 1)]
     with pytest.raises(DeletedError):
         [*looks(1, DeletedError(), 2)]
+    with pytest.raises(TimeoutError, match="down"):
+        [*looks(1, down, 2, until=0)]
     monkeypatch.setattr(following, "_PATIENCE_SECONDS", -1)
     with pytest.raises(BadInputError):
         [*looks(1, down, 2)]
