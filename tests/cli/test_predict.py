@@ -178,6 +178,7 @@ def test_a_folder_without_a_card_says_what_it_holds(boss, file, words):
         ({"model": {"factory": "a:b"}}, ["--factory=absent:b"], "cannot import absent:b"),
         ({}, ["--factory=a:b"], "takes none"),
         ({}, ["--out=masks"], "--out is for masks"),
+        ({}, ["--force"], "--force is for masks"),
         ({"task": "InstanceSegmentation"}, [], "Give --out DIR"),
     ],
 )

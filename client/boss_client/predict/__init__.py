@@ -30,9 +30,10 @@ def predict(
     writes_masks = card.task == winner.SEGMENTATION
     if writes_masks and not out:
         raise BadInputError(f"{folder} finds nuclei. Give --out DIR, for their masks.")
-    if out and not writes_masks:
+    if (out or force) and not writes_masks:
         raise BadInputError(
-            f"--out is for masks, and {folder} classifies. For a file, use -o csv > FILE."
+            f"{'--out' if out else '--force'} is for masks, and {folder} classifies. "
+            "For a file, use -o csv > FILE."
         )
     require_trainer("boss predict")
     from boss_client.predict import classes, inputs, masks  # they import torch
