@@ -9,7 +9,7 @@ from rich.filesize import decimal
 from boss_client.check.estimate import Estimate, Forecast
 
 
-def lines(forecast: Forecast, folder: Path) -> Iterator[str]:
+def lines(forecast: Forecast) -> Iterator[str]:
     for study in forecast.studies:
         yield f"{study.name} ({study.kind})"
         yield from (f"  {line}" for line in _of_one(study, alone=len(forecast.studies) == 1))
@@ -20,8 +20,12 @@ def lines(forecast: Forecast, folder: Path) -> Iterator[str]:
     yield f"Time: about {_duration(forecast.seconds)}, for boss run on this machine"
     kept, peak = decimal(forecast.disk_bytes), decimal(forecast.peak_disk_bytes)
     yield f"Disk: about {kept}" + f", and up to {peak} while it runs" * (peak != kept)
-    if (free := _free_bytes(folder)) < forecast.peak_disk_bytes:
-        yield f"That does not fit: {folder} has {decimal(free)} free. Use another --dir."
+
+
+def lack_of_room(forecast: Forecast, folder: Path) -> str | None:
+    if (free := _free_bytes(folder)) >= (forecast.peak_disk_bytes or 0):
+        return None
+    return f"That does not fit: {folder} has {decimal(free)} free. Use another --dir."
 
 
 def _of_one(study: Estimate, *, alone: bool) -> Iterator[str]:

@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from boss_cli import forecast_text
 from boss_client.check import stage
+from boss_trainer.jobs.pace import REHEARSAL_VARIABLE
 from tests.builders import manifest
 from tests.cli.studies import write
 from tests.testbed.processes import wait_until
@@ -138,6 +140,30 @@ def test_a_script_that_cannot_be_shortened_gets_no_estimate(
     [found] = forecast["studies"]
     assert (result.exit_code, "seconds" in forecast, len(found["facts"])) == (0, False, facts)
     assert sum(note.startswith("Not shown") for note in found["notes"]) == unshown
+
+
+def test_a_trial_that_diverges_is_named_and_another_is_timed(boss):
+    trials = {"total": 2, "parallel": 1, "first": [{"learningRate": 1e30}, {"learningRate": 0.01}]}
+    parameters = {"learningRate": {"values": [0.01, 1e30]}, "batchSize": {"value": 512}}
+    study = manifest(trials=trials, parameters=parameters, distillation={"enabled": False})
+    forecast = json.loads(boss("check", write("study.yaml", study), "-o", "json").stdout)
+    [note] = forecast["studies"][0]["notes"]
+    assert "learningRate=1e+30" in note
+    assert note.endswith("would be pruned. Diverged in its first steps.")
+    assert forecast["seconds"] > 0
+
+
+def test_a_trainer_of_ones_own_is_not_told_to_rehearse(boss):
+    command = ["sh", "-c", f"echo rehearsing=${REHEARSAL_VARIABLE}.; exit 1"]
+    result = boss("check", write("study.yaml", manifest(trainer={"command": command})))
+    assert "rehearsing=." in result.stderr
+
+
+def test_a_disk_that_is_too_small_is_named_beside_the_json(boss, monkeypatch):
+    monkeypatch.setattr(forecast_text, "_free_bytes", lambda _: 1)
+    result = boss("check", write("study.yaml", scripted()), "-o", "json")
+    assert json.loads(result.stdout)["peakDiskBytes"] > 1
+    assert "That does not fit: boss-runs has 1 byte free" in result.stderr
 
 
 def test_a_searched_number_of_epochs_is_shortened_too(boss):

@@ -43,7 +43,9 @@ def check(
     if output:
         tables.print_json(forecast.to_dict())
     else:
-        print(*map(terminal.one_line, forecast_text.lines(forecast, folder)), sep="\n")
+        print(*map(terminal.one_line, forecast_text.lines(forecast)), sep="\n", flush=True)
+    if problem := forecast_text.lack_of_room(forecast, folder):
+        terminal.say(problem)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ def check(
     with _explaining("boss check"), ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="boss-check-")))
         (temporary := scratch / "tmp").mkdir()
-        ours = {REHEARSAL_VARIABLE: "1", "TMPDIR": str(temporary)}
+        ours = {"TMPDIR": str(temporary)}
         slots = [{**slot, **ours} for slot in machine.slots(running.most_at_once(manifests))]
         specs = {running.key_of(m): running.local_spec(m, len(slots)) for m in manifests}
         sources = stack.enter_context(closing(Sources(folder.absolute(), scratch)))
@@ -50,8 +50,10 @@ def check(
         for manifest in searches_first:
             key = running.key_of(manifest)
             program = running.program_of(manifest, servers[bool(specs[key].own_script)])
-            program = replace(program, env={**program.env, "PYTHONDONTWRITEBYTECODE": "1"})
-            runner = LocalRunner(program, scratch / key, [*slots])
+            env = {**program.env, "PYTHONDONTWRITEBYTECODE": "1"}
+            if not specs[key].runs_own_program:  # which may wrap the built-in trainer
+                env[REHEARSAL_VARIABLE] = "1"
+            runner = LocalRunner(replace(program, env=env), scratch / key, [*slots])
             say = partial(_say, notify, manifest.name)
             stage = Stage(METHODS[manifest.kind.name], runner, scratch / key, limit, say)
             with _explaining(f"{manifest.path}: {manifest.name}"):

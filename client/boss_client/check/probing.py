@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 
-from boss_client.check.playing import Cost
-from boss_client.check.stage import Ran, Stage, size_of
+from boss_client.check.playing import Cost, first_trials
+from boss_client.check.stage import Ran, RehearsalError, Stage, size_of
 from boss_core.api.augsearch import AugSearchSpec
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.boss import assigning, parents
 from boss_operator.samplers.space import middle
+
+_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,16 @@ def range_of(spec: StudySpec, parameter: str) -> tuple[int, int]:
     return int(min(numbers)), int(max(numbers))
 
 
-def repeated(trials: Sequence[Trial], count: int) -> list[Trial]:
-    return [*islice(cycle(trials), count)]
+def first_rounds(stage: Stage, spec: StudySpec, count: int) -> list[list[Trial]]:
+    """That many of the study's first trials, and others to try if those are pruned."""
+    trials = cycle(first_trials(stage.method, spec, _TRIES * count))
+    return [[*islice(trials, count)] for _ in range(_TRIES)]
+
+
+def none_scored(last_round: Sequence[Ran[Trial]]) -> RehearsalError:
+    tried, outcome = _TRIES * len(last_round), last_round[0].work.outcome
+    assert outcome
+    return RehearsalError(f"None of the first {tried} trials gave a score. {outcome.message}")
 
 
 def side_by_side(spec: StudySpec) -> int:

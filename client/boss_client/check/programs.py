@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from boss_client.check import playing, probing, stopped
+from boss_client.check import probing, stopped
 from boss_client.check.beginning import Begun
 from boss_client.check.probing import Probed
 from boss_client.check.stage import Ran, RehearsalError, Stage
@@ -13,7 +13,6 @@ from boss_core.api.budget import cost_in_epochs
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Trial
 
-_TRIES = 3  # for parameters that do not diverge
 _AIM_SECONDS = 10  # what a longer trial may add to a single epoch
 _SAFE_SHARE = 0.75  # of the time limit
 _NOISE = 0.2  # the share by which two start-ups may differ
@@ -82,28 +81,18 @@ def _next_length(short: _Point, last: _Point, limit: float) -> int:
 
 
 def _first_round(stage: Stage, spec: StudySpec) -> tuple[list[Trial], list[Ran[Trial]]]:
-    count = probing.side_by_side(spec)
-    candidates = probing.repeated(
-        playing.first_trials(stage.method, spec, _TRIES * count), _TRIES * count
-    )
-    for start in range(0, len(candidates), count):
-        planned = candidates[start : start + count]
+    for planned in probing.first_rounds(stage, spec, probing.side_by_side(spec)):
         ended = _run(stage, spec, [_lasting(work, 1) for work in planned])
-        if not all(ran.work.outcome and not ran.work.succeeded for ran in ended):
+        if not all(ran.is_pruned for ran in ended):
             return planned, ended
-    assert ended[0].work.outcome
-    raise RehearsalError(
-        f"None of the first {len(candidates)} trials gave a score. {ended[0].work.outcome.message}"
-    )
+    raise probing.none_scored(ended)
 
 
 def _later_round(stage: Stage, spec: StudySpec, trials: Sequence[Trial]) -> list[Ran[Trial]]:
     ended = _run(stage, spec, trials)
-    if not (succeeded := [ran for ran in ended if ran.work.succeeded]):
-        outcome = ended[0].work.outcome
-        why = outcome.message if outcome else f"It took more than {stage.limit:g} s."
-        stage.notes.append(f"A trial {_described(trials[0])} gave no score. {why}")
-    return succeeded
+    if not any(ran.work.outcome for ran in ended):
+        stage.notes.append(f"A trial {_described(trials[0])} takes more than {stage.limit:g} s.")
+    return [ran for ran in ended if ran.work.succeeded]
 
 
 def _run(stage: Stage, spec: StudySpec, trials: Sequence[Trial]) -> list[Ran[Trial]]:

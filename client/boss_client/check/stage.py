@@ -11,6 +11,7 @@ from boss_core.api.spec import StudySpec
 from boss_core.api.status import StudyWarning
 from boss_core.contract import ASSIGNMENT_FILE, RESULT_FILE
 from boss_core.documents import digest_of
+from boss_core.rounding import few_digits
 from boss_core.store import FolderStore
 from boss_operator.ledger.records import Fault, Trial, Work
 from boss_operator.reconcile.method import AnyMethod
@@ -37,6 +38,10 @@ class Ran(Generic[WorkT]):
     seconds: float
     """From the start of its process to the end."""
     folder: Path
+
+    @property
+    def is_pruned(self) -> bool:
+        return bool(self.work.outcome) and not self.work.succeeded
 
 
 @dataclass
@@ -70,6 +75,8 @@ class Stage:
             self.warn(outcome.warnings)
             if outcome.warning:
                 self.warn([StudyWarning(reason="CheckScript", message=outcome.warning)])
+        notes = (_pruning_of(ran.work) for ran in ended if ran.is_pruned)
+        self.notes[:] = dict.fromkeys([*self.notes, *notes])
         return ended
 
     def run(self, spec: StudySpec, works: Sequence[WorkT], limit: float) -> list[Ran[WorkT]]:
@@ -109,6 +116,16 @@ class Stage:
         if isinstance(work, Trial):
             self._trials.append(work)
         return Ran(work, min(_seconds(seen), limit), self.folder / work.attempt.key)
+
+
+def _pruning_of(work: Trial) -> str:
+    assert work.outcome
+    values = [
+        f"{name}={few_digits(value) if isinstance(value, float) else value}"
+        for name, value in work.assignment.parameters.items()
+    ]
+    traits = ", ".join([*values, *["a teacher"] * bool(work.assignment.teacher)])
+    return f"A trial{f' with {traits}' * bool(traits)} would be pruned. {work.outcome.message}"
 
 
 def size_of(path: Path) -> int:

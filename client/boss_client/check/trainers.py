@@ -2,10 +2,11 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
 from statistics import fmean, linear_regression
 from typing import NamedTuple
 
-from boss_client.check import playing, probing
+from boss_client.check import probing
 from boss_client.check.beginning import Begun
 from boss_client.check.probing import Probed
 from boss_client.check.stage import Ran, Stage
@@ -25,8 +26,7 @@ def probe(stage: Stage, begun: Begun) -> Probed:
     """In two rounds. The second has parents, and finds torch imported, as most trials do."""
     spec = begun.spec
     stage.say("timing a few steps")
-    planned = _at_both_ends(stage, begun)
-    first = stage.run_trials(spec, [*map(begun.on_the_data, planned)])
+    planned, first = _first_round(stage, begun)
     if not (fresh := _succeeded(stage, first)):
         return Probed()
     again = stage.run_trials(spec, [probing.building_on(spec, ran.work) for ran in fresh])
@@ -46,26 +46,34 @@ def probe(stage: Stage, begun: Begun) -> Probed:
     )
 
 
-def _at_both_ends(stage: Stage, begun: Begun) -> list[Trial]:
-    """The first trials, with the smallest and the largest batch in turn."""
+def _first_round(stage: Stage, begun: Begun) -> tuple[list[Trial], list[Ran[Trial]]]:
+    """The first trials, with the smallest and the largest batch in turn, and how they ran."""
     ends = sorted({*probing.range_of(begun.spec, "batchSize")})
     count = max(probing.side_by_side(begun.spec), len(ends))
-    trials = probing.repeated(playing.first_trials(stage.method, begun.spec, count), count)
+    planned: dict[int, Trial] = {}
+    kept: dict[int, Ran[Trial]] = {}
+    for candidates in probing.first_rounds(stage, begun.spec, count):
+        trials = [*map(_with_batch, candidates, cycle(ends))]
+        ended = stage.run_trials(begun.spec, [*map(begun.on_the_data, trials)])
+        for place, ran in enumerate(ended):
+            if place not in kept or kept[place].is_pruned:
+                planned[place], kept[place] = trials[place], ran
+        if not any(ran.is_pruned for ran in kept.values()):
+            break
+    if all(ran.is_pruned for ran in kept.values()):
+        raise probing.none_scored([*kept.values()])
+    return [*planned.values()], [*kept.values()]
 
-    def with_batch(work: Trial, size: int) -> Trial:
-        values = work.assignment.parameters | {"batchSize": size}
-        return work.replace(assignment=work.assignment.replace(parameters=values))
 
-    return [with_batch(work, ends[place % len(ends)]) for place, work in enumerate(trials)]
+def _with_batch(work: Trial, size: int) -> Trial:
+    values = work.assignment.parameters | {"batchSize": size}
+    return work.replace(assignment=work.assignment.replace(parameters=values))
 
 
 def _succeeded(stage: Stage, ended: Sequence[Ran[Trial]]) -> list[Ran[Trial]]:
-    for work in (ran.work for ran in ended if not ran.work.succeeded):
+    for work in (ran.work for ran in ended if not ran.work.outcome):
         which = f"A batch of {_batch(work):,}" + " with a teacher" * bool(work.assignment.teacher)
-        if work.outcome:
-            stage.notes.append(f"{which} would be pruned. {work.outcome.message}")
-        else:
-            stage.notes.append(f"{which} was not timed within {stage.limit:g} s. Raise --seconds.")
+        stage.notes.append(f"{which} was not timed within {stage.limit:g} s. Raise --seconds.")
     return [ran for ran in ended if ran.work.succeeded]
 
 

@@ -68,3 +68,8 @@ def test_it_times_a_task_that_scores_whole_images(rehearse, tmp_path):
     fields = prepared(FolderStore(tmp_path / "store"), "data", tmp_path / "data")
     _, pace = rehearse(**fields)
     assert pace.epoch > pace.scoring > 0
+
+
+def test_a_trial_that_diverges_is_not_scored(attempt, rehearse, monkeypatch):
+    monkeypatch.delattr(rehearsal._Rehearsal, "_timed_scoring")
+    assert attempt({"learningRate": 1e30}).result.outcome == "Diverged"

@@ -1,6 +1,7 @@
 """A trial for `boss check`: it does all that a trial does, but only for a few steps."""
 
 import dataclasses
+import math
 from collections.abc import Iterator
 
 import torch
@@ -14,6 +15,7 @@ from boss_trainer.jobs.train import Trial
 from boss_trainer.runtime.ranks import Ranks
 from boss_trainer.runtime.timing import Tick, Timed, time_of, time_once
 from boss_trainer.training.epoch_plan import plan_epoch
+from boss_trainer.training.loop import DivergedError
 from boss_trainer.training.optimization import learning_rates
 from boss_trainer.training.state import State
 from boss_trial.heartbeat import Heartbeat
@@ -33,6 +35,11 @@ def run(
         return _Rehearsal(workspace, assignment, heartbeat, device, ranks).run(snapshots)
 
     run_on_device(assignment, workspace, device, rehearse)
+
+
+def _refuse_if_diverged(figure: float) -> None:
+    if not math.isfinite(figure):
+        raise DivergedError("Diverged in its first steps.")
 
 
 class _Rehearsal(Trial):
@@ -98,6 +105,9 @@ class _Rehearsal(Trial):
             loop.train_epoch(feed, steps, rates)
 
         timed = time_of(train, sum(map(len, steps)), self._device)
+        ticks.append(lambda: None)
+        # A pass that was cut short gave no loss. This step changes no weight.
+        _refuse_if_diverged(loop.train_epoch(feed, steps[:1], [0]).item())
         return timed._replace(seconds=timed.seconds * len(feed) / items)
 
     def _end_an_epoch(self) -> None:
@@ -109,7 +119,7 @@ class _Rehearsal(Trial):
         parts, feed = self._parts, self._validation
         assert feed
         return time_of(
-            lambda tick: float(parts.task.score(self._predictions(feed, tick))),
+            lambda tick: _refuse_if_diverged(parts.task.score(self._predictions(feed, tick))),
             feed.prediction_count(parts.scoring_batch_size),
             self._device,
         )
