@@ -6,6 +6,7 @@ import pytest
 
 from boss_core.documents import digest_of
 from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from tests.e2e.faults import poll
 from tests.e2e.inspection import digest_in_s3, in_operator, kubectl_boss, trials_in_postgres
 from tests.e2e.manifests import plain_study
 from tests.e2e.system import describe
@@ -147,8 +148,8 @@ def test_a_pod_that_asks_for_a_gpu_and_finds_none_blocks_its_study(local_system)
 def test_trials_and_weights_survive_uninstall_and_reinstall(system, study):
     export, trials = study[0]["export"], trials_in_postgres(system)
     values = system.helm("get", "values", RELEASE, "--output=json").stdout
-    system.helm("uninstall", RELEASE, "--cascade=foreground", "--wait")
-    assert system.get("pods")["items"] == []
+    system.helm("uninstall", RELEASE)  # Its --wait can return while pods are still ending.
+    poll(lambda: system.get("pods")["items"] == [], "the release's pods to go")
 
     system.helm("install", RELEASE, CHART, "--values=-", "--wait", input=values)
     assert trials_in_postgres(system) == trials
