@@ -1,5 +1,6 @@
 """The sums of `boss check`, from times that are given and not measured."""
 
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -104,9 +105,15 @@ def test_limits_shorten_the_estimate_or_are_named(estimate, trials, deadline, se
 
 
 def test_a_slow_sampler_sets_the_pace_of_short_trials(estimate, monkeypatch):
-    monkeypatch.setattr(proposing, "_seconds_of", lambda _: 1000)
+    times = iter([1007, 1005, 1000])  # each of two processes starts cold
+    monkeypatch.setattr(proposing, "_seconds_of", lambda _: next(times))
     found = estimate(sampler={"name": "gp"}, trials={"total": 16}, training={"epochs": 1})
-    assert found.seconds == 100 + 16 * 1000 + 20
+    assert found.seconds == 100 + 7 + 5 + 16 * 1000 + 20
+
+
+def test_a_sampler_is_timed_in_another_process_as_a_study_would_run_it(tmp_path):
+    proposing._seconds_of(lambda: (tmp_path / "pid").write_text(str(os.getpid())))
+    assert int((tmp_path / "pid").read_text()) != os.getpid()
 
 
 @pytest.mark.parametrize("size", [{"trials": {"total": 10_000}}, {"budget": {"epochs": 10**4}}])

@@ -1,5 +1,6 @@
 """Times a slow sampler, which holds up a study of short trials."""
 
+import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
@@ -9,7 +10,7 @@ from boss_client.check.playing import without_goals
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Trial
 from boss_operator.reconcile.method import AnyMethod
-from boss_operator.samplers.background import PendingError
+from boss_operator.samplers.background import WORKERS, PendingError, SharedPool
 
 _LOOKS = 16
 
@@ -18,7 +19,7 @@ class Proposing(NamedTuple):
     seconds: float = 0
     """For each trial, on average."""
     once_seconds: float = 0
-    """For the sampler's imports."""
+    """For the sampler's processes to start and make their imports."""
 
 
 class _Collector:
@@ -38,11 +39,17 @@ def probe(method: AnyMethod, spec: StudySpec, trials: Sequence[Trial]) -> Propos
             method.next_trial(without_goals(spec), trials[:count], asked)
     if not (slow := asked.calls):
         return Proposing()
-    first, again = (_seconds_of(slow[len(slow) // 2]) for _ in range(2))
-    return Proposing(again * len(slow) / len(looks), max(0, first - again))
+    # The pool's processes take turns, and each is slow the first time.
+    times = [_seconds_of(slow[len(slow) // 2]) for _ in range(WORKERS + 1)]
+    warm = min(times)
+    return Proposing(warm * len(slow) / len(looks), sum(each - warm for each in times))
 
 
 def _seconds_of(compute: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    compute()
+    began, answered = time.perf_counter(), threading.Event()
+    pool = SharedPool(wake=answered.set)
+    with suppress(PendingError):
+        pool.result("proposal", compute)
+    answered.wait()
+    pool.result("proposal", compute)  # raises what the sampler raised
     return time.perf_counter() - began

@@ -13,7 +13,7 @@ import loky
 
 T = TypeVar("T")
 
-_WORKERS = 2
+WORKERS = 2
 _IDLE_SECONDS = 600
 _SUBMITTING = threading.Lock()
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -57,7 +57,7 @@ def _submit(compute: Callable[[], T]) -> Future[T]:
 def _pool() -> Any:
     """Not loky's reusable executor, of which each thread would get its own."""
     return loky.ProcessPoolExecutor(
-        _WORKERS,
+        WORKERS,
         timeout=_IDLE_SECONDS,
         initializer=_end_with,
         initargs=(os.getpid(),),
