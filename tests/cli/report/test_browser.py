@@ -109,6 +109,17 @@ def test_on_any_screen_the_page_fits_and_no_number_breaks(show):
             assert tab.evaluate(BROKEN_NUMBERS) == [], (name, width)
 
 
+def test_on_any_screen_a_parameters_name_stays_on_one_line(show):
+    tab = show("study")
+    lines = """heading => {
+        const range = new Range();
+        range.selectNodeContents(heading);
+        return range.getClientRects().length;
+    }"""
+    for width in on_each_screen(tab):
+        assert tab.locator("th", has_text=f"{LONG}0").first.evaluate(lines) == 1, width
+
+
 def test_the_tree_is_whole_and_can_be_read_on_any_screen(show):
     tab = show("study")
     for width in on_each_screen(tab):
