@@ -34,9 +34,10 @@ class _Collector:
 def probe(method: AnyMethod, spec: StudySpec, trials: Sequence[Trial]) -> Proposing:
     """Looks at how many of these trials would have waited, and times one from the middle."""
     looks, asked = range(0, len(trials), max(1, len(trials) // _LOOKS)), _Collector()
+    spec = without_goals(spec)
     for count in looks:
         with suppress(PendingError):
-            method.next_trial(without_goals(spec), trials[:count], asked)
+            method.next_trial(spec, trials[:count], asked)
     if not (slow := asked.calls):
         return Proposing()
     # The pool's processes take turns, and each is slow the first time.

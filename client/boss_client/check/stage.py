@@ -75,8 +75,7 @@ class Stage:
             self.warn(outcome.warnings)
             if outcome.warning:
                 self.warn([StudyWarning(reason="CheckScript", message=outcome.warning)])
-        notes = (_pruning_of(ran.work) for ran in ended if ran.is_pruned)
-        self.notes[:] = dict.fromkeys([*self.notes, *notes])
+        self.notes += [_pruning_of(ran.work) for ran in ended if ran.is_pruned]
         return ended
 
     def run(self, spec: StudySpec, works: Sequence[WorkT], limit: float) -> list[Ran[WorkT]]:
