@@ -16,7 +16,7 @@ from typing import NamedTuple
 from benchmarks.equal_compute_summary import summarise
 from benchmarks.peers.training import Gym
 from benchmarks.studies import Object, statuses
-from boss_client.published import read_trials
+from boss_client.storage.published import read_trials
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.budget import TEACHER_COST
 from boss_core.api.known_parameters import Ranges

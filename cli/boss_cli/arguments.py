@@ -10,11 +10,11 @@ import typer
 
 from boss_client import terminal
 from boss_client.errors import BadInputError, BossError
-from boss_client.run_folder import DEFAULT_FOLDER
+from boss_client.storage.run_folder import DEFAULT_FOLDER
 
 if TYPE_CHECKING:
-    from boss_client.places import FoundStudy
-    from boss_client.where import Where
+    from boss_client.backends import FoundStudy
+    from boss_client.backends.locator import Where
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -60,7 +60,7 @@ def is_kubectl_plugin() -> bool:
 def where(
     folder: Folder, namespace: Namespace, context: Context, kubeconfig: Kubeconfig, uri: Uri
 ) -> "Where":
-    from boss_client.where import Where
+    from boss_client.backends.locator import Where
 
     return Where(
         folder=folder,
@@ -86,7 +86,7 @@ def reporting_bad_input() -> Iterator[None]:
 
 @contextmanager
 def opened(name: str | None, where: "Where") -> Iterator["FoundStudy"]:
-    from boss_client.where import locate
+    from boss_client.backends.locator import locate
 
     with reporting_bad_input(), locate(name, where).open(terminal.say) as study:
         yield study

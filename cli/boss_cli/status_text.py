@@ -7,8 +7,8 @@ from rich.filesize import decimal
 
 from boss_cli.tables import aligned, cell
 from boss_client import terminal
-from boss_client.standing import Standing
-from boss_client.summary import Listed, ListedRetained, Summary, summary_of
+from boss_client.monitor.listing import Listed, ListedRetained, Summary, summary_of
+from boss_client.monitor.progress import Standing
 from boss_core.api.budget import UNIT_NAMES
 from boss_core.file_names import with_examples
 from boss_core.published import expiry_of

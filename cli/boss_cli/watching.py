@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.text import Text
 
 from boss_cli import status_text
-from boss_client.standing import Standing
+from boss_client.monitor.progress import Standing
 
 _LOG_SECONDS = 60
 

@@ -8,14 +8,14 @@ from boss_client.errors import BossError
 __all__ = ["BossError", "Study", "find", "run", "submit"]
 
 if TYPE_CHECKING:
-    from boss_client.starting import find, run, submit
+    from boss_client.api import find, run, submit
     from boss_client.study import Study
 else:
     # The specs take half a second to import, which `boss --help` should not wait for.
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("boss_client.starting"), name)
+        return getattr(import_module("boss_client.api"), name)
 
     def __dir__():
         return __all__

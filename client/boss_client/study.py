@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from boss_client import following, installation, terminal, trial_rows
+from boss_client import installation, terminal
+from boss_client.backends import InCluster, InStore, Place
 from boss_client.errors import BossError, writing
-from boss_client.logs import output_of
-from boss_client.places import InCluster, InStore, Place
-from boss_client.published import read_trials
+from boss_client.monitor import polling, trial_table
+from boss_client.monitor.listing import summary_of
+from boss_client.monitor.logs import output_of
 from boss_client.pull import pull_result
-from boss_client.summary import summary_of
+from boss_client.storage.published import read_trials
 from boss_core.api.kind import TrialRow
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Study:
         """
         place = self._place
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-        statuses = following.through_outages(
+        statuses = polling.through_outages(
             place, lambda: iter(place.status, None), terminal.say, until=deadline
         )
         for summary in map(summary_of, statuses):
@@ -59,19 +60,19 @@ class Study:
                 raise BossError(terminal.plain(f"{self.name} is {summary}"))
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError(terminal.plain(f"{self.name} is still {summary}"))
-            time.sleep(min(left, following.pause_for(place)))
+            time.sleep(min(left, polling.pause_for(place)))
         return self
 
     def trials(self) -> list[dict[str, Any]]:
         """As `boss trials -o json` prints them."""
-        return [*map(trial_rows.nested, self._rows())]
+        return [*map(trial_table.nested, self._rows())]
 
     def dataframe(self) -> "pandas.DataFrame":
         """With the columns of `boss trials -o csv`."""
         installation.require_extra("pandas", "Study.dataframe")
         import pandas
 
-        columns, cells = trial_rows.flat(self._rows())
+        columns, cells = trial_table.flat(self._rows())
         return pandas.DataFrame(cells, columns=columns)
 
     def logs(self, trial: int) -> str:

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from boss_client.run_folder import study_key
+from boss_client.storage.run_folder import study_key
 from boss_core.api.resources import KINDS
 from boss_core.documents import digest_of
 from boss_operator.ledger.database import open_sqlite

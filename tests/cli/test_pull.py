@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from boss_client.backends import FoundStudy
 from boss_client.errors import PullError
-from boss_client.places import FoundStudy
 from boss_client.pull import pull_result
 from boss_core.documents import digest_of
 from boss_core.store import FolderStore

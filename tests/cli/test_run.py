@@ -15,7 +15,7 @@ import pytest
 from rich.console import Console
 
 from boss_client.local import machine, running
-from boss_client.local.progress import Display
+from boss_client.local.display import Display
 from boss_client.manifests import read_manifests
 from boss_core.documents import digest_of
 from boss_operator.ledger.database import open_sqlite

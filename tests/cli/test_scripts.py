@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from boss_client.backends import FoundStudy
 from boss_client.errors import PullError
-from boss_client.places import FoundStudy
 from boss_client.pull import pull_result
 from boss_core.contract import MAX_LOG_BYTES
 from boss_core.store import FolderStore

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from boss_cli import tables
-from boss_client.trial_rows import brief, flat
+from boss_client.monitor.trial_table import brief, flat
 from boss_core.api.kind import TrialRow
 
 ROW = TrialRow(trial=0, stage="Warmup", state="Succeeded", score=0.5, parameters={}, attempts=1)

@@ -1,6 +1,6 @@
 import json
 
-from boss_client.cards import shareable_card
+from boss_client.pull.cards import shareable_card
 from boss_core.documents import digest_of
 
 CARD = {

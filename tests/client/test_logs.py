@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from boss_client import logs
-from boss_client.places import FoundStudy
-from boss_client.presence import Presence
+from boss_client.backends import FoundStudy
+from boss_client.monitor import logs
+from boss_client.storage.run_lock import Presence
 from boss_core.store import FolderStore
 from tests.cli.studies import run_study
 

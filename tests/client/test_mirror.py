@@ -10,7 +10,7 @@ import pytest
 
 import boss_client
 from boss_client import mirror
-from boss_client.where import Where, locate
+from boss_client.backends.locator import Where, locate
 from boss_core.store import open_store
 from tests.builders import manifest
 from tests.cli.studies import run_study

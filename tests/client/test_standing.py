@@ -1,11 +1,11 @@
 import pytest
 
 from boss_cli import status_text
-from boss_client import following
+from boss_client.backends import DeletedError, InCluster, status_in
 from boss_client.errors import BadInputError
-from boss_client.places import DeletedError, InCluster, status_in
-from boss_client.standing import Standing, UnderWay, seconds_left
-from boss_client.summary import summary_of
+from boss_client.monitor import polling
+from boss_client.monitor.listing import summary_of
+from boss_client.monitor.progress import Standing, UnderWay, seconds_left
 from boss_core.api.kind import TrialRow
 from tests.builders import written_spec
 
@@ -83,11 +83,11 @@ def looks(*answers, **limit):
             yield answer
 
     place = InCluster("study", None, None)
-    return following.through_outages(place, begin, lambda _: None, **limit)
+    return polling.through_outages(place, begin, lambda _: None, **limit)
 
 
 def test_an_outage_is_waited_out_but_not_a_first_refusal_a_deletion_or_for_ever(monkeypatch):
-    monkeypatch.setattr(following, "_RETRY_SECONDS", 0)
+    monkeypatch.setattr(polling, "_RETRY_SECONDS", 0)
     down = BadInputError("down")
     assert [*looks(1, down, down, 2)] == [1, 2]
     with pytest.raises(BadInputError):
@@ -96,6 +96,6 @@ def test_an_outage_is_waited_out_but_not_a_first_refusal_a_deletion_or_for_ever(
         [*looks(1, DeletedError(), 2)]
     with pytest.raises(TimeoutError, match="down"):
         [*looks(1, down, 2, until=0)]
-    monkeypatch.setattr(following, "_PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(polling, "_PATIENCE_SECONDS", -1)
     with pytest.raises(BadInputError):
         [*looks(1, down, 2)]

@@ -10,7 +10,7 @@ from optuna.storages import InMemoryStorage
 
 from boss_client.errors import BadInputError
 from boss_client.manifests import read_manifests
-from boss_client.yaml_file import read_documents
+from boss_client.manifests.yaml_file import read_documents
 from boss_operator.reconcile.policies import NoPolicyError
 from tests.cli.corpus import VALID, manifest_text
 from tests.fuzz.documents import altered

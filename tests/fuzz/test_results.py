@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from optuna.storages import InMemoryStorage
 
-from boss_client.published import read_trials
+from boss_client.storage.published import read_trials
 from tests.fuzz.documents import bad_json
 from tests.fuzz.harness import capped, fuzzing
 from tests.operator.rig import Rig

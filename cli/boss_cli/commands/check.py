@@ -13,7 +13,7 @@ import typer
 from boss_cli import tables
 from boss_cli.arguments import Files, reporting_bad_input
 from boss_client import terminal
-from boss_client.run_folder import DEFAULT_FOLDER
+from boss_client.storage.run_folder import DEFAULT_FOLDER
 
 
 class CheckFormat(StrEnum):

@@ -29,8 +29,8 @@ def mlflow(
     uri: Uri = None,
 ) -> None:
     """Mirror a study's trials, curves and winner to MLFLOW_TRACKING_URI. Prints its run's id."""
+    from boss_client.backends.locator import locate
     from boss_client.mirror import mirror
-    from boss_client.where import locate
 
     with reporting_bad_input():
         place = locate(name, where(folder, namespace, context, kubeconfig, uri))

@@ -9,7 +9,7 @@ import typer
 
 from boss_cli.arguments import EXIT_BAD_INPUT, EXIT_FAILED, Files, reporting_bad_input
 from boss_client import terminal
-from boss_client.run_folder import DEFAULT_FOLDER
+from boss_client.storage.run_folder import DEFAULT_FOLDER
 
 
 class RunFormat(StrEnum):
@@ -31,7 +31,7 @@ def run(
     ] = False,
 ) -> None:
     """Run studies and searches on this machine. Run again, they resume."""
-    from boss_client.local.progress import Display
+    from boss_client.local.display import Display
     from boss_client.local.running import run_studies
     from boss_client.manifests import read_manifests, refuse_shared_names
     from boss_core.api import reasons

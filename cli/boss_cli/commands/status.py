@@ -43,7 +43,7 @@ def list_(
 ) -> None:
     """List the studies and searches in a run folder or a namespace."""
     from boss_cli import status_text
-    from boss_client.summary import list_retained, list_studies
+    from boss_client.monitor.listing import list_retained, list_studies
 
     with reporting_bad_input():
         place = where(folder, namespace, context, kubeconfig, uri)
@@ -76,8 +76,8 @@ def status(
 ) -> None:
     """Show a study's trials under way, its best so far, what it has spent and the time left."""
     from boss_cli import watching
-    from boss_client.standing import standings
-    from boss_client.where import locate
+    from boss_client.backends.locator import locate
+    from boss_client.monitor.progress import standings
 
     with reporting_bad_input():
         place = locate(name, where(folder, namespace, context, kubeconfig, uri))

@@ -36,20 +36,20 @@ def trials(
     uri: Uri = None,
 ) -> None:
     """List every trial of a study or search."""
-    from boss_client import trial_rows
-    from boss_client.presence import find_stop
-    from boss_client.published import read_overview, read_trials
+    from boss_client.monitor import trial_table
+    from boss_client.storage.published import read_overview, read_trials
+    from boss_client.storage.run_lock import find_stop
 
     with opened(name, where(folder, namespace, context, kubeconfig, uri)) as study:
         rows = read_trials(study.store)
         overview = read_overview(study.store) if output == TrialsFormat.table else None
         stop = overview and find_stop(study.store, overview.phase)
     if output == TrialsFormat.json:
-        tables.print_json([*map(trial_rows.nested, rows)])
+        tables.print_json([*map(trial_table.nested, rows)])
     elif output == TrialsFormat.csv:
-        tables.print_csv(*trial_rows.flat(rows))
+        tables.print_csv(*trial_table.flat(rows))
     else:
-        tables.print_table(trial_rows.brief(rows))
+        tables.print_table(trial_table.brief(rows))
     for note in filter(None, (overview and overview.gpu_time, stop)):
         terminal.say(str(note))
 
@@ -70,7 +70,7 @@ def logs(
     uri: Uri = None,
 ) -> None:
     """Print the output of a trial, running or ended: the last 1 MiB of each attempt."""
-    from boss_client.logs import output_of
+    from boss_client.monitor.logs import output_of
 
     with opened(name, where(folder, namespace, context, kubeconfig, uri)) as study:
         chunks = output_of(study, trial, follow=follow, notify=terminal.say)

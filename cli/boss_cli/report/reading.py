@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from boss_cli.report.study import Study
 from boss_client.errors import BadInputError
-from boss_client.presence import find_stop
-from boss_client.published import as_after
+from boss_client.storage.published import as_after
+from boss_client.storage.run_lock import find_stop
 from boss_core.api.resources import KINDS
 from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.documents import Document, problems

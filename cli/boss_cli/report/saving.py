@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from boss_client.errors import BadInputError, writing
-from boss_client.reports import is_report, stamped
+from boss_client.storage.report_stamp import is_report, stamped
 
 
 def save(page: str, out: Path) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from boss_client.presence import Stop
+from boss_client.storage.run_lock import Stop
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
 from boss_core.published import Overview

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from boss_client.run_folder import NAMESPACE
+from boss_client.storage.run_folder import NAMESPACE
 from boss_core.api.script import CARD_FILE
 from boss_core.contract import MODEL_CARD_FILE
 from boss_core.documents import digest_of_file

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from boss_client.local.fingerprints import Fingerprint, Stamp, Stamps, fingerprint, listing
 from boss_client.local.references import CODE_SUFFIXES, referenced_by
 from boss_client.manifests import Manifest
-from boss_client.presence import PRESENCE_KEY
-from boss_client.reports import is_report
+from boss_client.storage.report_stamp import is_report
+from boss_client.storage.run_lock import PRESENCE_KEY
 from boss_core.documents import digest_of_file
 from boss_core.store import FolderStore, MissingError, StoreError
 from boss_trial.export_copy import exported_by

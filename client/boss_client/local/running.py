@@ -19,9 +19,9 @@ from boss_client.local import machine, moves
 from boss_client.local.exporting import refuse_a_taken_export_uri
 from boss_client.local.guard import InputGuard
 from boss_client.manifests import Manifest, located
-from boss_client.presence import Presence
-from boss_client.run_folder import study_key
-from boss_client.stored_status import StatusFile
+from boss_client.storage.run_folder import study_key
+from boss_client.storage.run_lock import Presence
+from boss_client.storage.status import StatusFile
 from boss_core.api import reasons
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchStatus
 from boss_core.api.bossstudy import BOSS_STUDY

@@ -3,9 +3,10 @@
 import os
 import time
 
-from boss_client import following, installation
+from boss_client import installation
+from boss_client.backends import Notify, Place
 from boss_client.errors import BadInputError
-from boss_client.places import Notify, Place
+from boss_client.monitor import polling
 from boss_core.redaction import MLFLOW_VARIABLE
 
 _PAUSE_SECONDS = 5
@@ -27,7 +28,7 @@ def mirror(place: Place, *, follow: bool, notify: Notify) -> str:
         os.environ.setdefault(name, value)
     from boss_client.mirror.study import Mirror
 
-    for mirrored in following.looks_at(place, Mirror(notify).update, notify):
+    for mirrored in polling.looks_at(place, Mirror(notify).update, notify):
         summary = mirrored.summary
         if not follow or summary.finished or summary.is_stuck(place):
             break

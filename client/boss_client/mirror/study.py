@@ -14,15 +14,15 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from mlflow.utils.mlflow_tags import MLFLOW_PARENT_RUN_ID
 
+from boss_client.backends import FoundStudy, Notify
 from boss_client.errors import BadInputError, NoResultError, ServerError
 from boss_client.mirror import artifacts
 from boss_client.mirror.runs import Contents, bring_up_to_date, runs_with
-from boss_client.places import FoundStudy, Notify
-from boss_client.published import read_overview, read_progress, read_result, read_trials
+from boss_client.monitor.listing import Summary, summary_of
 from boss_client.pull import pull_result
 from boss_client.pull.source import source_of
-from boss_client.stored_status import identity_of
-from boss_client.summary import Summary, summary_of
+from boss_client.storage.published import read_overview, read_progress, read_result, read_trials
+from boss_client.storage.status import identity_of
 from boss_core.api.kind import TrialRow
 from boss_core.file_names import without_file_names
 from boss_core.redaction import redacted

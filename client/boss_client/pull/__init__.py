@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from boss_client.cards import shareable_card
+from boss_client.backends import FoundStudy
 from boss_client.errors import BadInputError, PullError
-from boss_client.places import FoundStudy
+from boss_client.pull.cards import shareable_card
 from boss_client.pull.checkpoint import pull_checkpoint
 from boss_client.pull.source import Source, read_if_there, source_of
 from boss_core.api.recipe.policy import POLICY_KEY, Policy

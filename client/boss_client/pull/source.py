@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from boss_client.backends import FoundStudy
+from boss_client.backends.locator import EXPORTED_CHECKPOINT
 from boss_client.errors import BadInputError, NoResultError
-from boss_client.places import FoundStudy
-from boss_client.where import EXPORTED_CHECKPOINT
 from boss_core.api.augsearch import AUG_SEARCH
 from boss_core.api.bossstudy import ExportedModel
 from boss_core.api.recipe.policy import POLICY_KEY

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from boss_client.presence import Presence
+from boss_client.storage.run_lock import Presence
 from tests.cli.report.pages import DIVERGED, FIXED, MARKUP, Page, scripted, trained
 
 TRACEBACK = f'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: {MARKUP}'

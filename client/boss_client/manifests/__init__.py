@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from boss_client.errors import BadInputError
-from boss_client.yaml_file import Place, read_documents
+from boss_client.manifests.yaml_file import Place, read_documents
 from boss_core.api.kind import Kind
 from boss_core.api.resources import KINDS, Resource, without_server_fields
 from boss_core.api.spec import StudySpec

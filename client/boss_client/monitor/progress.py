@@ -9,11 +9,11 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from boss_client import following
+from boss_client.backends import DeletedError, FoundStudy, InCluster, Notify, Place
 from boss_client.errors import BadInputError
-from boss_client.places import DeletedError, FoundStudy, InCluster, Notify, Place
-from boss_client.published import read_overview, read_progress, read_trials, spec_of
-from boss_client.summary import Summary, summary_of
+from boss_client.monitor import polling
+from boss_client.monitor.listing import Summary, summary_of
+from boss_client.storage.published import read_overview, read_progress, read_trials, spec_of
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
@@ -63,18 +63,18 @@ def standings(place: Place, notify: Notify, *, watch: bool) -> Iterator[Standing
         yield standing
         if not watch or standing.summary.finished or standing.summary.is_stuck(place):
             return
-        time.sleep(following.pause_for(place))
+        time.sleep(polling.pause_for(place))
 
 
 def _endless_standings(place: Place, notify: Notify) -> Iterator[Standing]:
     """The store is opened only once a trial is under way, and a viewer can do without it."""
-    statuses = following.through_outages(place, lambda: iter(place.status, None), notify)
+    statuses = polling.through_outages(place, lambda: iter(place.status, None), notify)
     for standing in map(Standing, statuses):
         if standing.summary.trials.running or standing.summary.trials.queued:
             break
         yield standing
     try:
-        yield from following.looks_at(place, _read_standing, notify)
+        yield from polling.looks_at(place, _read_standing, notify)
     except BadInputError as error:
         if isinstance(error, DeletedError) or not isinstance(place, InCluster):
             raise

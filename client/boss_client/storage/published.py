@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from boss_client.errors import BadInputError
-from boss_client.presence import Stop, find_stop
+from boss_client.storage.run_lock import Stop, find_stop
 from boss_core.api.kind import TrialRow
 from boss_core.api.resources import KINDS
 from boss_core.api.spec import StudySpec

@@ -12,7 +12,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, ValidationError
 
-from boss_client.run_folder import NAMESPACE
+from boss_client.storage.run_folder import NAMESPACE
 from boss_core.api.status import Phase
 from boss_core.documents import Document
 from boss_core.published import OVERVIEW_KEY

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Iterator
 
+from boss_client.backends import FoundStudy
 from boss_client.errors import BadInputError
-from boss_client.places import FoundStudy
-from boss_client.presence import find_stop
-from boss_client.published import read_trials
+from boss_client.storage.published import read_trials
+from boss_client.storage.run_lock import find_stop
 from boss_core.contract import LOG_FILE
 from boss_core.redaction import Secrets
 from boss_core.store import Entry, Store

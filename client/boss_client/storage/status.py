@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from boss_client.errors import BadInputError
-from boss_client.presence import find_stop
-from boss_client.published import MAX_PUBLISHED_BYTES, read_overview, read_trials, spec_of
+from boss_client.storage.published import MAX_PUBLISHED_BYTES, read_overview, read_trials, spec_of
+from boss_client.storage.run_lock import find_stop
 from boss_core.api.status import Status, TrialCounts
 from boss_core.documents import Document
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY

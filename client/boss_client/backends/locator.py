@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from boss_client.backends import InCluster, InStore, Place, Retained, explaining_store_errors
 from boss_client.cluster import Cluster, reach
 from boss_client.errors import BadInputError
-from boss_client.places import InCluster, InStore, Place, Retained, explaining_store_errors
-from boss_client.run_folder import DEFAULT_FOLDER, NAMESPACE, study_key
+from boss_client.storage.run_folder import DEFAULT_FOLDER, NAMESPACE, study_key
 from boss_core.api.kind import Kind
 from boss_core.api.recipe.policy import POLICY_KEY
 from boss_core.api.resources import GROUP, KINDS, resource_of

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from boss_client.backends import DeletedError, FoundStudy, InCluster, Notify, Place
 from boss_client.errors import BadInputError, ServerError
-from boss_client.places import DeletedError, FoundStudy, InCluster, Notify, Place
 
 _PATIENCE_SECONDS = 300
 _RETRY_SECONDS = 2

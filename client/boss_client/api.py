@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from boss_client import terminal
+from boss_client.backends import InCluster
+from boss_client.backends.locator import Where, locate
 from boss_client.cluster import reach
 from boss_client.errors import BadInputError
 from boss_client.manifests import Manifest, manifest_from, read_manifests, refuse_shared_names
-from boss_client.places import InCluster
-from boss_client.run_folder import DEFAULT_FOLDER
+from boss_client.storage.run_folder import DEFAULT_FOLDER
 from boss_client.study import Study
-from boss_client.where import Where, locate
 from boss_core.api.resources import resource_of
 
 AnyPath = str | os.PathLike[str]
@@ -30,7 +30,7 @@ def run(
     Raises BossError if one is blocked or suspended. Called again, it resumes, unless the
     study's code or data has changed and `allow_changes` is not set.
     """
-    from boss_client.local.progress import Display  # Optuna is slow to import
+    from boss_client.local.display import Display  # Optuna is slow to import
     from boss_client.local.running import run_studies
 
     manifests, folder = _read(manifest), _absolute(dir)

@@ -6,8 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from boss_client.errors import BadInputError
-from boss_client.places import (
+from boss_client.backends import (
     InStore,
     Notify,
     Place,
@@ -15,10 +14,11 @@ from boss_client.places import (
     open_namespace,
     status_in,
 )
-from boss_client.published import read_overview
-from boss_client.run_folder import DEFAULT_FOLDER, study_key
-from boss_client.stored_status import STOPPED
-from boss_client.where import RETAINED, Where, locate, studies_in
+from boss_client.backends.locator import RETAINED, Where, locate, studies_in
+from boss_client.errors import BadInputError
+from boss_client.storage.published import read_overview
+from boss_client.storage.run_folder import DEFAULT_FOLDER, study_key
+from boss_client.storage.status import STOPPED
 from boss_core.api import reasons
 from boss_core.api.budget import Spending
 from boss_core.api.resources import KINDS, resource_of

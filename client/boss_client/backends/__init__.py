@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from boss_client.cluster import Cluster
 from boss_client.cluster.kubectl import Kubectl
 from boss_client.errors import BadInputError
-from boss_client.stored_status import read_status
+from boss_client.storage.status import read_status
 from boss_core.api.kind import Kind
 from boss_core.api.resources import resource_of
 from boss_core.documents import problems

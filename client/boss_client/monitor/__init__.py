@@ -1,0 +1,1 @@
+"""Shows how studies are doing: their list, progress, trials and logs."""

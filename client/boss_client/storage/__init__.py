@@ -1,0 +1,1 @@
+"""Reads and writes the files of a run folder and of a study's store."""
