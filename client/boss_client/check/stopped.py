@@ -8,8 +8,8 @@ from boss_client.check.stage import Ran, Stage
 from boss_core.contract import SNAPSHOT_FILE, TrainScript
 from boss_operator.ledger.records import Trial
 from boss_operator.reconcile.results import read_partial_result, read_progress
-from boss_trial.launcher.history import History
-from boss_trial.launcher.resuming import HISTORY_FILE
+from boss_trial.launcher.scores.history import History
+from boss_trial.launcher.snapshot import HISTORY_FILE
 
 
 def seen_of(stage: Stage, ran: Ran[Trial]) -> Probed:

@@ -17,7 +17,7 @@ from boss_client.storage.run_lock import PRESENCE_KEY
 from boss_core.documents import digest_of_file
 from boss_core.store import FolderStore, MissingError, StoreError
 from boss_trial.export_copy import exported_by
-from boss_trial.launcher.working_folder import MOST_BYTES, MOST_ENTRIES
+from boss_trial.launcher.script.working_folder import MOST_BYTES, MOST_ENTRIES
 
 INPUTS_KEY = "inputs.json"
 

@@ -12,7 +12,7 @@ from boss_core.api.script import CARD_FILE
 from boss_core.contract import MAX_WEIGHTS_BYTES
 from boss_core.contract.model_card import MAX_CARD_BYTES, ScriptCard
 from boss_core.documents import digest_of
-from boss_trial.launcher import files
+from boss_trial.launcher.checkpoints import files
 
 
 def pull_checkpoint(winner: Source, out: Path, *, force: bool) -> list[Path]:

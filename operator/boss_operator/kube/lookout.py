@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from boss_core.store import StoreError
 from boss_operator.kube.queue import Entry, WorkQueue
-from boss_operator.runners.jobs.workers.pool import WorkerPool
+from boss_operator.runners.workers.pool import WorkerPool
 
 _PAUSE_AFTER_FAILURE = 5
 

@@ -14,9 +14,9 @@ from boss_core.contract.workers import ORDERS_KEY, REPORTS_FOLDER
 from boss_core.store import StoreError
 from boss_operator.ledger.records import Fault
 from boss_operator.runners import Observation, fault_of_exit
-from boss_operator.runners.jobs.workers.mailbox import SILENCE_SECONDS, Mailbox
-from boss_operator.runners.jobs.workers.pool import WorkerPool
-from boss_operator.runners.jobs.workers.worker import WorkerJob
+from boss_operator.runners.workers.mailbox import SILENCE_SECONDS, Mailbox
+from boss_operator.runners.workers.pool import WorkerPool
+from boss_operator.runners.workers.worker import WorkerJob
 from tests.operator.rig import Rig
 from tests.operator.runners.worker_processes import Pod
 from tests.stand_in_trainer import COMMAND

@@ -12,8 +12,8 @@ from pathlib import Path
 from boss_core.contract import EXIT_INTERRUPTED, ExportScript, TrainScript
 from boss_core.documents import digest_of
 from boss_trial.errors import MisconfiguredError, ending_of, log_to_stderr
-from boss_trial.launcher.exporting import export
-from boss_trial.launcher.training import ScriptTrial
+from boss_trial.launcher.attempt import ScriptTrial
+from boss_trial.launcher.export import export
 from boss_trial.redacting import redact_own_output
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace

@@ -8,16 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from boss_core.contract import TrainScript
-from boss_trial.launcher.channel import Channel
-from boss_trial.launcher.checkpoint import CheckpointFiles, precedes
-from boss_trial.launcher.history import History, Report
-from boss_trial.launcher.matching import Matcher
-from boss_trial.launcher.output import Output
-from boss_trial.launcher.readings import Reading
-from boss_trial.launcher.restoring import Signs
-from boss_trial.launcher.saves import SaveWatcher
-from boss_trial.launcher.scores import AmbiguousScoreError, Scores, select
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.checkpoints.best_weights import Signs
+from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, precedes
+from boss_trial.launcher.checkpoints.matching import Matcher
+from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
+from boss_trial.launcher.scores.history import History, Report
+from boss_trial.launcher.scores.output import Output
+from boss_trial.launcher.scores.parsing import Reading
+from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores, select
+from boss_trial.launcher.scores.terminal import Interval
+from boss_trial.launcher.script.library import Channel
 
 _SECONDS_TO_DIE = 2  # from an error in a save to the exit
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from boss_core import contract
 from boss_core.contract import Checkpoint, ScriptResult
 from boss_core.store import MissingError, Store
-from boss_trial.launcher.scores import Scores
+from boss_trial.launcher.scores.selection import Scores
 
 IDLE = (
     "The warm start trained nothing: the script only scored its student again. If it resumes the "

@@ -22,7 +22,7 @@ from boss_core.documents import digest_of
 from boss_core.redaction import Secrets
 from boss_core.store import Store, StoreError, open_store
 from boss_trial.errors import MisconfiguredError, ending_of
-from boss_trial.launcher.process import signal_all
+from boss_trial.launcher.script.process import signal_all
 from boss_trial.redacting import secrets_of_attempt
 from boss_trial.sharing import Sharing, threads_for_one_of
 from boss_trial.worker import memory

@@ -25,9 +25,9 @@ from boss_operator.runners.jobs.jobs import (
 from boss_operator.runners.jobs.logs import LogKeeper
 from boss_operator.runners.jobs.pods import claim_references
 from boss_operator.runners.jobs.resources import gpus_of_job
-from boss_operator.runners.jobs.workers.mailbox import Mailbox
-from boss_operator.runners.jobs.workers.pool import WorkerPool
-from boss_operator.runners.jobs.workers.worker import WorkerJob
+from boss_operator.runners.workers.mailbox import Mailbox
+from boss_operator.runners.workers.pool import WorkerPool
+from boss_operator.runners.workers.worker import WorkerJob
 from boss_operator.settings import Settings
 
 _TIME_TO_BE_PLACED = timedelta(seconds=30)

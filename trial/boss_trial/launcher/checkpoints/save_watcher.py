@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.scores.terminal import Interval
 
 _MODIFY, _CLOSE_WRITE, _MOVED_FROM, _MOVED_TO, _CREATE = 0x2, 0x8, 0x40, 0x80, 0x100
 _OVERFLOW, _IS_A_FOLDER = 0x4000, 0x40000000

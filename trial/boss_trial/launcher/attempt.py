@@ -19,17 +19,18 @@ from boss_core.documents import digest_of_file
 from boss_core.redaction import Secrets
 from boss_trial import gpu_memory
 from boss_trial.heartbeat import Heartbeat
-from boss_trial.launcher import restoring, resuming, warm_start
-from boss_trial.launcher.channel import Channel
-from boss_trial.launcher.checkpoint import CheckpointFiles, is_worth_keeping
-from boss_trial.launcher.exporting import fetch_checkpoint
-from boss_trial.launcher.history import History, curve_of
-from boss_trial.launcher.liveness import STALL_VARIABLE, Printed, Watchdog
+from boss_trial.launcher import snapshot, warm_start
+from boss_trial.launcher.checkpoints import best_weights
+from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, is_worth_keeping
+from boss_trial.launcher.export import fetch_checkpoint
 from boss_trial.launcher.observer import Observer
-from boss_trial.launcher.process import ScriptProcess
-from boss_trial.launcher.scores import AmbiguousScoreError, Scores
-from boss_trial.launcher.usage import UsageMeter
-from boss_trial.launcher.working_folder import WorkingFolder
+from boss_trial.launcher.scores.history import History, curve_of
+from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
+from boss_trial.launcher.script.library import Channel
+from boss_trial.launcher.script.process import ScriptProcess
+from boss_trial.launcher.script.usage import UsageMeter
+from boss_trial.launcher.script.watchdog import STALL_VARIABLE, Printed, Watchdog
+from boss_trial.launcher.script.working_folder import WorkingFolder
 from boss_trial.nvidia_smi import query_gpus
 from boss_trial.snapshots import Snapshots
 from boss_trial.worker.disk import DISK_VARIABLE
@@ -76,14 +77,14 @@ class ScriptTrial:
         self._printed_bytes = 0
         workspace.begin(_device())
         with workspace.stopwatch.timing("data"):
-            self._earlier = resuming.restore(workspace, self._dir)
+            self._earlier = snapshot.restore(workspace, self._dir)
             parents = {"student": assignment.student, "teacher": assignment.teacher}
             self._paths = {"dir": self._dir} | {
                 role: fetch_checkpoint(workspace, script, parent, scratch / role)
                 for role, parent in parents.items()
                 if parent
             }
-            source = restoring.source_of(script.command, Path.cwd())
+            source = best_weights.source_of(script.command, Path.cwd())
             ours = filter(None, [scratch, workspace.store.path_of("")])
             self._working_folder = WorkingFolder(Path.cwd(), scratch / "root", ours, source)
         self._checkpoint = CheckpointFiles(
@@ -104,7 +105,7 @@ class ScriptTrial:
     def run(self, snapshots: Snapshots) -> tuple[int, str]:
         """The launcher's exit code, and why."""
         observer = self._observer
-        saver = resuming.Saver(self._workspace, self._dir, self._script, observer.history_so_far)
+        saver = snapshot.Saver(self._workspace, self._dir, self._script, observer.history_so_far)
         with self._workspace.stopwatch.timing("training"), closing(observer.watcher):
             code = self._run_script(snapshots, saver)
         self._keep_side_files()
@@ -136,7 +137,7 @@ class ScriptTrial:
             return code, ""  # its own last lines say why
         return 0, ""
 
-    def _run_script(self, snapshots: Snapshots, saver: resuming.Saver) -> int | None:
+    def _run_script(self, snapshots: Snapshots, saver: snapshot.Saver) -> int | None:
         assignment, process, observer = self._assignment, self._process, self._observer
         given = {
             "epochs": assignment.training.epochs,

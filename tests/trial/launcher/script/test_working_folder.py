@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from boss_trial.launcher import working_folder
-from boss_trial.launcher.working_folder import WorkingFolder
+from boss_trial.launcher.script import working_folder
+from boss_trial.launcher.script.working_folder import WorkingFolder
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from boss_core.contract.workers import Order
 from boss_operator.ledger.records import Fault, Work
 from boss_operator.runners import Observation, StartRefusedError, places_for
 from boss_operator.runners.jobs.gate import GpuGate
-from boss_operator.runners.jobs.workers import placement
-from boss_operator.runners.jobs.workers.mailbox import Mailbox
-from boss_operator.runners.jobs.workers.worker import Worker, WorkerJob
+from boss_operator.runners.workers import placement
+from boss_operator.runners.workers.mailbox import Mailbox
+from boss_operator.runners.workers.worker import Worker, WorkerJob
 
 _EAGER_SECONDS, _CALM_SECONDS = 0.1, 0.5
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.scores.terminal import Interval
 
 SAYS_SO = re.compile(
     r"(?i)\b(?:restor|(?:re)?load)(?:ing|ed)\b.*\bbest\b(?: epoch: (\d+))?|\bshrink model\b"

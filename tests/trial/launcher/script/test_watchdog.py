@@ -6,8 +6,8 @@ import sys
 import psutil
 import pytest
 
-from boss_trial.launcher.liveness import Liveness, Printed
-from boss_trial.launcher.usage import Usage, UsageMeter, gpu_state
+from boss_trial.launcher.script.usage import Usage, UsageMeter, gpu_state
+from boss_trial.launcher.script.watchdog import Liveness, Printed
 from tests.testbed.processes import wait_until
 
 SECONDS_A_CHECK = 10

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from boss_trial.launcher import restoring
-from boss_trial.launcher.readings import LineParser, Reading, place_in
-from boss_trial.launcher.terminal import Drawing, Interval, Terminal
+from boss_trial.launcher.checkpoints import best_weights
+from boss_trial.launcher.scores.parsing import LineParser, Reading, place_in
+from boss_trial.launcher.scores.terminal import Drawing, Interval, Terminal
 
 _MOST_CHANGES = 10_000
 _FEW_LINES = 3  # a bar over the epochs, and perhaps a score before it and one after
@@ -81,7 +81,7 @@ class Output:
             if any(reading.split != "train" for reading in readings):
                 self.restoring = self.trained_on_at = None
                 self._scored_at = self._furthest
-            elif said := restoring.SAYS_SO.search(text[:300]):
+            elif said := best_weights.SAYS_SO.search(text[:300]):
                 self.restoring = at, int(said[1]) if said[1] else None
             elif _is_later(place, self._scored_at) and "loss" in text.lower():
                 self.trained_on_at = self.trained_on_at or at

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from boss_core import contract
 from boss_core.api.script import Script
-from boss_trial.launcher import files
-from boss_trial.launcher.matching import Matcher, SavedFile
-from boss_trial.launcher.readings import Reading
-from boss_trial.launcher.saves import SaveWatcher
-from boss_trial.launcher.scores import AmbiguousScoreError, Scores
-from boss_trial.launcher.terminal import Interval
-from boss_trial.launcher.working_folder import WorkingFolder
+from boss_trial.launcher.checkpoints import files
+from boss_trial.launcher.checkpoints.matching import Matcher, SavedFile
+from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
+from boss_trial.launcher.scores.parsing import Reading
+from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
+from boss_trial.launcher.scores.terminal import Interval
+from boss_trial.launcher.script.working_folder import WorkingFolder
 
 _WEIGHTS = re.compile(
     r"(?i)\.(pth?|ckpt|safetensors|h(df)?5|keras|bin|pkl|pickle|joblib|onnx|msgpack|npz|model"

@@ -8,7 +8,7 @@ from boss_core.contract.model_card import Lineage, ScriptCard
 from boss_core.redaction import Secrets
 from boss_trial.export_copy import copy_export
 from boss_trial.heartbeat import Heartbeat
-from boss_trial.launcher import files
+from boss_trial.launcher.checkpoints import files
 from boss_trial.workspace import Workspace
 
 

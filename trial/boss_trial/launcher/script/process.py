@@ -17,7 +17,7 @@ from typing import Self
 import psutil
 
 from boss_trial.errors import MisconfiguredError, why_not_started
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.scores.terminal import Interval
 
 SECONDS_TO_STOP = 40  # of the 60 that an attempt has. The rest is for the snapshot
 _SECONDS_TO_DRAIN = 1

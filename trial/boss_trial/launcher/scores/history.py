@@ -8,7 +8,7 @@ from typing import Literal, Self
 from boss_core.contract import Epoch
 from boss_core.contract.answers import MAX_METRICS
 from boss_core.documents import Document
-from boss_trial.launcher.readings import Reading
+from boss_trial.launcher.scores.parsing import Reading
 
 MAX_EPOCHS = 10_000  # later scores still count, but are left out of the curve
 

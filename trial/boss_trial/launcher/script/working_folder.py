@@ -9,7 +9,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from boss_trial.launcher.files import Stamp, stamps
+from boss_trial.launcher.checkpoints.files import Stamp, stamps
 
 MOST_ENTRIES = 2000  # a folder with more holds data or packages, and is linked whole
 MOST_BYTES = 2**28  # the smallest files are copied up to this, and the others linked

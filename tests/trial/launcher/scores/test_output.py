@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boss_trial.launcher.output import Output
-from boss_trial.launcher.scores import AmbiguousScoreError, select
-from boss_trial.launcher.terminal import Interval, Terminal
+from boss_trial.launcher.scores.output import Output
+from boss_trial.launcher.scores.selection import AmbiguousScoreError, select
+from boss_trial.launcher.scores.terminal import Interval, Terminal
 
 NOW = Interval(0, 0)
 UP = "\r\x1b[2K\x1b[1A\x1b[2K"

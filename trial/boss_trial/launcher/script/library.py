@@ -9,8 +9,8 @@ from pathlib import Path
 
 import boss_trial
 from boss_trial import _INPUTS, _REPORTS, _VARIABLE
-from boss_trial.launcher.readings import Reading
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.scores.parsing import Reading
+from boss_trial.launcher.scores.terminal import Interval
 
 
 class Channel:

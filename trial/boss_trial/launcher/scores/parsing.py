@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.scores.terminal import Interval
 
 Split = Literal["train", "validation", "test"]
 

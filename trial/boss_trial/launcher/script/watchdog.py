@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from boss_trial.errors import MisconfiguredError
-from boss_trial.launcher.usage import Usage
+from boss_trial.launcher.script.usage import Usage
 
 STALL_VARIABLE = "BOSS_STALL_SECONDS"
 DEFAULT_STALL_SECONDS = 600

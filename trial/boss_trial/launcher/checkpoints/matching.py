@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from boss_trial.launcher.readings import Reading
-from boss_trial.launcher.restoring import Signs
-from boss_trial.launcher.scores import AmbiguousScoreError, Scores
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.checkpoints.best_weights import Signs
+from boss_trial.launcher.scores.parsing import Reading
+from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
+from boss_trial.launcher.scores.terminal import Interval
 
 Merit = Callable[[float], float]
 

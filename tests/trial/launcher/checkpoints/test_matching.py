@@ -4,12 +4,12 @@ import contextlib
 
 import pytest
 
-from boss_trial.launcher import restoring
-from boss_trial.launcher.matching import Matcher, SavedFile
-from boss_trial.launcher.readings import Reading
-from boss_trial.launcher.restoring import Signs
-from boss_trial.launcher.scores import AmbiguousScoreError, Scores
-from boss_trial.launcher.terminal import Interval
+from boss_trial.launcher.checkpoints import best_weights
+from boss_trial.launcher.checkpoints.best_weights import Signs
+from boss_trial.launcher.checkpoints.matching import Matcher, SavedFile
+from boss_trial.launcher.scores.parsing import Reading
+from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
+from boss_trial.launcher.scores.terminal import Interval
 
 
 def score_of(story, name="model.pt", select="Auto", finished=True, signs=None, **roles):
@@ -116,6 +116,6 @@ def test_a_script_that_was_stopped_may_not_have_scored_its_last_save(story, scor
 )
 def test_the_source_may_show_that_a_save_at_the_end_has_the_best_weights(tmp_path, source, score):
     (tmp_path / "train.py").write_text(source)
-    signs = Signs.in_source(restoring.source_of(["train.py", "absent.py"], tmp_path), "val_acc")
+    signs = Signs.in_source(best_weights.source_of(["train.py", "absent.py"], tmp_path), "val_acc")
     with contextlib.nullcontext() if score else pytest.raises(AmbiguousScoreError):
         assert score_of("_ 6 _ 9 _ 7 S", signs=signs) == score

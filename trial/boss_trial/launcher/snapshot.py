@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from boss_core.api.script import Script
 from boss_core.contract import MAX_WEIGHTS_BYTES
-from boss_trial.launcher import files
-from boss_trial.launcher.history import History
+from boss_trial.launcher.checkpoints import files
+from boss_trial.launcher.scores.history import History
 from boss_trial.workspace import Workspace
 
 _log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from boss_trial.launcher.readings import Reading
-from boss_trial.launcher.terminal import printable
+from boss_trial.launcher.scores.parsing import Reading
+from boss_trial.launcher.scores.terminal import printable
 
 _LINES_SHOWN = 5
 _LEAST_STRIDE = 10  # of training steps between two validations

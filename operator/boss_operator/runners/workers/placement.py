@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from boss_core.contract.workers import Order
-from boss_operator.runners.jobs.workers.worker import Worker
+from boss_operator.runners.workers.worker import Worker
 
 Workers = Mapping[str, Worker]
 

@@ -1,0 +1,6 @@
+"""Reads a script's scores from its output.
+
+`terminal` splits the output into lines, `parsing` finds the metric in each line, `output` follows
+progress bars, and `selection` keeps the validation scores of whole epochs. Each step keeps only
+what it is sure of, and raises `AmbiguousScoreError` otherwise.
+"""

@@ -1,0 +1,1 @@
+"""Runs the script: its processes, its working folder, the library it may import, a watchdog."""
