@@ -14,6 +14,7 @@ from optuna.storages import BaseStorage, RDBStorage
 from optuna.trial import FrozenTrial, TrialState
 from pydantic import ValidationError
 
+from boss_core import migrations
 from boss_core.api.spec import StudySpec
 from boss_core.documents import problems
 from boss_operator.ledger.layout import Layout, direction, optuna_state
@@ -67,7 +68,7 @@ def load_record(
         stored = storage.get_study_user_attrs(home)[_ATTRIBUTE]
     except KeyError:
         return None
-    return StudyRecord[layout.spec_type].model_validate(stored)  # type: ignore[name-defined]
+    return migrations.load(StudyRecord[layout.spec_type], stored)  # type: ignore[name-defined]
 
 
 class Ledger:
@@ -141,7 +142,7 @@ class Ledger:
             found = self._storage.get_trial_user_attrs(self._row_id(self._latest))[_ATTRIBUTE]
         except KeyError:
             return False
-        return self._layout.trial_type.model_validate(found) == self._latest.replace(
+        return migrations.load(self._layout.trial_type, found) == self._latest.replace(
             checkpoint_lost=False
         )
 
@@ -240,7 +241,7 @@ class Ledger:
             for row in self._storage.get_all_trials(study_id, deepcopy=False):
                 if _ATTRIBUTE in row.user_attrs:
                     stored = row.user_attrs[_ATTRIBUTE]
-                    yield self._layout.trial_type.model_validate(stored), study, row
+                    yield migrations.load(self._layout.trial_type, stored), study, row
 
     def _create_study(self, study: str, spec: StudySpec) -> None:
         with contextlib.suppress(DuplicatedStudyError):

@@ -121,8 +121,6 @@ class Outcome(Document):
     checkpoint: str | None = None
     metrics: dict[str, float] | None = None
     ignores_student: bool | None = None
-    warning: str | None = None
-    """Only earlier releases wrote this."""
 
 
 class Work(Document):

@@ -32,7 +32,9 @@ class Meter:
         record = self._ledger.record
         if not record or not (self._bill or leases):
             return
-        last = self._bill or Bill(at=now, settled_seconds=_before_any_bill(self._ledger.trials))
+        last = self._bill or Bill(
+            at=now, settled_seconds=sum(held_seconds(trial) or 0 for trial in self._ledger.trials)
+        )
         ended_at = now if now - last.at < _STILL_WATCHING else last.at
         gone = (lease for name, lease in last.leases.items() if name not in leases)
         settled = last.settled_seconds + sum(lease.gpu_seconds(ended_at) for lease in gone)
@@ -68,8 +70,3 @@ def training_seconds(work: Work) -> float | None:
         return None
     seconds = outcome.seconds if outcome.training_seconds is None else outcome.training_seconds
     return seconds and round(limits.gpu_seconds(work, seconds), 3)
-
-
-def _before_any_bill(trials: Sequence[Trial]) -> float:
-    """Earlier releases recorded only how long each attempt ran."""
-    return sum((a.seconds or 0) * a.own_gpus for work in trials for a in work.attempts)

@@ -80,9 +80,6 @@ def _warnings(
     if latest and preparation.prepared(spec, latest):
         works.insert(0, latest)
     found = [each for work in works if work.outcome for each in work.outcome.warnings or []]
-    last = next((w.outcome for w in reversed(facts.trials) if w.succeeded), None)
-    if last and last.warning:
-        found.append(StudyWarning(reason="CheckScript", message=last.warning))
     if facts.record and facts.record.missing:
         found.insert(0, _missing_checkpoints(facts.record.missing))
     by_reason: dict[str, StudyWarning] = {}

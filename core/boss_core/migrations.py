@@ -1,0 +1,74 @@
+"""Upgrades stored documents as they are read, so that no other code asks how old a study is.
+
+A step edits a document's JSON in place. It recognises an old document by its shape, and leaves a
+current one as it is. Nothing is written back until the document changes for another reason.
+
+No step may edit an assignment: its digest names the attempts and their results.
+"""
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, TypeAdapter
+
+from boss_core.documents import Document
+
+Json = dict[str, Any]
+Step = Callable[[Json], None]
+DocumentT = TypeVar("DocumentT", bound=Document)
+
+_STEPS: defaultdict[str, list[Step]] = defaultdict(list)
+
+
+def load(model: type[DocumentT], stored: bytes | Json) -> DocumentT:
+    """Read a document that any release has stored. Raise `ValidationError` if it is damaged."""
+    reader: TypeAdapter[DocumentT] = _reader(model)
+    if isinstance(stored, bytes):
+        return reader.validate_json(stored)
+    return reader.validate_python(copy.deepcopy(stored))
+
+
+@cache
+def _reader(model: type[Document]) -> TypeAdapter[Any]:
+    steps = [step for base in reversed(model.__mro__) for step in _STEPS[base.__name__]]
+
+    def upgrade(document: Any) -> Any:
+        try:
+            for step in steps:
+                step(document)
+        except (AttributeError, LookupError, TypeError):
+            pass  # it is damaged, and the model's own validation says where
+        return document
+
+    return TypeAdapter(Annotated[model, BeforeValidator(upgrade)])
+
+
+def _upgrades(model_name: str) -> Callable[[Step], Step]:
+    """Register a step for the documents of that class and its subclasses. Steps run in order."""
+
+    def register(step: Step) -> Step:
+        _STEPS[model_name].append(step)
+        return step
+
+    return register
+
+
+@_upgrades("Trial")
+def _list_the_script_warning(trial: Json) -> None:
+    """An outcome had one `warning`, before it had a list of them."""
+    for outcome in filter(None, map(trial.get, ("outcome", "pendingOutcome", "partialResult"))):
+        if message := outcome.pop("warning", None):
+            warning = {"reason": "CheckScript", "message": message}
+            outcome["warnings"] = [*outcome.get("warnings", []), warning]
+
+
+@_upgrades("Trial")
+def _estimate_held_seconds(trial: Json) -> None:
+    """Before there were bills, an attempt recorded only how long it ran."""
+    for attempt in trial["attempts"]:
+        if "seconds" in attempt:
+            gpus = attempt.get("gpus", 1) * attempt.get("share", 1)
+            attempt.setdefault("heldSeconds", round(attempt["seconds"] * gpus, 3))
