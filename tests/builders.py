@@ -6,7 +6,7 @@ from boss_core.api.resources import KINDS
 from boss_core.documents import digest_of
 from boss_operator.ledger.records import Outcome
 from boss_operator.methods import METHODS
-from boss_operator.reconcile.freezing import freeze
+from boss_operator.reconcile.spec.freezing import freeze
 from boss_operator.reconcile.study import Study
 
 REVISION = digest_of(b"revision")

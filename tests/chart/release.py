@@ -6,7 +6,7 @@ import json
 
 import yaml
 
-from boss_operator.methods.boss import search as boss
+from boss_operator.methods.boss import suggest as boss
 from boss_operator.runners.jobs.jobs import Owner, build_jobs
 from boss_operator.settings import Settings
 from tests.builders import frozen_spec, started

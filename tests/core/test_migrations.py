@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from boss_core import migrations
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import search
+from boss_operator.methods.boss import suggest as search
 from tests.builders import NOON, frozen_spec
 
 

@@ -11,7 +11,7 @@ from optuna.storages import InMemoryStorage
 from boss_client.errors import BadInputError
 from boss_client.manifests import read_manifests
 from boss_client.manifests.yaml_file import read_documents
-from boss_operator.reconcile.policies import NoPolicyError
+from boss_operator.reconcile.spec.policies import NoPolicyError
 from tests.cli.corpus import VALID, manifest_text
 from tests.fuzz.documents import altered
 from tests.fuzz.harness import capped, damaged, fuzzing

@@ -21,8 +21,8 @@ from boss_core.store import StoreError
 from boss_operator.ledger.database import UnusableLedgerError
 from boss_operator.ledger.ledger import LedgerError
 from boss_operator.methods import METHODS
-from boss_operator.reconcile.failures import CannotBeginError
-from boss_operator.reconcile.freezing import InvalidSpecError
+from boss_operator.reconcile.attempts.failures import CannotBeginError
+from boss_operator.reconcile.spec.freezing import InvalidSpecError
 from boss_operator.runners.local.processes import ForkServers
 from boss_operator.runners.local.runner import LocalRunner
 from boss_trainer.jobs.pace import REHEARSAL_VARIABLE

@@ -13,10 +13,10 @@ from boss_client.manifests import Manifest
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import FrozenSpec, Preparation
-from boss_operator.methods.boss import beginning
-from boss_operator.reconcile import preparation
-from boss_operator.reconcile.freezing import fit, freeze
-from boss_operator.reconcile.inheritance import inherit
+from boss_operator.methods.shared import warm_start as beginning
+from boss_operator.reconcile.artifacts import preparation
+from boss_operator.reconcile.spec.freezing import fit, freeze
+from boss_operator.reconcile.spec.inheritance import inherit
 from boss_operator.reconcile.study import Study
 
 

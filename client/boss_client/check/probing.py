@@ -10,7 +10,8 @@ from boss_core.api.augsearch import AugSearchSpec
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import assigning, parents
+from boss_operator.methods.shared import assignments as assigning
+from boss_operator.methods.shared import parents
 from boss_operator.samplers.space import middle
 
 _TRIES = 3

@@ -19,7 +19,7 @@ from boss_operator.ledger.database import open_sqlite
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Trial
 from boss_operator.methods import METHODS
-from boss_operator.reconcile.policies import FoundPolicy
+from boss_operator.reconcile.spec.policies import FoundPolicy
 
 if TYPE_CHECKING:
     from boss_client.check.beginning import Begun

@@ -15,9 +15,9 @@ from boss_core.documents import digest_of
 from boss_core.rounding import few_digits
 from boss_core.store import FolderStore
 from boss_operator.ledger.records import Fault, Trial, Work
-from boss_operator.methods.boss import unused
+from boss_operator.methods.shared import unused
+from boss_operator.reconcile.attempts.results import read_result
 from boss_operator.reconcile.method import AnyMethod
-from boss_operator.reconcile.results import read_result
 from boss_operator.runners import Observation
 from boss_operator.runners.local.runner import LocalRunner
 

@@ -7,7 +7,7 @@ from boss_client.check.probing import Probed
 from boss_client.check.stage import Ran, Stage
 from boss_core.contract import SNAPSHOT_FILE, TrainScript
 from boss_operator.ledger.records import Trial
-from boss_operator.reconcile.results import read_partial_result, read_progress
+from boss_operator.reconcile.attempts.results import read_partial_result, read_progress
 from boss_trial.launcher.scores.history import History
 from boss_trial.launcher.snapshot import HISTORY_FILE
 

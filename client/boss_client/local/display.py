@@ -14,7 +14,7 @@ from boss_core.api.kind import TrialRow
 from boss_core.api.status import Status, StudyWarning, TrialCounts
 from boss_core.file_names import with_examples
 from boss_core.rounding import format_score
-from boss_operator.reconcile.results import read_progress
+from boss_operator.reconcile.attempts.results import read_progress
 
 _BAR_WIDTH = 24
 _NOTICES = (reasons.CHECKPOINT_LOST, reasons.EXPORT_LOST, reasons.EXPORTING_AGAIN)

@@ -32,8 +32,8 @@ from boss_core.store import FolderStore, Store, StoreError
 from boss_operator.ledger.database import FolderBusyError, UnusableLedgerError, open_sqlite
 from boss_operator.ledger.ledger import LedgerError
 from boss_operator.methods import METHODS
-from boss_operator.reconcile import inheritance, policies
 from boss_operator.reconcile.reconciler import Reconciler
+from boss_operator.reconcile.spec import inheritance, policies
 from boss_operator.reconcile.study import Notice, Study
 from boss_operator.runners.local.processes import ForkServers, Program, Slot
 from boss_operator.runners.local.runner import LocalRunner

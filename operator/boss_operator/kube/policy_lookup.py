@@ -7,7 +7,7 @@ from boss_core.api.recipe.policy import PolicySource
 from boss_core.store import stays_inside
 from boss_operator.kube.reporting import current_status_of
 from boss_operator.kube_api import Api
-from boss_operator.reconcile import policies
+from boss_operator.reconcile.spec import policies
 
 _OR_PASTE = "Or paste the file's subPolicies into spec.training.augmentation.policy."
 

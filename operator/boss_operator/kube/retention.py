@@ -29,7 +29,7 @@ from boss_operator.ledger import ledger
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Holder
 from boss_operator.methods import METHODS
-from boss_operator.reconcile.cleanup import Sweeper
+from boss_operator.reconcile.artifacts.cleanup import Sweeper
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import REAL_TIME, Clock
 from boss_operator.settings import Settings

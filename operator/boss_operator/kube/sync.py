@@ -21,8 +21,8 @@ from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
 from boss_operator.ledger.records import Fault, Holder
 from boss_operator.methods import METHODS
-from boss_operator.reconcile import inheritance
 from boss_operator.reconcile.reconciler import Reconciler
+from boss_operator.reconcile.spec import inheritance
 from boss_operator.reconcile.study import Notice, Study
 from boss_operator.runners.jobs.jobs import Owner
 from boss_operator.runners.jobs.pods import gpus_of_trainer, trainer_resources

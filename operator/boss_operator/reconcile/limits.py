@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Attempt, Trial, Work
-from boss_operator.reconcile import failures
+from boss_operator.reconcile.attempts import failures
 
 
 @dataclass(frozen=True)

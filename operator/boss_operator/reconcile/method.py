@@ -15,8 +15,8 @@ from boss_core.api.status import Status
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.layout import Layout
 from boss_operator.ledger.records import Exporting, Trial, TrialT
-from boss_operator.reconcile import summary
 from boss_operator.reconcile.limits import Limit
+from boss_operator.reconcile.status import summary
 from boss_operator.runners import Observation
 from boss_operator.samplers.background import Background
 

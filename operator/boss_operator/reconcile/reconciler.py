@@ -19,25 +19,20 @@ from boss_core.redaction import Secrets
 from boss_core.store import Store, StoreError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Trial
-from boss_operator.reconcile import (
-    checkpoints,
-    exports,
-    failures,
-    limits,
-    preparation,
-    scheduling,
-    summary,
-)
+from boss_operator.reconcile import limits
+from boss_operator.reconcile.artifacts import checkpoints, exports, preparation
+from boss_operator.reconcile.artifacts.cleanup import Sweeper
+from boss_operator.reconcile.attempts import failures, scheduling
+from boss_operator.reconcile.attempts.launching import Launcher
+from boss_operator.reconcile.attempts.supervision import Supervisor
 from boss_operator.reconcile.billing import Meter
-from boss_operator.reconcile.cleanup import Sweeper
-from boss_operator.reconcile.freezing import InvalidSpecError, SpecChangedError, fit, freeze
-from boss_operator.reconcile.inheritance import inherit
-from boss_operator.reconcile.launching import Launcher
 from boss_operator.reconcile.method import AnyMethod
-from boss_operator.reconcile.publishing import Publisher
-from boss_operator.reconcile.relocation import relocated
+from boss_operator.reconcile.spec.freezing import InvalidSpecError, SpecChangedError, fit, freeze
+from boss_operator.reconcile.spec.inheritance import inherit
+from boss_operator.reconcile.spec.relocation import relocated
+from boss_operator.reconcile.status import summary
+from boss_operator.reconcile.status.publishing import Publisher
 from boss_operator.reconcile.study import REAL_TIME, Clock, Notice, Notify, Study
-from boss_operator.reconcile.supervision import Supervisor
 from boss_operator.runners import Observation, Runner
 from boss_operator.samplers.background import Background
 

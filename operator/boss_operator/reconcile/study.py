@@ -9,7 +9,7 @@ from boss_core.api.recipe.policy import PolicySource
 from boss_core.api.spec import StudySpec
 from boss_core.store import Store
 from boss_operator.ledger.records import Holder
-from boss_operator.reconcile.policies import FoundPolicy
+from boss_operator.reconcile.spec.policies import FoundPolicy
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from boss_operator.methods import METHODS
-from boss_operator.reconcile.freezing import SpecChangedError, freeze
+from boss_operator.reconcile.spec.freezing import SpecChangedError, freeze
 from boss_operator.reconcile.study import Study
 from tests.builders import manifest, written_spec
 from tests.operator.rig import Rig

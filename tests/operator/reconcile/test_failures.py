@@ -9,14 +9,14 @@ from boss_core.contract import EXIT_INTERRUPTED, EXIT_MISCONFIGURED, Progress
 from boss_core.documents import digest_of
 from boss_core.store import StoreError
 from boss_operator.ledger.records import Fault
-from boss_operator.reconcile.failures import (
+from boss_operator.reconcile.attempts.failures import (
     LONGEST_BACKOFF,
     LONGEST_PAUSE,
     MAX_GPUS_TAKEN,
     MAX_INTERRUPTIONS,
 )
-from boss_operator.reconcile.launching import QUOTA_HANDOVER
-from boss_operator.reconcile.results import STALL_SECONDS
+from boss_operator.reconcile.attempts.launching import QUOTA_HANDOVER
+from boss_operator.reconcile.attempts.results import STALL_SECONDS
 from boss_operator.runners import Observation
 from tests.stand_in_trainer import publish
 

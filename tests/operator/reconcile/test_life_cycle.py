@@ -4,8 +4,8 @@ import pytest
 from optuna.trial import TrialState
 
 from boss_core.contract import EXIT_INTERRUPTED
-from boss_operator.reconcile.failures import MAX_INTERRUPTIONS
-from boss_operator.reconcile.results import STALL_SECONDS
+from boss_operator.reconcile.attempts.failures import MAX_INTERRUPTIONS
+from boss_operator.reconcile.attempts.results import STALL_SECONDS
 from boss_operator.runners import Observation
 from tests.stand_in_trainer import publish
 

@@ -6,7 +6,7 @@ import pytest
 
 from boss_core.documents import digest_of
 from boss_core.store import open_store
-from boss_operator.reconcile import policies
+from boss_operator.reconcile.spec import policies
 from tests.operator.rig import Rig
 
 SUB_POLICIES = [[{"op": "Rotate", "probability": 0.5, "magnitude": 3.0}]]

@@ -11,7 +11,7 @@ from boss_core.contract.earlier_study import (
     EarlierStudy,
     SplitSettings,
 )
-from boss_operator.reconcile import policies
+from boss_operator.reconcile.spec import policies
 from tests.operator.rig import Rig
 
 SCANS = {"uri": "s3://scans/chest"}

@@ -10,8 +10,8 @@ from boss_core.store import FolderStore
 from boss_operator.kube.gpus.gates import Gates
 from boss_operator.kube.queue import Entry
 from boss_operator.kube_api import Api, RefusedError, connect
-from boss_operator.methods.boss import search as boss
-from boss_operator.reconcile import preparation
+from boss_operator.methods.boss import suggest as boss
+from boss_operator.reconcile.artifacts import preparation
 from boss_operator.runners import StartRefusedError
 from boss_operator.runners.jobs import kueue
 from boss_operator.runners.jobs.claims import Claims

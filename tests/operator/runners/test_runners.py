@@ -8,8 +8,8 @@ from kubernetes.config import kube_config
 
 from boss_core.store import FolderStore
 from boss_operator.kube_api import Api, connect
-from boss_operator.methods.boss import search as boss
-from boss_operator.reconcile import results
+from boss_operator.methods.boss import suggest as boss
+from boss_operator.reconcile.attempts import results
 from boss_operator.runners import Observation
 from boss_operator.runners.jobs import runner as job_runners
 from boss_operator.runners.jobs.gate import OpenGate

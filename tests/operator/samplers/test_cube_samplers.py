@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import search as boss
+from boss_operator.methods.boss import suggest as boss
 from boss_operator.samplers.unit_scale import UnitScale
 from tests.builders import ended, frozen_spec, started
 

@@ -12,9 +12,9 @@ from benchmarks import equal_compute
 from boss_client.manifests import read_manifests
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.store import FolderStore
-from boss_operator.methods.boss import search as boss
-from boss_operator.methods.boss.parents import pool
-from boss_operator.reconcile import results
+from boss_operator.methods.boss import suggest as boss
+from boss_operator.methods.shared.parents import pool
+from boss_operator.reconcile.attempts import results
 from boss_trainer.jobs.attempt import run_attempt
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace

@@ -2,7 +2,8 @@
 
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchSpec
 from boss_operator.ledger.layout import Layout
-from boss_operator.methods.bo_aug import search, summary
+from boss_operator.methods.bo_aug import suggest as search
+from boss_operator.methods.bo_aug import summary
 from boss_operator.methods.bo_aug.runs import AugTrial
 from boss_operator.reconcile.method import Method
 

@@ -17,7 +17,7 @@ from boss_core.api.augsearch import (
 from boss_core.api.recipe.policy import POLICY_KEY, Policy, describe
 from boss_core.documents import digest_of
 from boss_core.rounding import format_score
-from boss_operator.methods.bo_aug import search
+from boss_operator.methods.bo_aug import suggest as search
 from boss_operator.methods.bo_aug.runs import (
     AugTrial,
     Contender,
@@ -26,8 +26,8 @@ from boss_operator.methods.bo_aug.runs import (
     runs_of,
     sub_policies_of,
 )
-from boss_operator.reconcile import summary
-from boss_operator.reconcile.summary import Facts, Verdict
+from boss_operator.reconcile.status import summary
+from boss_operator.reconcile.status.summary import Facts, Verdict
 from boss_operator.runners import Observation
 
 

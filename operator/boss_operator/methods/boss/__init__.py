@@ -3,7 +3,10 @@
 from boss_core.api.bossstudy import BOSS_STUDY, BossStudySpec
 from boss_operator.ledger.layout import Layout
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import beginning, parents, pruning, search, summary, unused
+from boss_operator.methods.boss import pruning
+from boss_operator.methods.boss import suggest as search
+from boss_operator.methods.shared import parents, summary, unused
+from boss_operator.methods.shared import warm_start as beginning
 from boss_operator.reconcile.method import Method, Pool, Pruning
 
 METHOD: Method[BossStudySpec, Trial] = Method(

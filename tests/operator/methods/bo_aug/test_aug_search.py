@@ -12,9 +12,9 @@ from boss_core.api.recipe.policy import Policy
 from boss_core.published import TRIAL_TABLE_KEY, TrialTable
 from boss_core.store import StoreError
 from boss_operator.methods.bo_aug import encoding
-from boss_operator.methods.bo_aug import search as bo_aug
+from boss_operator.methods.bo_aug import suggest as bo_aug
 from boss_operator.methods.bo_aug.runs import pooled_policy, runs_of, sub_policies_of
-from boss_operator.reconcile import policies
+from boss_operator.reconcile.spec import policies
 from tests.builders import Foreground, ended, frozen_spec, started
 
 DIVERGED = {"outcome": "Diverged", "score": None, "message": "Diverged in epoch 1."}

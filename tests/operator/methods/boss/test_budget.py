@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.documents import digest_of
-from boss_operator.methods.boss import search
-from boss_operator.methods.boss.beginning import fitted
+from boss_operator.methods.boss import suggest as search
+from boss_operator.methods.shared.warm_start import fitted
 from boss_operator.runners import PREEMPTED, Observation
 from tests.builders import ended, frozen_spec, started, written_spec
 from tests.operator.rig import Rig

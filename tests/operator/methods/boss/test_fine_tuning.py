@@ -5,7 +5,7 @@ import pytest
 from boss_core.documents import digest_of
 from boss_operator.ledger.records import FrozenSpec
 from boss_operator.methods import METHODS
-from boss_operator.reconcile.freezing import freeze
+from boss_operator.reconcile.spec.freezing import freeze
 from boss_operator.reconcile.study import Study
 from tests.builders import frozen_spec, written_spec
 

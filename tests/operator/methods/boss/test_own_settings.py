@@ -5,7 +5,7 @@ import json
 import pytest
 
 from boss_core.contract import EXIT_MISCONFIGURED
-from boss_operator.methods.boss import search as boss
+from boss_operator.methods.boss import suggest as boss
 from tests.builders import frozen_spec
 
 OWN_MODEL = {"factory": "mine:network"}

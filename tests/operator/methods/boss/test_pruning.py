@@ -5,7 +5,7 @@ import optuna
 import pytest
 
 from boss_operator.methods.boss import pruning
-from boss_operator.methods.boss import search as boss
+from boss_operator.methods.boss import suggest as boss
 from tests.builders import ended, frozen_spec, started
 
 PLAIN = {"distillation": {"enabled": False}, "sampler": {"name": "random"}}

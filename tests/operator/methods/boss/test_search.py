@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boss_core.api.parameters import Parameter
-from boss_operator.methods.boss import search as boss
-from boss_operator.methods.boss.parents import worth_keeping
+from boss_operator.methods.boss import suggest as boss
+from boss_operator.methods.shared.parents import worth_keeping
 from boss_operator.samplers.space import near
 from tests.builders import NOON, ended, frozen_spec, started
 

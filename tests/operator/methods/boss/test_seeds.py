@@ -2,7 +2,8 @@
 
 import pytest
 
-from boss_operator.methods.boss import search, seeds
+from boss_operator.methods.boss import suggest as search
+from boss_operator.methods.shared import seeds
 from tests.builders import ended, frozen_spec
 
 COMMAND = ["train", "{epochs}", "{seed}", "{student}", "--teacher={teacher}"]

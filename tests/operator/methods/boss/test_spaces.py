@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boss_core.api.bossstudy import BossStudySpec
-from boss_operator.methods.boss import search
-from boss_operator.methods.boss.parents import Parents
+from boss_operator.methods.boss import suggest as search
+from boss_operator.methods.shared.parents import Parents
 from tests.builders import ended, frozen_spec, started
 
 PLAIN = {"command": ["train"]}

@@ -15,7 +15,7 @@ from boss_core.contract.earlier_study import (
     SplitSettings,
 )
 from boss_core.store import MissingError, Store
-from boss_operator.reconcile.failures import CannotBeginError
+from boss_operator.reconcile.attempts.failures import CannotBeginError
 
 _DIGITS = 1797
 

@@ -22,7 +22,7 @@ from boss_core.redaction import Secrets, without_secrets
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting, Trial
-from boss_operator.reconcile import preparation
+from boss_operator.reconcile.artifacts import preparation
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import Study
 from boss_operator.runners import Observation

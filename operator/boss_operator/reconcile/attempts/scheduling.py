@@ -5,7 +5,8 @@ from collections.abc import Container
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting, Trial, Work
-from boss_operator.reconcile import failures, preparation
+from boss_operator.reconcile.artifacts import preparation
+from boss_operator.reconcile.attempts import failures
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.samplers.background import Background, PendingError
 

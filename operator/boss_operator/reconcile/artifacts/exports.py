@@ -13,7 +13,8 @@ from boss_core.documents import Digest, Document
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting
-from boss_operator.reconcile import checkpoints, preparation, scheduling
+from boss_operator.reconcile.artifacts import checkpoints, preparation
+from boss_operator.reconcile.attempts import scheduling
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import Notice
 

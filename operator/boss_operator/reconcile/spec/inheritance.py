@@ -18,10 +18,11 @@ from boss_core.contract import (
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
-from boss_operator.reconcile import checkpoints, policies, preparation, splits
-from boss_operator.reconcile.failures import CannotBeginError
+from boss_operator.reconcile.artifacts import checkpoints, preparation
+from boss_operator.reconcile.attempts.failures import CannotBeginError
 from boss_operator.reconcile.method import AnyMethod
-from boss_operator.reconcile.splits import Predecessor
+from boss_operator.reconcile.spec import policies, splits
+from boss_operator.reconcile.spec.splits import Predecessor
 from boss_operator.reconcile.study import Study
 
 

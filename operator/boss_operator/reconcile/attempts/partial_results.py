@@ -7,7 +7,7 @@ outcome stays pending in the ledger until that attempt has exited.
 from boss_core.api.spec import StudySpec
 from boss_core.store import Store
 from boss_operator.ledger.records import Outcome, Trial
-from boss_operator.reconcile import results
+from boss_operator.reconcile.attempts import results
 
 _OF_THE_CHECKPOINT = (
     "score",

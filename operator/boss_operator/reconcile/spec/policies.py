@@ -20,8 +20,8 @@ from boss_core.store import (
     open_store,
     stays_inside,
 )
-from boss_operator.reconcile.failures import CannotBeginError
-from boss_operator.reconcile.splits import Predecessor
+from boss_operator.reconcile.attempts.failures import CannotBeginError
+from boss_operator.reconcile.spec.splits import Predecessor
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from boss_core.api.bossstudy import BossStudySpec
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss.budget.spending import Account, epochs_within
+from boss_operator.methods.budget.spending import Account, epochs_within
 
 # The share of the budget and the number of trials on each rung, one trial at a time. The last
 # rung gets the rest, because one long schedule trains a better network than several short ones.

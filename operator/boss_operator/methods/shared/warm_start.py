@@ -10,9 +10,9 @@ from boss_core.api.parameters import ParameterValues
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import seeds
-from boss_operator.methods.boss.parents import is_inherited, leaders
-from boss_operator.reconcile import warm_starts
+from boss_operator.methods.shared import seeds
+from boss_operator.methods.shared.parents import is_inherited, leaders
+from boss_operator.reconcile.attempts import warm_starts
 from boss_operator.samplers.space import Space, middle
 
 

@@ -7,8 +7,8 @@ from boss_core.api.distillation import DistillationLoss
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import BackboneSettings, Checkpoint, Regularizers, Train, TrainScript
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import seeds
-from boss_operator.methods.boss.parents import Parents
+from boss_operator.methods.shared import seeds
+from boss_operator.methods.shared.parents import Parents
 
 
 def new_trial(

@@ -10,11 +10,14 @@ from boss_core.api.recipe import ExportSettings
 from boss_core.contract import Export, ExportScript
 from boss_operator.ledger.layout import OptunaRow
 from boss_operator.ledger.records import Exporting, Trial
-from boss_operator.methods.boss import assigning, beginning, drawing, seeds
-from boss_operator.methods.boss.budget import search as budgeted
-from boss_operator.methods.boss.budget import spending
-from boss_operator.methods.boss.drawing import space_of
-from boss_operator.methods.boss.parents import (
+from boss_operator.methods.budget import spending
+from boss_operator.methods.budget import suggest as budgeted
+from boss_operator.methods.shared import assignments as assigning
+from boss_operator.methods.shared import parameters as drawing
+from boss_operator.methods.shared import seeds
+from boss_operator.methods.shared import warm_start as beginning
+from boss_operator.methods.shared.parameters import space_of
+from boss_operator.methods.shared.parents import (
     Parents,
     checkpoint_of,
     inherited,

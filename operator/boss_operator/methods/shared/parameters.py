@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from boss_core.api.bossstudy import BossStage, BossStudySpec
 from boss_core.api.parameters import ParameterValues
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import seeds
-from boss_operator.methods.boss.parents import Parents
+from boss_operator.methods.shared import seeds
+from boss_operator.methods.shared.parents import Parents
 from boss_operator.samplers import sampling
 from boss_operator.samplers.background import Background
 from boss_operator.samplers.space import Axis, Space

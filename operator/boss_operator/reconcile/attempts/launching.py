@@ -8,7 +8,7 @@ from boss_core.contract import ASSIGNMENT_FILE, OfAScript
 from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Work
-from boss_operator.reconcile import failures, results, scheduling
+from boss_operator.reconcile.attempts import failures, results, scheduling
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import Clock
 from boss_operator.runners import Observation, Runner, StartRefusedError

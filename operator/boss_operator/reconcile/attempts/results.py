@@ -15,7 +15,7 @@ from boss_core.documents import problems
 from boss_core.redaction import redacted
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.records import Exporting, Fault, Outcome, Preparation, Trial, Work
-from boss_operator.reconcile import failures
+from boss_operator.reconcile.attempts import failures
 
 STALL_SECONDS = 15 * 60
 

@@ -7,10 +7,13 @@ from boss_core.api.bossstudy import BossStage, BossStudySpec
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import assigning, beginning, drawing, parents, seeds
-from boss_operator.methods.boss.budget import ladder, teaching
-from boss_operator.methods.boss.budget.spending import Account, account
-from boss_operator.methods.boss.parents import Parents
+from boss_operator.methods.budget import ladder, teaching
+from boss_operator.methods.budget.spending import Account, account
+from boss_operator.methods.shared import assignments as assigning
+from boss_operator.methods.shared import parameters as drawing
+from boss_operator.methods.shared import parents, seeds
+from boss_operator.methods.shared import warm_start as beginning
+from boss_operator.methods.shared.parents import Parents
 from boss_operator.samplers import untried
 from boss_operator.samplers.background import Background
 from boss_operator.samplers.space import Space, halfway, middle, near

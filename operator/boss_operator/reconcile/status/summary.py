@@ -24,7 +24,8 @@ from boss_core.api.status import (
 )
 from boss_core.store import Store
 from boss_operator.ledger.records import Fault, StudyRecord, Trial, TrialT, Work
-from boss_operator.reconcile import billing, preparation
+from boss_operator.reconcile import billing
+from boss_operator.reconcile.artifacts import preparation
 from boss_operator.reconcile.limits import Limit
 from boss_operator.runners import Observation
 

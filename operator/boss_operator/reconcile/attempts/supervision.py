@@ -9,7 +9,9 @@ from boss_core.api.spec import StudySpec
 from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Outcome, Trial, Work
-from boss_operator.reconcile import checkpoints, failures, limits, partial_results, results
+from boss_operator.reconcile import limits
+from boss_operator.reconcile.artifacts import checkpoints
+from boss_operator.reconcile.attempts import failures, partial_results, results
 from boss_operator.reconcile.method import AnyMethod, Pruning
 from boss_operator.reconcile.study import Clock, Notice, Notify
 from boss_operator.runners import PREEMPTED, Observation

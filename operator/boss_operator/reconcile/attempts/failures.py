@@ -11,7 +11,7 @@ from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
 from boss_core.contract import OfAScript
 from boss_operator.ledger.records import Attempt, Fault, Trial, Work
-from boss_operator.reconcile import warm_starts
+from boss_operator.reconcile.attempts import warm_starts
 
 MAX_CRASHES = 3
 MAX_SCRIPT_CRASHES = 10  # of one trial, however far it seems to come

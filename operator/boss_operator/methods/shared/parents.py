@@ -11,8 +11,8 @@ from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import seeds
-from boss_operator.reconcile import warm_starts
+from boss_operator.methods.shared import seeds
+from boss_operator.reconcile.attempts import warm_starts
 
 
 class Parents(NamedTuple):

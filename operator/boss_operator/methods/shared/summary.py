@@ -8,10 +8,18 @@ from boss_core.api.kind import TrialRow
 from boss_core.api.status import StudyWarning
 from boss_core.rounding import format_score
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import beginning, parents, search, seeds, unused
-from boss_operator.methods.boss.budget.spending import spending
-from boss_operator.reconcile import warm_starts
-from boss_operator.reconcile.summary import Facts, Verdict, no_trial_succeeded, row, shared_fields
+from boss_operator.methods.boss import suggest as search
+from boss_operator.methods.budget.spending import spending
+from boss_operator.methods.shared import parents, seeds, unused
+from boss_operator.methods.shared import warm_start as beginning
+from boss_operator.reconcile.attempts import warm_starts
+from boss_operator.reconcile.status.summary import (
+    Facts,
+    Verdict,
+    no_trial_succeeded,
+    row,
+    shared_fields,
+)
 
 _WARM_STARTS_FAILED = "WarmStartsFailed"
 

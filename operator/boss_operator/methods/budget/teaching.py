@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss.parents import eligible, fit_together, is_plain, leaders
+from boss_operator.methods.shared.parents import eligible, fit_together, is_plain, leaders
 
 _MOST_TEACHERS = 3
 

@@ -1,0 +1,1 @@
+"""What the methods of a BossStudy share: the pool, warm starts, assignments and the status."""

@@ -1,0 +1,1 @@
+"""Starts attempts, watches them, and decides what their results and faults mean."""

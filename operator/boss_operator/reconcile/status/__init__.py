@@ -1,0 +1,1 @@
+"""Builds the status of a study, and publishes it to the store."""
