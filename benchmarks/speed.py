@@ -97,7 +97,7 @@ def arms_on(device: str, precision: str | None) -> dict[str, Arm]:
     other = {}
     if device == "cuda":
         other = {"ours, CudaGraph": graphed}
-    elif in_a_new_process(mixed_precision.in_bf16, precision, torch.device(device)):
+    elif in_a_new_process(mixed_precision.uses_bf16, precision, torch.device(device)):
         other = {"ours, Float32": partial(ours, precision="Float32")}
     tuned = partial(stock, tuned=True)
     return {"stock": stock, "stock, tuned": tuned, **other, "ours": ours, "floor": floor}

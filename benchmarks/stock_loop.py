@@ -63,7 +63,7 @@ class Trainer:
         self.data = open_data(assignment, store, lambda: None)
         self.assignment, self.device = assignment, device
         precision = assignment.training.precision
-        self.bf16 = tuned and mixed_precision.in_bf16(precision, torch.device(device))
+        self.bf16 = tuned and mixed_precision.uses_bf16(precision, torch.device(device))
         self.layout = torch.channels_last if tuned else torch.contiguous_format
         self.model, self.teacher = self._network(), None
         if assignment.teacher:
@@ -106,7 +106,7 @@ class Trainer:
         for _ in range(training.epochs):
             self.model.train()
             for images, labels in train:
-                self.step(*self._placed(images, labels)).item()  # for the progress bar
+                self.step(*self._to_device(images, labels)).item()  # for the progress bar
             schedule.step()
             if (accuracy := self._accuracy(validation)) > best:
                 best, best_weights = accuracy, copy.deepcopy(self.model.state_dict())
@@ -116,7 +116,7 @@ class Trainer:
     def floor(self) -> None:
         """As many steps as a trial takes, all on one batch that is already on the device."""
         size, count = int(self.assignment.parameters["batchSize"]), len(self.data.train().labels)
-        batch = self._placed(torch.randn(size, 3, 32, 32), torch.arange(size) % 10)
+        batch = self._to_device(torch.randn(size, 3, 32, 32), torch.arange(size) % 10)
         for _ in range(self.assignment.training.epochs * count // size):
             loss = self.step(*batch)
         loss.item()
@@ -125,7 +125,7 @@ class Trainer:
     def _accuracy(self, loader: DataLoader[Any]) -> float:
         self.model.eval()
         right = []
-        for images, labels in (self._placed(*batch) for batch in loader):
+        for images, labels in (self._to_device(*batch) for batch in loader):
             with torch.autocast(self.device, torch.bfloat16, enabled=self.bf16):
                 right += (self.model(images).argmax(1) == labels).tolist()
         return sum(right) / len(right)
@@ -134,7 +134,7 @@ class Trainer:
         model = build_model(str(self.assignment.model.name), (32, 32, 3), len(self.data.classes))
         return model.to(self.device, memory_format=self.layout)
 
-    def _placed(self, images: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    def _to_device(self, images: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         images = images.to(self.device, non_blocking=True, memory_format=self.layout)
         return images, labels.to(self.device, non_blocking=True)
 

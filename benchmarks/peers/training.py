@@ -8,7 +8,7 @@ from boss_core.api.parameters import ParameterValues
 from boss_core.contract import ASSIGNMENT_FILE, DATA_FILE, Artifact, Regularizers, Train
 from boss_core.store import FolderStore
 from boss_trainer.data.prepare.labeled import prepare
-from boss_trainer.jobs.parts import Parts
+from boss_trainer.jobs.components import Components
 from boss_trainer.models import weights
 from boss_trainer.runtime import devices, mixed_precision
 from boss_trainer.runtime.memory import keep_freed_memory
@@ -47,9 +47,9 @@ class Gym:
         assert self._best
         network, best = self._best
         network.model.load_state_dict(best)
-        test = network.parts.feeds.test()
+        test = network.components.feeds.test()
         assert test
-        return network.parts.score(network.model, test)
+        return network.components.score(network.model, test)
 
 
 class Network:
@@ -73,18 +73,20 @@ class Network:
         )
         gym.store.write(f"trial/{ASSIGNMENT_FILE}", assignment.to_bytes())
         device = devices.choose_device()
-        self.parts = parts = Parts(Workspace(gym.store, "trial"), assignment, device, _nothing)
-        self.model, _ = parts.student()
-        bf16 = mixed_precision.in_bf16(assignment.training.precision, device)
-        self._learner = Learner(self.model, parts.task, bf16=bf16)
+        self.components = components = Components(
+            Workspace(gym.store, "trial"), assignment, device, _nothing
+        )
+        self.model, _ = components.student()
+        bf16 = mixed_precision.uses_bf16(assignment.training.precision, device)
+        self._learner = Learner(self.model, components.task, bf16=bf16)
         self._optimizer = Optimizer(self._learner, assignment.training, parameters, fused=True)
         self.epoch: int = source.epoch if source else 0
         if source:
             state = State.of(source._learner, source._optimizer, [], {})
             state.restore(self._learner, self._optimizer)
         train, validate = (
-            parts.feeds.train(),
-            partial(parts.score, self.model, parts.feeds.validation()),
+            components.feeds.train(),
+            partial(components.score, self.model, components.feeds.validation()),
         )
         loop = Loop(assignment, self._learner, self._optimizer, Ranks.join(device), _nothing)
         self._epochs = loop.epochs(lambda _: train, validate, first=self.epoch)

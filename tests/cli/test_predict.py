@@ -183,7 +183,7 @@ def test_a_folder_without_a_card_says_what_it_holds(boss, file, words):
     ],
 )
 def test_a_winner_that_cannot_predict_says_why(boss, monkeypatch, fields, options, words):
-    monkeypatch.setitem(sys.modules, "boss_trainer.models.libraries.of_timm", None)
+    monkeypatch.setitem(sys.modules, "boss_trainer.models.libraries.timm_model", None)
     monkeypatch.setattr(sys, "path", [*sys.path])
     result = boss("predict", edited(CLASSIFIER, **fields), STRIPES, *options)
     assert (result.exit_code, result.stdout) == (2, "")

@@ -29,10 +29,10 @@ def main() -> int:
 
     # PID 1 ignores SIGTERM until it has a handler. So set one before importing torch.
     signal.signal(signal.SIGTERM, save_and_exit)
-    torchrun.take_part_in_stopping()
+    torchrun.register_for_sigterm()
     code, message = ending_of(lambda: _work(Workspace.from_environment(), snapshots))
     if code:
-        torchrun.leave_last_words(code, message)
+        torchrun.report_failure(code, message)
     return code
 
 

@@ -35,7 +35,7 @@ class Unusable(NamedTuple):
 
 
 def on_the_best_device(model: Winner) -> Winner:
-    devices.do_without_triton()
+    devices.disable_triton()
     return model.cuda() if torch.cuda.is_available() else model
 
 
@@ -66,7 +66,7 @@ def classify(
 def _answers(model: Winner, images: list[Tensor]) -> Iterator[Answer]:
     if not images:
         return iter(())
-    with torch.no_grad(), tf32.switched_off():
+    with torch.no_grad(), tf32.disabled():
         logits = model(torch.cat(images).to(next(model.buffers()).device))
     chances = logits.double().softmax(1).amax(1)
     return map(Answer, logits.argmax(1).tolist(), chances.tolist())

@@ -226,7 +226,7 @@ def test_large_images_are_taken_a_batch_at_a_time_and_changed_one_by_one(monkeyp
 
 @pytest.mark.parametrize("fits", [True, False], ids=["resident", "streamed"])
 def test_an_epoch_reads_nothing_back_from_the_device(fits, monkeypatch):
-    monkeypatch.setattr(image_feeds, "_home_of", lambda _, device: device if fits else None)
+    monkeypatch.setattr(image_feeds, "_cache_device", lambda _, device: device if fits else None)
     epoch = list(epoch_of(noise(64, 224, 224, 3), 32, EVERYTHING, "meta"))
     assert [inputs.shape for inputs, _ in epoch] == [(32, 3, 224, 224)] * 2
     assert all(inputs.is_meta and labels.is_meta for inputs, labels in epoch)

@@ -13,8 +13,8 @@ from torchvision.transforms import v2
 from boss_core.contract import Train
 from boss_core.contract.earlier_study import SPLITS_KEY, SplitSettings
 from boss_core.store import FolderStore
-from boss_trainer.feeds.augmented import without_augmentation
 from boss_trainer.feeds.datasets import open_datasets
+from boss_trainer.feeds.random_transforms import without_augmentation
 from boss_trial.errors import MisconfiguredError
 
 PATCHES = np.random.default_rng(0).integers(0, 220, (300, 4, 4, 3), np.uint8)

@@ -13,7 +13,7 @@ from boss_core.store import FolderStore, StoreError, StoreRefusedError
 from boss_trainer.data import open_data
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.feeds import images as image_feeds
-from boss_trainer.jobs.parts import Parts
+from boss_trainer.jobs.components import Components
 from boss_trainer.models import build_model
 from boss_trainer.tasks.classification.task import Classification
 from boss_trainer.training import loop
@@ -46,7 +46,7 @@ def test_the_score_and_the_weights_are_those_of_one_epoch(
         heads.append(model.head.weight.detach().clone())
         return scores[len(heads) - 1]
 
-    monkeypatch.setattr(Parts, "score", score)
+    monkeypatch.setattr(Components, "score", score)
     finished = attempt(metric={"name": metric}, training={"epochs": 5, "selectEpoch": select})
     assert finished.result.score == scores[chosen]
     assert torch.equal(finished.weights["head.weight"], heads[chosen])

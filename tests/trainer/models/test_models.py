@@ -4,7 +4,7 @@ from torch import nn
 from torch.nn import functional
 
 from boss_trainer.models import build_model, default_taps
-from boss_trainer.training.distill import respond
+from boss_trainer.training.distill import activations
 
 NAMES = ["convnet", "alexnet", "vgg11", "vgg16", "resnet20", "resnet56", "cnn13"]
 NAMES += ["wrn-10-1", "wrn-16-3", "shake-26-2x4d"]
@@ -49,7 +49,7 @@ def test_cnn13_has_nine_normalised_convolutions_and_averages_a_grid_of_six():
 @pytest.mark.parametrize("name", NAMES)
 def test_default_taps_are_three_stages_and_the_middle_one(name):
     model, images = build_model(name, (32, 32, 3), 7), torch.rand(2, 3, 32, 32)
-    maps = respond(model, images, default_taps(name, "attention")).features
+    maps = activations(model, images, default_taps(name, "attention")).features
     sides = [feature.shape[-1] for feature in maps]
     assert sides[0] > sides[1] > sides[2] > 1
     assert default_taps(name, "fitnets") == default_taps(name, "attention")[1:2]

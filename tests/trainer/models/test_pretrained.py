@@ -74,7 +74,7 @@ def test_args_reach_the_library_and_a_wrong_one_is_named():
 def test_a_fresh_head_with_an_activation_behind_it_still_learns():
     torch.manual_seed(0)
     network = build("torchvision/squeezenet1_1")
-    heads.quieten(network, ["classifier.1.weight", "classifier.1.bias"])
+    heads.scale_down(network, ["classifier.1.weight", "classifier.1.bias"])
     network(torch.randn(8, 3, 64, 64)).sum().backward()
     assert network.classifier[1].weight.grad.any()
 

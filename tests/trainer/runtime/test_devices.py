@@ -150,7 +150,7 @@ def test_scores_never_use_tf32_and_training_only_if_the_users_code_asks(attempt,
 
 
 def test_code_that_reads_torchs_older_switches_works_with_tf32_off_and_afterwards():
-    with tf32.switched_off():
+    with tf32.disabled():
         assert not torch.backends.cudnn.allow_tf32
         assert torch.get_float32_matmul_precision() == "highest"
     assert torch.backends.cudnn.allow_tf32
@@ -159,7 +159,7 @@ def test_code_that_reads_torchs_older_switches_works_with_tf32_off_and_afterward
 @pytest.mark.gpu
 def test_with_tf32_off_a_gpu_convolves_as_exactly_as_fp32_allows():
     images, kernels = torch.randn(16, 64, 16, 16), torch.randn(64, 64, 3, 3)
-    with tf32.switched_off():
+    with tf32.disabled():
         on_gpu = torch.conv2d(images.cuda(), kernels.cuda()).cpu()
     exact = torch.conv2d(images.double(), kernels.double())
     assert (on_gpu - exact).abs().mean() < 1e-3  # TF32's rounding would make it about 6e-3

@@ -27,7 +27,7 @@ def lesson_of(labels, epoch=1, starts_trained=False, balance=False, share=None):
         return [(torch.tensor([0.1, 0.1, 0.1, 0.7]).log().expand(len(plain), -1), targets)]
 
     task = SemiSupervised("accuracy", CLASSES, share, starts_trained=starts_trained)
-    lesson = task.lesson(feed, epoch, predict)
+    lesson = task.feed_for_epoch(feed, epoch, predict)
     return lesson, lesson.order(balance), shown
 
 

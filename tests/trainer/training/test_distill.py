@@ -9,7 +9,7 @@ from scipy.stats import entropy
 from boss_core.api.distillation import DistillationLoss
 from boss_trainer.models import build_model
 from boss_trainer.tasks.classification.task import Classification
-from boss_trainer.training.distill import Response, consensus, imitation
+from boss_trainer.training.distill import Activations, ensemble, imitation
 from boss_trainer.training.learner import Learner, Teacher
 from boss_trainer.training.optimization import Optimizer
 from boss_trial.errors import MisconfiguredError
@@ -20,7 +20,7 @@ TASK = Classification("accuracy")
 def response(seed, *shapes):
     generator = torch.Generator().manual_seed(seed)
     logits, *maps = (3 * torch.randn(shape, generator=generator) for shape in [(4, 7), *shapes])
-    return Response(logits, maps)
+    return Activations(logits, maps)
 
 
 def built(ours, theirs, **settings):
@@ -38,7 +38,7 @@ def test_kl_is_from_the_teacher_to_the_student_times_the_squared_temperature(set
 def test_several_teachers_teach_the_mean_of_their_probabilities():
     ours, *teachers = map(response, range(4))
     q, *each = (softmax(r.outputs.numpy() / 2, axis=1) for r in (ours, *teachers))
-    theirs = consensus(teachers, DistillationLoss(name="kl", temperature=2))
+    theirs = ensemble(teachers, DistillationLoss(name="kl", temperature=2))
     loss = built(ours, theirs, name="kl", temperature=2)(ours, theirs)
     assert loss.item() == pytest.approx(4 * entropy(np.mean(each, 0), q, axis=1).mean(), rel=1e-5)
 

@@ -237,7 +237,7 @@ def test_a_streamed_trial_ends_with_the_same_weights_as_one_in_memory(attempt, m
     training = {"epochs": 2, "augmentation": {"cropPadding": 1, "policy": {"name": "autoaugment"}}}
     monkeypatch.setattr(image_feeds, "CHUNK_BYTES", 1)
     resident = attempt(training=training).result
-    monkeypatch.setattr(image_feeds, "MOST_HOST_BYTES", 0)
+    monkeypatch.setattr(image_feeds, "MAX_HOST_BYTES", 0)
     monkeypatch.setattr(image_feeds, "_loaded", lambda *_: pytest.fail("it loaded the split"))
     assert attempt(training=training).result.weights == resident.weights
 

@@ -12,10 +12,10 @@ from torch import nn
 from boss_core.api.known_parameters import REGULARIZERS
 from boss_core.api.recipe.training import Augmentation
 from boss_core.contract import read_assignment
-from boss_trainer.jobs.parts import Parts
+from boss_trainer.jobs.components import Components
 from boss_trainer.models import weights
 from boss_trainer.runtime import mixed_precision
-from boss_trainer.tasks.definition import Definition
+from boss_trainer.tasks.definition import TaskDefinition
 from boss_trainer.training import graph
 from boss_trainer.training.loop import Loop
 from boss_trial import stopwatch
@@ -76,10 +76,10 @@ def test_a_trial_books_its_time_under_the_phase_that_spent_it(attempt, monkeypat
 
         monkeypatch.setattr(owner, name, slowed)
 
-    takes(1, Parts, "student")
-    takes(10, Definition, "feeds")
+    takes(1, Components, "student")
+    takes(10, TaskDefinition, "feeds")
     takes(100, Loop, "train_epoch")
-    takes(1000, Parts, "score")
+    takes(1000, Components, "score")
     takes(5, weights, "to_bytes")
     spent = {"startUp": 1, "data": 10, "training": 200, "evaluation": 2000, "upload": 5}
     assert attempt().result.timings.to_dict() == spent
@@ -118,7 +118,7 @@ class TestWhichStepsAreReplayed:
 
         monkeypatch.setattr(graph, "_recorded", recorded)
         monkeypatch.setattr(graph, "_on_a_side_stream", contextlib.nullcontext)
-        monkeypatch.setattr(graph, "_noting_waits", lambda: contextlib.nullcontext([]))
+        monkeypatch.setattr(graph, "_recording_syncs", lambda: contextlib.nullcontext([]))
         return replays
 
     @pytest.fixture
@@ -150,7 +150,9 @@ class TestWhichStepsAreReplayed:
         assert len(set(replays)) == 3
 
     def test_none_is_if_the_step_waits_for_the_gpu(self, run, monkeypatch, caplog):
-        monkeypatch.setattr(graph, "_noting_waits", lambda: contextlib.nullcontext(["net.py:7"]))
+        monkeypatch.setattr(
+            graph, "_recording_syncs", lambda: contextlib.nullcontext(["net.py:7"])
+        )
         assert run() == []
         assert "waits for the GPU at net.py:7" in caplog.text
 

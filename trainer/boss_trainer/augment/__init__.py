@@ -3,6 +3,6 @@
 from boss_trainer.augment.basic import crop_and_flip, cutout, jitter
 from boss_trainer.augment.mixing import mixup, smoothed
 from boss_trainer.augment.policies import BatchPolicy
-from boss_trainer.augment.zooming import resized_crop
+from boss_trainer.augment.resized_crops import resized_crop
 
 __all__ = ["BatchPolicy", "crop_and_flip", "cutout", "jitter", "mixup", "resized_crop", "smoothed"]

@@ -21,13 +21,13 @@ from boss_core.store import Store
 from boss_trainer.data.splitting import complete_splits
 from boss_trainer.feeds import Batch, Feed, Feeds
 from boss_trainer.feeds.audit import audit_feeds, once
-from boss_trainer.feeds.augmented import is_random, without_augmentation
+from boss_trainer.feeds.random_transforms import is_random, without_augmentation
 from boss_trainer.runtime import factories
 from boss_trial.errors import MisconfiguredError
 
 _FIELD = "dataset.factory"
 _SPLITS = ("train", "validation", "test")
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 
 
 def open_datasets(
@@ -42,13 +42,13 @@ def open_datasets(
     spec = assignment.dataset
     assert spec.factory
     factory = factories.find(_FIELD, spec.factory)
-    made = _made_by(factory, spec, assignment.parameters)
+    made = _call_factory(factory, spec, assignment.parameters)
     whole = made["train"]
     inputs = _first_inputs(whole)
     classes = _shared_classes(made) if has_classes else None
     # A study of an earlier release is scored as it began, so that its trials stay comparable.
     is_new = store.has(SPLITS_KEY)
-    plain = _for_scoring(made, has_classes) if is_new else made
+    plain = _deterministic_splits(made, has_classes) if is_new else made
     # One trial's items may be random and another's not, and all must have the same splits.
     may_vary = "parameters" in inspect.signature(factory).parameters
     if "validation" in made and (may_vary or "train" not in plain):
@@ -57,7 +57,7 @@ def open_datasets(
     def feed_of(name: str, members: Tensor) -> DatasetFeed:
         source = name if name in made else "train"
         if name != "train" and source not in plain:
-            raise _refusal(name, is_drawn=source != name)
+            raise _random_split_error(name, is_drawn=source != name)
         return DatasetFeed(whole if name == "train" else plain[source], members, device)
 
     targets = _targets(whole) if has_classes else None
@@ -114,7 +114,7 @@ class DatasetFeed(Feed):
         loader = DataLoader(
             self.dataset,
             batch_sampler=[self.members[batch].tolist() for batch in indices],
-            num_workers=min(torch.get_num_threads() - 1, _MOST_WORKERS),
+            num_workers=min(torch.get_num_threads() - 1, _MAX_WORKERS),
             pin_memory=self.device.type == "cuda",
         )
         for batch in loader:
@@ -129,7 +129,7 @@ class DatasetFeed(Feed):
         return leaf.to(self.device, non_blocking=True) if isinstance(leaf, Tensor) else leaf
 
 
-def _for_scoring(made: dict[str, Any], has_classes: bool) -> dict[str, Any]:
+def _deterministic_splits(made: dict[str, Any], has_classes: bool) -> dict[str, Any]:
     """Return each split as it may be scored, and leave out those that cannot be.
 
     To a task of the user's own, randomness may be the very problem, as noise is to a denoiser. So
@@ -146,7 +146,7 @@ def _source_of(dataset: Any) -> Any:
     return _source_of(dataset.dataset) if isinstance(dataset, Subset) else dataset
 
 
-def _refusal(split: str, *, is_drawn: bool) -> MisconfiguredError:
+def _random_split_error(split: str, *, is_drawn: bool) -> MisconfiguredError:
     origin = f"train, from which the {split} split is drawn," if is_drawn else split
     return MisconfiguredError(
         f"{_FIELD}: an item of {origin} differs each time that it is read, so it would be scored "
@@ -160,7 +160,7 @@ def _audit_key(spec: Dataset, members: dict[str, list[int]]) -> str:
     return f"audit/{digest_of(spec.to_bytes() + repr(members).encode())[-16:]}.json"
 
 
-def _made_by(
+def _call_factory(
     factory: Callable[..., Any], spec: Dataset, parameters: ParameterValues
 ) -> dict[str, Any]:
     if spec.uri and "uri" not in inspect.signature(factory).parameters:

@@ -21,7 +21,7 @@ from boss_trainer.runtime.transfer import upload
 
 # A policy makes hundreds of torch calls however few the images, so it gets many batches at once.
 CHUNK_BYTES = 2**22
-MOST_HOST_BYTES = 2**29
+MAX_HOST_BYTES = 2**29
 _WORKERS = 4
 
 
@@ -67,7 +67,7 @@ class ImageFeed(Feed):
         self._device = device
         self._augmentation = augmentation or Augmentation()
         self._regularizers, self._classes = Regularizers(), 0
-        home = _home_of(split, device)
+        home = _cache_device(split, device)
         self._resident = _loaded(split, home) if home else None
         # Repeated along a row, as a CPU is ten times slower when it broadcasts a single pixel.
         self._mean = torch.tensor([form.mean] * form.width, device=device) * 255
@@ -146,10 +146,10 @@ class ImageFeed(Feed):
         return inputs.permute(0, 3, 1, 2), targets
 
 
-def _home_of(split: Split, device: torch.device) -> torch.device | None:
+def _cache_device(split: Split, device: torch.device) -> torch.device | None:
     if device.type == "cuda" and split.nbytes < torch.cuda.mem_get_info(device)[0] / 3:
         return device
-    return torch.device("cpu") if split.nbytes <= MOST_HOST_BYTES else None
+    return torch.device("cpu") if split.nbytes <= MAX_HOST_BYTES else None
 
 
 def _loaded(split: Split, home: torch.device) -> Tensor:

@@ -14,9 +14,9 @@ from boss_core.documents import digest_of
 from boss_core.rounding import format_score
 from boss_trainer.data.problems import warning_of
 from boss_trainer.feeds import Feed, Feeds
-from boss_trainer.jobs.on_device import Product, run_on_device
+from boss_trainer.jobs.components import Components
+from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.onnx_export import to_onnx
-from boss_trainer.jobs.parts import Parts
 from boss_trainer.runtime import tf32
 from boss_trainer.runtime.ranks import Ranks
 from boss_trial.errors import UnscorableError
@@ -26,7 +26,7 @@ from boss_trial.workspace import Workspace
 
 
 def run(assignment: Export, workspace: Workspace, device: torch.device | None) -> None:
-    def export(heartbeat: Heartbeat, device: torch.device, _: Ranks) -> Product:
+    def export(heartbeat: Heartbeat, device: torch.device, _: Ranks) -> JobOutput:
         return _export(workspace, assignment, heartbeat, device)
 
     run_on_device(assignment, workspace, device, export)
@@ -34,41 +34,48 @@ def run(assignment: Export, workspace: Workspace, device: torch.device | None) -
 
 def _export(
     workspace: Workspace, assignment: Export, heartbeat: Heartbeat, device: torch.device
-) -> Product:
+) -> JobOutput:
     winner = assignment.winner
     settings = assignment.export or ExportSettings()
-    parts, stored = Parts(workspace, assignment, device, heartbeat.beat), workspace.fetch(winner)
-    network = parts.trained(winner, stored)
-    test = parts.feeds.test()
-    test_score, note = _test_score(parts, network, test)
-    for name, data in _for_the_report(parts, network, heartbeat).items():
+    components, stored = (
+        Components(workspace, assignment, device, heartbeat.beat),
+        workspace.fetch(winner),
+    )
+    network = components.trained(winner, stored)
+    test = components.feeds.test()
+    test_score, note = _test_score(components, network, test)
+    for name, data in _report_files(components, network, heartbeat).items():
         workspace.write(name, data)
 
     warnings = [
-        *parts.feeds.audit(heartbeat.beat),
-        *_guessing(assignment, parts, test, test_score),
+        *components.feeds.audit(heartbeat.beat),
+        *_baseline_warnings(assignment, components, test, test_score),
     ]
     card = (
-        _card(assignment, winner, parts.feeds, test_score).replace(warnings=warnings).shareable()
+        _card(assignment, winner, components.feeds, test_score)
+        .replace(warnings=warnings)
+        .shareable()
     )
     files = {contract.WEIGHTS_FILE: stored}
     if "onnx" in settings.formats:
-        files[contract.ONNX_FILE] = to_onnx(parts.definition.winner(network, card), parts.feeds)
+        files[contract.ONNX_FILE] = to_onnx(
+            components.definition.winner(network, card), components.feeds
+        )
         card = card.replace(onnx=digest_of(files[contract.ONNX_FILE]))
     files[contract.MODEL_CARD_FILE] = card.model_dump_json(indent=2, exclude_none=True).encode()
     for name, data in files.items():
         workspace.write(name, data)
     if settings.uri:
         copy_export(workspace.store, settings.uri, files)
-    return Product(test_score, winner.digest, message=note, warnings=warnings or None)
+    return JobOutput(test_score, winner.digest, message=note, warnings=warnings or None)
 
 
 def _test_score(
-    parts: Parts, network: torch.nn.Module, test: Feed | None
+    components: Components, network: torch.nn.Module, test: Feed | None
 ) -> tuple[float | None, str]:
     """The score and a note. The winner is exported even if the test split gives no score."""
     try:
-        score = parts.score(network, test) if test else None
+        score = components.score(network, test) if test else None
     except UnscorableError as error:
         return None, f"There is no test score: {error}"
     if score is not None and not math.isfinite(score):
@@ -76,27 +83,29 @@ def _test_score(
     return score, ""
 
 
-@tf32.switched_off()  # again, as the user's code may have switched it on
-def _for_the_report(
-    parts: Parts, network: torch.nn.Module, heartbeat: Heartbeat
+@tf32.disabled()  # again, as the user's code may have switched it on
+def _report_files(
+    components: Components, network: torch.nn.Module, heartbeat: Heartbeat
 ) -> dict[str, bytes]:
     def beating(inputs: Any) -> Any:
         heartbeat.beat()  # or a pass over a large split would count as a stall
         return network(inputs)
 
-    return parts.definition.report_files(beating, parts.feeds, parts.scoring_batch_size)
+    return components.definition.report_files(
+        beating, components.feeds, components.scoring_batch_size
+    )
 
 
-def _guessing(
-    assignment: Export, parts: Parts, test: Feed | None, test_score: float | None
+def _baseline_warnings(
+    assignment: Export, components: Components, test: Feed | None, test_score: float | None
 ) -> list[StudyWarning]:
     """Judges by the test split if it can, as the best of many trials has had luck on the other."""
     split, score, feed = "test", test_score, test
     if score is None or feed is None:
         split = assignment.dataset.select_on.lower()
-        score, feed = assignment.winner.score, parts.feeds.validation()
-    metric, definition = assignment.metric, parts.definition
-    if (guessed := definition.score_of_guessing(metric.name, feed)) is None:
+        score, feed = assignment.winner.score, components.feeds.validation()
+    metric, definition = assignment.metric, components.definition
+    if (guessed := definition.baseline_score(metric.name, feed)) is None:
         return []
     luck = definition.score_error(metric.name, score, feed) or 0
     if metric.merit(score) - metric.merit(guessed) > luck:

@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Product:
+class JobOutput:
     score: float | None
     weights: str | None
     epochs: list[Epoch] = field(default_factory=list)
@@ -38,26 +38,26 @@ def run_on_device(
     assignment: Train | Export,
     workspace: Workspace,
     device: torch.device | None,
-    work: Callable[[Heartbeat, torch.device, Ranks], Product | None],
+    work: Callable[[Heartbeat, torch.device, Ranks], JobOutput | None],
 ) -> None:
     """Does the work and writes its result. Only the leading rank's work returns a product."""
     device = device or devices.choose_device()
     ranks = Ranks.join(device)
     torch.backends.cudnn.benchmark = True
-    devices.do_without_triton()
+    devices.disable_triton()
     keep_freed_memory()
-    if not ranks.leads:
+    if not ranks.is_leader:
         for package in ("boss_trainer", "boss_trial"):
             logging.getLogger(package).setLevel(logging.ERROR)
     device_name = devices.name_of(device, ranks.count)
     _log.info("Trial %d on %s with %s", assignment.trial, device_name, assignment.parameters)
 
-    heartbeat = Heartbeat(workspace.write_progress if ranks.leads else lambda _: None)
+    heartbeat = Heartbeat(workspace.write_progress if ranks.is_leader else lambda _: None)
     workspace.begin(device_name)
     try:
-        with heartbeat, tf32.switched_off(), ThreadPoolExecutor(1) as beside:
+        with heartbeat, tf32.disabled(), ThreadPoolExecutor(1) as beside:
             data_check = (
-                beside.submit(changes, assignment, workspace.store) if ranks.leads else None
+                beside.submit(changes, assignment, workspace.store) if ranks.is_leader else None
             )
             product = work(heartbeat, device, ranks)
         if data_check and product:
@@ -65,7 +65,7 @@ def run_on_device(
                 outcome="Succeeded", data_changed=data_check.result(), **vars(product)
             )
     except DivergedError as error:
-        if ranks.leads:
+        if ranks.is_leader:
             workspace.write_progress(heartbeat.progress)  # a budget pays only for these epochs
             workspace.finish(outcome="Diverged", message=str(error))
     except RuntimeError as error:

@@ -8,7 +8,7 @@ from boss_trainer.feeds import Feeds
 from boss_trainer.tasks.winner import Winner
 from boss_trial.errors import MisconfiguredError
 
-_WAY_OUT = "Or take onnx out of export.formats."
+_ALTERNATIVE = "Or take onnx out of export.formats."
 
 
 def to_onnx(winner: Winner, feeds: Feeds) -> bytes:
@@ -26,11 +26,11 @@ def to_onnx(winner: Winner, feeds: Feeds) -> bytes:
             verbose=False,
         )
     except ImportError as error:
-        raise MisconfiguredError(f'ONNX needs pip install ".[onnx]". {_WAY_OUT}') from error
+        raise MisconfiguredError(f'ONNX needs pip install ".[onnx]". {_ALTERNATIVE}') from error
     except torch.onnx.OnnxExporterError as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0][:500]
         raise MisconfiguredError(
-            f"torch cannot export the model to ONNX ({cause}). Change its code. {_WAY_OUT}"
+            f"torch cannot export the model to ONNX ({cause}). Change its code. {_ALTERNATIVE}"
         ) from error
     assert program
     return bytes(program.model_proto.SerializeToString())

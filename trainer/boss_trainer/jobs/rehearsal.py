@@ -8,7 +8,7 @@ import torch
 
 from boss_core.contract import Epoch, Train
 from boss_trainer.feeds import Batch, Feed, audit
-from boss_trainer.jobs.on_device import Product, run_on_device
+from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.pace import PACE_FILE, Pace
 from boss_trainer.jobs.train import Trial
 from boss_trainer.runtime.ranks import Ranks
@@ -29,7 +29,7 @@ _NO_TIME = Timed(0, 0, is_whole=True)
 def run(
     assignment: Train, workspace: Workspace, snapshots: Snapshots, device: torch.device | None
 ) -> None:
-    def rehearse(heartbeat: Heartbeat, device: torch.device, ranks: Ranks) -> Product | None:
+    def rehearse(heartbeat: Heartbeat, device: torch.device, ranks: Ranks) -> JobOutput | None:
         with audit.time_limit(_AUDIT_SECONDS) as limit:
             trial = _Rehearsal(workspace, assignment, heartbeat, device, ranks)
         trial.rest_of_the_audit = limit.lacking
@@ -50,12 +50,12 @@ class _Rehearsal(Trial):
 
     def _train_to_the_end(self, snapshots: Snapshots) -> None:
         if self._backbone:  # by then it is no longer frozen
-            self._backbone.begin(self._assignment.training.epochs - 1)
+            self._backbone.start_epoch(self._assignment.training.epochs - 1)
         lesson, labelling = self._timed_lesson()
         steps = self._timed_steps(lesson)
         ending = time_once(lambda _: self._end_an_epoch(), 1, self._device, enough=0)
         scoring = self._timed_scoring()
-        feeds, passes = self._parts.feeds, [labelling, steps, ending, scoring]
+        feeds, passes = self._components.feeds, [labelling, steps, ending, scoring]
         state = State.of(self._learner, self._optimizer, [], {})
         tensors = [*state.model.values(), *state.model.values(), *state.optimizer.values()]
         pace = Pace(
@@ -75,18 +75,20 @@ class _Rehearsal(Trial):
 
     def _timed_lesson(self) -> tuple[Feed, Timed]:
         """A task may label the training items before each epoch but the first."""
-        parts, epoch = self._parts, 1
+        components, epoch = self._components, 1
 
         def label(tick: Tick) -> None:
-            parts.task.lesson(self._train, epoch, lambda feed: self._predictions(feed, tick))
+            components.task.feed_for_epoch(
+                self._train, epoch, lambda feed: self._predictions(feed, tick)
+            )
 
         def same_for_all(feed: Feed) -> Iterator[Batch]:
-            outputs, targets = next(parts.predict(self._model, feed))
+            outputs, targets = next(components.predict(self._model, feed))
             yield outputs[:1].expand(len(feed), -1), targets
 
-        count = self._train.prediction_count(parts.scoring_batch_size)
+        count = self._train.prediction_count(components.scoring_batch_size)
         labelling = time_of(label, count, self._device)
-        return parts.task.lesson(self._train, epoch, same_for_all), labelling
+        return components.task.feed_for_epoch(self._train, epoch, same_for_all), labelling
 
     def _timed_steps(self, feed: Feed) -> Timed:
         training, values = self._assignment.training, self._assignment.parameters
@@ -109,20 +111,22 @@ class _Rehearsal(Trial):
         return timed._replace(seconds=timed.seconds * len(feed) / items)
 
     def _end_an_epoch(self) -> None:
-        self._parts.task.settle(self._model, self._train, self._parts.scoring_batch_size)
+        self._components.task.before_validation(
+            self._model, self._train, self._components.scoring_batch_size
+        )
         State.of(self._learner, self._optimizer, [], {})
 
     @torch.no_grad()
     def _timed_scoring(self) -> Timed:
-        parts, feed = self._parts, self._validation
+        components, feed = self._components, self._validation
         assert feed
         return time_of(
-            lambda tick: _refuse_if_diverged(parts.task.score(self._predictions(feed, tick))),
-            feed.prediction_count(parts.scoring_batch_size),
+            lambda tick: _refuse_if_diverged(components.task.score(self._predictions(feed, tick))),
+            feed.prediction_count(components.scoring_batch_size),
             self._device,
         )
 
     def _predictions(self, feed: Feed, tick: Tick) -> Iterator[Batch]:
-        for batch in self._parts.predict(self._model, feed):
+        for batch in self._components.predict(self._model, feed):
             yield batch
             tick()

@@ -13,8 +13,8 @@ from boss_core.contract import Epoch, Train
 from boss_core.documents import digest_of
 from boss_core.store import StoreError
 from boss_trainer.feeds import Feed
-from boss_trainer.jobs.on_device import Product, run_on_device
-from boss_trainer.jobs.parts import Parts
+from boss_trainer.jobs.components import Components
+from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.models import default_taps, weights
 from boss_trainer.runtime import mixed_precision
 from boss_trainer.runtime.parameters import TrackedParameters, unused_by
@@ -35,7 +35,7 @@ _log = logging.getLogger(__name__)
 def run(
     assignment: Train, workspace: Workspace, snapshots: Snapshots, device: torch.device | None
 ) -> None:
-    def train(heartbeat: Heartbeat, device: torch.device, ranks: Ranks) -> Product | None:
+    def train(heartbeat: Heartbeat, device: torch.device, ranks: Ranks) -> JobOutput | None:
         with snapshots:
             return Trial(workspace, assignment, heartbeat, device, ranks).run(snapshots)
 
@@ -60,13 +60,13 @@ class Trial:
         self._timing = workspace.stopwatch.timing
         tracked = assignment.replace(parameters=self._parameters)
         with self._timing("data"):
-            self._parts = parts = Parts(workspace, tracked, device, heartbeat.beat)
-            self._train = parts.feeds.train()
-            self._validation = parts.feeds.validation() if ranks.leads else None
-        self._model, self._unmatched = parts.student()
+            self._components = components = Components(workspace, tracked, device, heartbeat.beat)
+            self._train = components.feeds.train()
+            self._validation = components.feeds.validation() if ranks.is_leader else None
+        self._model, self._unmatched = components.student()
         training = assignment.training
-        bf16 = mixed_precision.in_bf16(training.precision, device)
-        self._learner = Learner(self._model, parts.task, self._teacher(), bf16=bf16)
+        bf16 = mixed_precision.uses_bf16(training.precision, device)
+        self._learner = Learner(self._model, components.task, self._teacher(), bf16=bf16)
         # The fused optimiser refuses sparse gradients, which a factory's model may have. One that
         # asks for a CUDA graph has none.
         fused = not assignment.model.factory or training.compilation == "CudaGraph"
@@ -86,7 +86,7 @@ class Trial:
         self._stored: dict[int, str] = {}  # the digest of the weights, by the epochs they follow
         self._has_trained = False
 
-    def run(self, snapshots: Snapshots) -> Product | None:
+    def run(self, snapshots: Snapshots) -> JobOutput | None:
         """Only the leading rank has a product."""
         snapshots.write_partial_result = self._write_partial_result
         self._resume()
@@ -97,22 +97,29 @@ class Trial:
         except Exception:
             self._write_partial_result()
             raise
-        return self._product() if self._ranks.leads else None
+        return self._output() if self._ranks.is_leader else None
 
     def _train_to_the_end(self, snapshots: Snapshots) -> None:
-        assignment, leads = self._assignment, self._ranks.leads
+        assignment, is_leader = self._assignment, self._ranks.is_leader
 
         def validate() -> float:
             assert self._validation
             return self._score(self._validation)
 
-        parts = self._parts
-        settle = partial(parts.task.settle, self._model, self._train, parts.scoring_batch_size)
+        components = self._components
+        before_validation = partial(
+            components.task.before_validation,
+            self._model,
+            self._train,
+            components.scoring_batch_size,
+        )
         needs_weights = not assignment.score_only or assignment.score_test
         keeps_best = needs_weights and assignment.training.select_epoch == "Best"
-        for epoch in self._loop().epochs(self._lesson, validate, len(self._epochs), settle):
+        for epoch in self._loop().epochs(
+            self._feed_for_epoch, validate, len(self._epochs), before_validation
+        ):
             self._epochs.append(epoch)
-            if not leads:
+            if not is_leader:
                 continue
             if keeps_best and self._chosen(self._epochs) is epoch:
                 self._best = weights.copy_of(self._model)
@@ -126,22 +133,24 @@ class Trial:
 
     def _score(self, feed: Feed) -> float:
         with self._timing("evaluation"):
-            return self._parts.score(self._model, feed)
+            return self._components.score(self._model, feed)
 
     def _teacher(self) -> Teacher | None:
-        assignment, parts = self._assignment, self._parts
+        assignment, components = self._assignment, self._components
         loss, example = assignment.distillation_loss or DistillationLoss(), None
         if loss.compares_features:
             loss = loss.replace(
                 taps=loss.taps
-                or default_taps(str(assignment.model.name), loss.name, parts.families)
+                or default_taps(str(assignment.model.name), loss.name, components.families)
             )
             [(example, _)] = self._train.batches([torch.tensor([0, 0])])
             with torch.no_grad():  # finds a wrong name in the first trial, which has no teacher
-                distill.respond(self._model.eval(), example, loss.taps or [])
+                distill.activations(self._model.eval(), example, loss.taps or [])
         if not assignment.teachers:
             return None
-        networks = [parts.trained(one, self._workspace.fetch(one)) for one in assignment.teachers]
+        networks = [
+            components.trained(one, self._workspace.fetch(one)) for one in assignment.teachers
+        ]
         return Teacher(networks, float(assignment.parameters["alpha"]), loss, example)
 
     def _loop(self) -> Loop:
@@ -150,13 +159,13 @@ class Trial:
         replica = self._ranks.replicate(self._learner, may_skip_parameters=may_skip)
         return Loop(assignment, replica, self._optimizer, self._ranks, beat, backbone)
 
-    def _lesson(self, epoch: int) -> Feed:
-        predict = partial(self._parts.predict, self._model)
-        return self._parts.task.lesson(self._train, epoch, predict)
+    def _feed_for_epoch(self, epoch: int) -> Feed:
+        predict = partial(self._components.predict, self._model)
+        return self._components.task.feed_for_epoch(self._train, epoch, predict)
 
     def _resume(self) -> None:
         # Only the leader reads the snapshot, so that all ranks resume from the same one.
-        if (stored := self._ranks.ask_leader(self._workspace.fetch_snapshot)) is None:
+        if (stored := self._ranks.from_leader(self._workspace.fetch_snapshot)) is None:
             return
         try:
             state = State.from_bytes(stored, self._workspace.assignment_digest)
@@ -177,7 +186,7 @@ class Trial:
 
         A signal can call this in the middle of an epoch, so it reads only `_state`.
         """
-        if not (self._ranks.leads and (state := self._state)) or self._assignment.score_only:
+        if not (self._ranks.is_leader and (state := self._state)) or self._assignment.score_only:
             return
         try:
             digest = self._store_weights(len(state.epochs), state.chosen)
@@ -205,11 +214,11 @@ class Trial:
             return epochs[-1]
         return max(epochs, key=lambda epoch: self._assignment.metric.merit(epoch.score))
 
-    def _product(self) -> Product:
+    def _output(self) -> JobOutput:
         if self._best:
             weights.load(self._model, self._best)
         test_score = digest = None
-        if self._assignment.score_test and (test := self._parts.feeds.test()):
+        if self._assignment.score_test and (test := self._components.feeds.test()):
             test_score = self._score(test)
             if not math.isfinite(test_score):
                 raise DivergedError("Diverged on the test split.")
@@ -221,7 +230,7 @@ class Trial:
             note = f"{len(self._unmatched)} tensors began fresh: the student's had other shapes."
         score = self._chosen(self._epochs).score
         error, unused = self._score_error(score), self._unused_parameters()
-        return Product(
+        return JobOutput(
             score, digest, self._epochs, test_score, note, error, self._warnings(), unused
         )
 
@@ -229,19 +238,19 @@ class Trial:
         if not self._validation:
             return None
         metric = self._assignment.metric.name
-        return self._parts.definition.score_error(metric, score, self._validation)
+        return self._components.definition.score_error(metric, score, self._validation)
 
     def _unused_parameters(self) -> list[str] | None:
         """The user's code may read one only while it trains."""
         return unused_by(self._assignment, self._parameters) if self._has_trained else None
 
     @property
-    def _is_the_auditor(self) -> bool:
+    def _audits_data(self) -> bool:
         """Data that has no preparation is audited by the first trial."""
         return not (self._assignment.trial or self._assignment.data)
 
     def _warnings(self) -> list[StudyWarning] | None:
-        if not self._is_the_auditor:
+        if not self._audits_data:
             return None
         with self._timing("data"):
-            return [*self._parts.feeds.audit(self._heartbeat.beat)] or None
+            return [*self._components.feeds.audit(self._heartbeat.beat)] or None

@@ -19,7 +19,7 @@ def heads_of(model: nn.Module) -> tuple[str, ...]:
 
 
 @torch.no_grad()
-def quieten(model: nn.Module, fresh: Sequence[str]) -> None:
+def scale_down(model: nn.Module, fresh: Sequence[str]) -> None:
     """A random head sends noise into the backbone, and one of zeros may never get a gradient."""
     for name, weight in model.named_parameters():
         is_plain = name.rpartition(".")[2] in ("weight", "bias")

@@ -51,7 +51,7 @@ def fan_out_head(features: int, classes: int) -> nn.Module:
     return head
 
 
-def he_initialised(model: nn.Module) -> nn.Module:
+def he_initialized(model: nn.Module) -> nn.Module:
     for module in model.modules():
         if isinstance(module, nn.Conv2d):
             nn.init.kaiming_normal_(module.weight, mode="fan_out", nonlinearity="relu")

@@ -50,7 +50,7 @@ def counted(names: Collection[str]) -> str:
     return f"{len(names)} tensors, such as {first}" if others else first
 
 
-def under_own_names(model: nn.Module, stored: Weights, origin: str) -> Weights:
+def without_wrappers(model: nn.Module, stored: Weights, origin: str) -> Weights:
     """Without the prefixes of the wrappers that the network was saved through."""
     own = {_plain(name): name for name in model.state_dict()}
     stored = {_plain(name): tensor for name, tensor in stored.items()}

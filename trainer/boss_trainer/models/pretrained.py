@@ -11,13 +11,13 @@ from boss_core.api.recipe import Model, WeightsFile
 from boss_core.contract import MAX_DOCUMENT_BYTES, MAX_WEIGHTS_BYTES, PRETRAINED_FOLDER, Artifact
 from boss_core.documents import digest_of
 from boss_core.store import MissingError, Store, TooLargeError, open_store
-from boss_trainer.models import Families, family_of, libraries, matching, saved_files, weights
+from boss_trainer.models import Families, checkpoint_files, family_of, libraries, matching, weights
 from boss_trainer.models.layers import Shape
 from boss_trainer.models.weights import Weights
 from boss_trial.errors import MisconfiguredError
 
 
-class _Kept(Artifact):
+class _CacheEntry(Artifact):
     """Written after the tensors, whose name is their digest: trials may race to keep them."""
 
     version: Literal[1] = 1
@@ -29,7 +29,7 @@ def load(
     """Returns the names of the head's tensors that start fresh."""
     origin = f"model.weights: {model.weights.uri}" if model.weights else str(model.name)
     with torch.random.fork_rng(devices=[]):  # the trial that fetches draws as the others do
-        stored = matching.under_own_names(network, fetch(model, store), origin)
+        stored = matching.without_wrappers(network, fetch(model, store), origin)
         stored = libraries.adapted(network, model, shape, stored)
     family = family_of(model.name, families)
     return (family.load_pretrained if family else matching.load_pretrained)(
@@ -41,7 +41,7 @@ def fetch(model: Model, store: Store) -> Weights:
     source = model.weights.digest if model.weights else str(model.name)
     index = f"{PRETRAINED_FOLDER}/{digest_of(source.encode())[-16:]}.json"
     with contextlib.suppress(MissingError, TooLargeError, ValidationError):
-        kept = _Kept.model_validate_json(store.read(index, limit=MAX_DOCUMENT_BYTES))
+        kept = _CacheEntry.model_validate_json(store.read(index, limit=MAX_DOCUMENT_BYTES))
         if digest_of(stored := store.read(kept.key, limit=MAX_WEIGHTS_BYTES)) == kept.digest:
             return weights.from_bytes(stored)
 
@@ -49,7 +49,7 @@ def fetch(model: Model, store: Store) -> Weights:
     stored = weights.to_bytes(weights.copied(tensors))
     digest = digest_of(stored)
     store.write(key := f"{PRETRAINED_FOLDER}/{digest[-16:]}.safetensors", stored)
-    store.write(index, _Kept(key=key, digest=digest).to_bytes())
+    store.write(index, _CacheEntry(key=key, digest=digest).to_bytes())
     return tensors
 
 
@@ -62,4 +62,4 @@ def _read(file: WeightsFile) -> Weights:
     origin = f"model.weights: {file.uri}"
     if (found := digest_of(stored)) != file.digest:
         raise MisconfiguredError(f"{origin} has the digest {found}, not {file.digest}.")
-    return saved_files.tensors_in(stored, origin)
+    return checkpoint_files.tensors_in(stored, origin)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from boss_trainer.models.layers import Shape, conv_block, he_initialised, named, normed, pooled_to
+from boss_trainer.models.layers import Shape, conv_block, he_initialized, named, normed, pooled_to
 
 
 def resnet(shape: Shape, classes: int, depth: int) -> nn.Module:
@@ -19,7 +19,7 @@ def resnet(shape: Shape, classes: int, depth: int) -> nn.Module:
         pool=pooled_to(1, 1),
         head=nn.Linear(64, classes),
     )
-    return he_initialised(model)
+    return he_initialized(model)
 
 
 class _ResidualBlock(nn.Module):

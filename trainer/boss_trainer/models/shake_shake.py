@@ -10,7 +10,7 @@ from boss_trainer.models.layers import (
     Shape,
     conv3x3,
     fan_out_head,
-    he_initialised,
+    he_initialized,
     named,
     normed,
     pooled_to,
@@ -33,7 +33,7 @@ def shake_shake(shape: Shape, classes: int, width: int) -> nn.Module:
         pool=pooled_to(1, 1),
         head=fan_out_head(4 * width, classes),
     )
-    return he_initialised(model)
+    return he_initialized(model)
 
 
 class _Block(nn.Module):

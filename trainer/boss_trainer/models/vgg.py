@@ -2,7 +2,7 @@
 
 from torch import nn
 
-from boss_trainer.models.layers import Shape, conv_block, halve, he_initialised, named, pooled_to
+from boss_trainer.models.layers import Shape, conv_block, halve, he_initialized, named, pooled_to
 
 _STAGES = {
     11: [[64], [128], [256] * 2, [512] * 2, [512] * 2],
@@ -20,4 +20,4 @@ def vgg(shape: Shape, classes: int, depth: int) -> nn.Module:
     head = nn.Linear(channels, classes)
     nn.init.normal_(head.weight, std=0.01)
     nn.init.zeros_(head.bias)
-    return he_initialised(named(**stages, pool=pooled_to(1, 1), head=head))
+    return he_initialized(named(**stages, pool=pooled_to(1, 1), head=head))

@@ -11,7 +11,7 @@ from boss_trainer.models.layers import (
     Shape,
     conv3x3,
     fan_out_head,
-    he_initialised,
+    he_initialized,
     named,
     pooled_to,
 )
@@ -34,7 +34,7 @@ def wide_resnet(shape: Shape, classes: int, depth: int, widening: int) -> nn.Mod
         pool=pooled_to(1, 1),
         head=fan_out_head(4 * width, classes),
     )
-    return he_initialised(model)
+    return he_initialized(model)
 
 
 class _Block(nn.Module):

@@ -34,7 +34,7 @@ def name_of(device: torch.device, ranks: int) -> str:
     return name if ranks == 1 else f"{ranks} x {name}"
 
 
-def do_without_triton() -> None:
+def disable_triton() -> None:
     """torch hands a few CUDA operations to Triton, such as `bmm` with an inner size of 1.
 
     Triton needs a C compiler, which the image lacks, and would cost each new pod a compilation.

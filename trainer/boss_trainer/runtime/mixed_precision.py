@@ -9,7 +9,7 @@ from torch.utils import _pytree as pytree
 _CPU_FEATURES = "avx512_bf16", "amx_bf16"
 
 
-def in_bf16(precision: str | None, device: torch.device) -> bool:
+def uses_bf16(precision: str | None, device: torch.device) -> bool:
     if precision:
         return precision == "BFloat16"
     if device.type == "cuda":
@@ -23,8 +23,8 @@ def forward(model: nn.Module, inputs: Any, bf16: bool) -> Any:
     device = next(model.parameters()).device
     # A CUDA graph must not keep a cast of weights that have since moved.
     with torch.autocast(device.type, torch.bfloat16, cache_enabled=False):
-        return pytree.tree_map_only(Tensor, _widened, model(inputs))
+        return pytree.tree_map_only(Tensor, _as_float32, model(inputs))
 
 
-def _widened(output: Tensor) -> Tensor:
+def _as_float32(output: Tensor) -> Tensor:
     return output.float() if output.dtype == torch.bfloat16 else output

@@ -12,7 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 T = TypeVar("T")
 
-_PATIENCE = timedelta(hours=12)  # others wait while the leader scores; the operator ends a stall
+_TIMEOUT = timedelta(hours=12)  # others wait while the leader scores; the operator ends a stall
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Ranks:
         if device.type == "cuda":
             torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         distributed.init_process_group(
-            "nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE
+            "nccl" if device.type == "cuda" else "gloo", timeout=_TIMEOUT
         )
         return cls(distributed.get_rank(), distributed.get_world_size())
 
     @property
-    def leads(self) -> bool:
+    def is_leader(self) -> bool:
         """The leader scores, and is the only one to write."""
         return self.rank == 0
 
@@ -46,8 +46,8 @@ class Ranks:
             distributed.all_reduce(value)
         return value / self.count
 
-    def ask_leader(self, question: Callable[[], T]) -> T:
-        answer: list[Any] = [question() if self.leads else None]
+    def from_leader(self, question: Callable[[], T]) -> T:
+        answer: list[Any] = [question() if self.is_leader else None]
         if self.count > 1:
             distributed.broadcast_object_list(answer)
         return answer[0]  # type: ignore[no-any-return]

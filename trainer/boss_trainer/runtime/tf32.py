@@ -8,7 +8,7 @@ import torch
 
 
 @contextmanager
-def switched_off() -> Iterator[None]:
+def disabled() -> Iterator[None]:
     """torch has older and newer switches, and raises an error where it finds them at odds."""
     cudnn: Any = torch.backends.cudnn
     matmul: Any = torch.backends.cuda.matmul

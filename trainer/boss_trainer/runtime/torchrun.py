@@ -16,9 +16,9 @@ from pathlib import Path
 from boss_core.contract import EXIT_INTERRUPTED
 
 RANKS_VARIABLE = "BOSS_RANKS"
-_NOTES_VARIABLE = "BOSS_RANK_NOTES"  # a folder, in which ranks leave notes for their launcher
-_LEADER_NOTE = "leader"
-_LAST_WORDS_SUFFIX = ".exit"
+_MESSAGES_VARIABLE = "BOSS_RANK_NOTES"  # a folder, in which ranks leave notes for their launcher
+_LEADER_PID_FILE = "leader"
+_FAILURE_SUFFIX = ".exit"
 _STOPPED = EXIT_INTERRUPTED, "Stopped by a signal."
 
 
@@ -32,23 +32,23 @@ def ranks_wanted() -> int:
     return int(os.getenv(RANKS_VARIABLE) or torch.cuda.device_count())
 
 
-def take_part_in_stopping() -> None:
+def register_for_sigterm() -> None:
     """Call it once this process has its handler of SIGTERM."""
     if not is_a_rank():
         return
     if os.environ["RANK"] == "0":
-        _leave_note(_LEADER_NOTE, str(os.getpid()))
+        _write_message(_LEADER_PID_FILE, str(os.getpid()))
     else:  # it has nothing to save, and Python runs no handler while it waits in a collective
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def leave_last_words(code: int, message: str) -> None:
+def report_failure(code: int, message: str) -> None:
     """Tells the launcher why this rank gave up, as the others' failures will bury its message."""
-    _leave_note(f"{code}{_LAST_WORDS_SUFFIX}", message)
+    _write_message(f"{code}{_FAILURE_SUFFIX}", message)
 
 
-def _leave_note(name: str, text: str) -> None:
-    if is_a_rank() and (folder := os.getenv(_NOTES_VARIABLE)):
+def _write_message(name: str, text: str) -> None:
+    if is_a_rank() and (folder := os.getenv(_MESSAGES_VARIABLE)):
         draft = Path(folder, f"{os.getpid()}.draft")
         draft.write_text(text)
         draft.replace(Path(folder, name))
@@ -63,12 +63,12 @@ def launch(ranks: int) -> tuple[int, str]:
 
     logging.getLogger("torch.distributed.elastic").setLevel(logging.CRITICAL)
     with tempfile.TemporaryDirectory() as folder:
-        os.environ[_NOTES_VARIABLE] = folder
+        os.environ[_MESSAGES_VARIABLE] = folder
         was_stopped = False
 
         def stop_the_leader(*_: object) -> None:
             nonlocal was_stopped
-            was_stopped, note = True, Path(folder, _LEADER_NOTE)
+            was_stopped, note = True, Path(folder, _LEADER_PID_FILE)
             if not note.exists():  # nothing has been trained, so torchrun may end them all
                 raise SignalException("Stopped while starting.", signal.SIGTERM)
             with contextlib.suppress(ProcessLookupError):
@@ -88,7 +88,7 @@ def launch(ranks: int) -> tuple[int, str]:
         except ChildFailedError as error:
             if was_stopped:
                 return _STOPPED
-            for words in Path(folder).glob(f"*{_LAST_WORDS_SUFFIX}"):
+            for words in Path(folder).glob(f"*{_FAILURE_SUFFIX}"):
                 return int(words.stem), words.read_text()
             rank, failure = error.get_first_failure()
             code = failure.exitcode if failure.exitcode > 0 else 128 - failure.exitcode

@@ -37,9 +37,9 @@ class Task(ABC):
         pairs = zip(pytree.tree_leaves(outputs), pytree.tree_leaves(teacher_outputs), strict=True)
         return torch.stack([functional.mse_loss(a.float(), b.float()) for a, b in pairs]).sum()
 
-    def lesson(self, feed: Feed, epoch: int, predict: Predict) -> Feed:
+    def feed_for_epoch(self, feed: Feed, epoch: int, predict: Predict) -> Feed:
         """What to train on in this epoch. This method is not public, as Feed is not."""
         return feed
 
-    def settle(self, model: nn.Module, feed: Feed, batch_size: int) -> None:  # noqa: B027
+    def before_validation(self, model: nn.Module, feed: Feed, batch_size: int) -> None:  # noqa: B027
         """Called after an epoch's last step, with the model in train mode. It is not public."""

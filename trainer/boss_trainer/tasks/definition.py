@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _DIGITS_SIDE = 8  # they have no preparation, which would find that out
 
 
-class Definition(ABC):
+class TaskDefinition(ABC):
     targets_are_classes = True
     """Whether the targets of a factory's Dataset are class labels."""
 
@@ -88,7 +88,7 @@ class Definition(ABC):
         """The standard error of a score on this feed, if the task can tell."""
         return None
 
-    def score_of_guessing(self, metric: str, feed: Feed) -> float | None:
+    def baseline_score(self, metric: str, feed: Feed) -> float | None:
         """The best score on this feed without a look at the inputs, if the task can tell."""
         return None
 

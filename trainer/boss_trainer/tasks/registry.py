@@ -2,21 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from boss_trainer.tasks import classification, own, segmentation, semi_supervised
-from boss_trainer.tasks.definition import Definition
+from boss_trainer.tasks import classification, custom, segmentation, semi_supervised
+from boss_trainer.tasks.definition import TaskDefinition
 
 if TYPE_CHECKING:
     from boss_trainer.models import Families
 
-_BUILT_IN: dict[str, Definition] = {
+_BUILT_IN: dict[str, TaskDefinition] = {
     "Classification": classification.ClassificationDefinition(),
     "InstanceSegmentation": segmentation.SegmentationDefinition(),
     "SemiSupervised": semi_supervised.SemiSupervisedDefinition(),
 }
 
 
-def definition_of(task: str) -> Definition:
-    return _BUILT_IN.get(task) or own.OwnDefinition()
+def definition_of(task: str) -> TaskDefinition:
+    return _BUILT_IN.get(task) or custom.CustomDefinition()
 
 
 def all_networks() -> "Families":

@@ -22,11 +22,11 @@ class Backbone:
         }
         self._norms = [module for module in network.modules() if isinstance(module, _BatchNorm)]
         self._decay = wanted.layer_decay
-        self._thaws_at = tuple(
+        self._unfreeze_epochs = tuple(
             math.floor(share * epochs + 0.5)
             for share in (wanted.freeze_backbone, wanted.freeze_batch_norm)
         )
-        self._is_frozen = self._holds_statistics = False
+        self._is_frozen = self._is_batch_norm_frozen = False
 
     def rate_factors(self) -> Mapping[int, float]:
         """By the id of each weight. The layers count in the order that the network lists them."""
@@ -39,17 +39,19 @@ class Backbone:
 
     @property
     def is_ever_frozen(self) -> bool:
-        return self._thaws_at[0] > 0
+        return self._unfreeze_epochs[0] > 0
 
-    def begin(self, epoch: int) -> bool:
+    def start_epoch(self, epoch: int) -> bool:
         """Returns whether the training step differs from that of the epoch before."""
-        before = self._is_frozen, self._holds_statistics
-        self._is_frozen, self._holds_statistics = (epoch < end for end in self._thaws_at)
+        before = self._is_frozen, self._is_batch_norm_frozen
+        self._is_frozen, self._is_batch_norm_frozen = (
+            epoch < end for end in self._unfreeze_epochs
+        )
         for weight in self._weights.values():
             weight.requires_grad = not self._is_frozen
-        return before != (self._is_frozen, self._holds_statistics)
+        return before != (self._is_frozen, self._is_batch_norm_frozen)
 
-    def hold_statistics(self) -> None:
+    def freeze_batch_norm(self) -> None:
         """To be called after the network's `train`, which undoes it."""
-        for norm in self._norms if self._holds_statistics else []:
+        for norm in self._norms if self._is_batch_norm_frozen else []:
             norm.eval()

@@ -15,21 +15,23 @@ from boss_trainer.tasks import Task
 from boss_trial.errors import MisconfiguredError
 
 _FIELD = "distillation.loss.taps"
-_USUAL_TEMPERATURE = 4
+_DEFAULT_TEMPERATURE = 4
 
 
-class Response(NamedTuple):
+class Activations(NamedTuple):
     outputs: Any
     features: list[Tensor]
 
 
-def respond(model: nn.Module, inputs: Any, taps: Sequence[str], bf16: bool = False) -> Response:
+def activations(
+    model: nn.Module, inputs: Any, taps: Sequence[str], bf16: bool = False
+) -> Activations:
     with _tapped(model, taps) as found:
         outputs = mixed_precision.forward(model, inputs, bf16)
     for name in taps:
         if not isinstance(found.get(name), Tensor) or found[name].ndim != 4:
             raise MisconfiguredError(f"{_FIELD}: {name} gives no maps shaped (N, C, H, W).")
-    return Response(outputs, [found[name].float() for name in taps])
+    return Activations(outputs, [found[name].float() for name in taps])
 
 
 @contextmanager
@@ -52,43 +54,45 @@ def _tapped(model: nn.Module, taps: Sequence[str]) -> Iterator[dict[str, Any]]:
         yield found
 
 
-def consensus(responses: Sequence[Response], loss: DistillationLoss) -> Response:
+def ensemble(responses: Sequence[Activations], loss: DistillationLoss) -> Activations:
     """Logits that give the mean of the teachers' probabilities, at the loss's temperature."""
-    temperature = loss.temperature or _USUAL_TEMPERATURE
+    temperature = loss.temperature or _DEFAULT_TEMPERATURE
     logits = torch.stack([response.outputs for response in responses]) / temperature
-    return Response(temperature * logits.log_softmax(2).logsumexp(0), [])
+    return Activations(temperature * logits.log_softmax(2).logsumexp(0), [])
 
 
-def imitation(loss: DistillationLoss, task: Task, ours: Response, theirs: Response) -> nn.Module:
+def imitation(
+    loss: DistillationLoss, task: Task, ours: Activations, theirs: Activations
+) -> nn.Module:
     """A module that takes two responses, such as these, and gives the loss."""
     match loss.name:
         case "mse":
-            return _OfTheTask(task)
+            return _TaskLoss(task)
         case "kl":
-            return _Divergence(loss.temperature or _USUAL_TEMPERATURE)
+            return _KLDivergence(loss.temperature or _DEFAULT_TEMPERATURE)
         case "fitnets":
             return _FitNets(loss.weight or 100, ours, theirs)
         case "attention":
             return _Attention(loss.weight or 1000)
 
 
-class _OfTheTask(nn.Module):
+class _TaskLoss(nn.Module):
     def __init__(self, task: Task) -> None:
         super().__init__()
         self._loss = task.distillation_loss
 
-    def forward(self, ours: Response, theirs: Response) -> Tensor:
+    def forward(self, ours: Activations, theirs: Activations) -> Tensor:
         return self._loss(ours.outputs, theirs.outputs)
 
 
-class _Divergence(nn.Module):
+class _KLDivergence(nn.Module):
     """Hinton et al. (2015). The square keeps the gradient's size as the temperature changes."""
 
     def __init__(self, temperature: float) -> None:
         super().__init__()
         self._temperature = temperature
 
-    def forward(self, ours: Response, theirs: Response) -> Tensor:
+    def forward(self, ours: Activations, theirs: Activations) -> Tensor:
         log_q, log_p = ((r.outputs / self._temperature).log_softmax(1) for r in (ours, theirs))
         divergence = functional.kl_div(log_q, log_p, reduction="batchmean", log_target=True)
         return self._temperature**2 * divergence
@@ -97,7 +101,7 @@ class _Divergence(nn.Module):
 class _FitNets(nn.Module):
     """Romero et al. (2015), in one stage. The regressors are trained, but not exported."""
 
-    def __init__(self, weight: float, ours: Response, theirs: Response) -> None:
+    def __init__(self, weight: float, ours: Activations, theirs: Activations) -> None:
         super().__init__()
         self._weight = weight
         self.regressors = nn.ModuleList(
@@ -107,8 +111,8 @@ class _FitNets(nn.Module):
             for a, b in zip(ours.features, theirs.features, strict=True)
         )
 
-    def forward(self, ours: Response, theirs: Response) -> Tensor:
-        pairs = zip(self.regressors, _alike(ours, theirs), strict=True)
+    def forward(self, ours: Activations, theirs: Activations) -> Tensor:
+        pairs = zip(self.regressors, _same_size_pairs(ours, theirs), strict=True)
         errors = [functional.mse_loss(regressor(a), b) for regressor, (a, b) in pairs]
         return self._weight * torch.stack(errors).sum()
 
@@ -120,15 +124,18 @@ class _Attention(nn.Module):
         super().__init__()
         self._weight = weight
 
-    def forward(self, ours: Response, theirs: Response) -> Tensor:
+    def forward(self, ours: Activations, theirs: Activations) -> Tensor:
         def attention(maps: Tensor) -> Tensor:
             return functional.normalize(maps.square().mean(1).flatten(1))
 
-        errors = [functional.mse_loss(attention(a), attention(b)) for a, b in _alike(ours, theirs)]
+        errors = [
+            functional.mse_loss(attention(a), attention(b))
+            for a, b in _same_size_pairs(ours, theirs)
+        ]
         return self._weight * torch.stack(errors).sum()
 
 
-def _alike(ours: Response, theirs: Response) -> Iterator[tuple[Tensor, Tensor]]:
+def _same_size_pairs(ours: Activations, theirs: Activations) -> Iterator[tuple[Tensor, Tensor]]:
     """Pools the teacher's maps to the student's size, which a factory may make differ."""
     for a, b in zip(ours.features, theirs.features, strict=True):
         size = a.shape[2], a.shape[3]

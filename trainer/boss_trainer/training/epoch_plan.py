@@ -10,28 +10,28 @@ from boss_trainer.feeds import Feed
 from boss_trainer.runtime.ranks import Ranks
 from boss_trial.errors import MisconfiguredError
 
-_FEWEST = 2  # batch norm cannot train on a single item
+_MIN_BATCH = 2  # batch norm cannot train on a single item
 
 
 @dataclass(frozen=True)
-class Piece:
+class MicroBatch:
     indices: Tensor
     weight: float
     """The factor for its mean loss, so that a step has the gradient of its whole batch."""
 
 
-Step = list[Piece]
+Step = list[MicroBatch]
 
 
 def plan_epoch(
     feed: Feed, batch_size: int, training: Training, ranks: Ranks, most_items: int | None = None
 ) -> list[Step]:
     """Seed all ranks alike, so that they draw one order. A too small last batch is left out."""
-    fewest = _FEWEST * ranks.count
+    fewest = _MIN_BATCH * ranks.count
     order = feed.order(bool(training.balance_classes))[:most_items]
     if not (batches := [batch for batch in order.split(batch_size) if len(batch) >= fewest]):
         raise MisconfiguredError(
-            f"A batch of {min(batch_size, len(order))} is too small: each GPU needs {_FEWEST} "
+            f"A batch of {min(batch_size, len(order))} is too small: each GPU needs {_MIN_BATCH} "
             "items. Use fewer GPUs, or start a study with a larger parameters.batchSize."
         )
 
@@ -40,6 +40,6 @@ def plan_epoch(
         rounds = min(math.ceil(len(batch) / most), len(batch) // fewest)
         own = batch.tensor_split(rounds * ranks.count)[ranks.rank :: ranks.count]
         # The ranks' gradients are averaged, not summed.
-        return [Piece(indices, len(indices) * ranks.count / len(batch)) for indices in own]
+        return [MicroBatch(indices, len(indices) * ranks.count / len(batch)) for indices in own]
 
     return [step(batch) for batch in batches]

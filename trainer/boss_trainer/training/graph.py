@@ -22,24 +22,24 @@ _WARM_UP_STEPS = 3  # cuDNN chooses its kernels, and the optimiser makes its buf
 Step = Callable[[RawBatch], Tensor]
 
 
-def run_eagerly(why: str) -> None:
+def warn_of_eager(why: str) -> None:
     _log.warning("Running without a CUDA graph, as %s.", why)
 
 
 class GraphedStep:
     """Only batches shaped like the first are replayed. A short last one runs eagerly."""
 
-    def __init__(self, step: Step, forget_gradients: Callable[[], None]) -> None:
+    def __init__(self, step: Step, zero_grad: Callable[[], None]) -> None:
         self._step = step
-        self._forget_gradients = forget_gradients
+        self._zero_grad = zero_grad
         self._form: object = None
         self._warm_ups = 0
-        self._has_given_up = False
+        self._is_eager = False
         self._replay: Step | None = None
 
     def __call__(self, batch: RawBatch) -> Tensor:
-        self._form = self._form or _form_of(batch)
-        if self._has_given_up or _form_of(batch) != self._form:
+        self._form = self._form or _signature_of(batch)
+        if self._is_eager or _signature_of(batch) != self._form:
             return self._step(batch)
         if self._warm_ups < _WARM_UP_STEPS:
             return self._warm_up(batch)
@@ -49,10 +49,10 @@ class GraphedStep:
     def _warm_up(self, batch: RawBatch) -> Tensor:
         """A real step, watched for waits on the GPU: they fail a capture, and may break CUDA."""
         self._warm_ups += 1
-        with _on_a_side_stream(), _noting_waits() as waits:
+        with _on_a_side_stream(), _recording_syncs() as waits:
             loss = self._step(batch)
         if waits and self._warm_ups == _WARM_UP_STEPS:
-            self._give_up(f"the step waits for the GPU at {waits[0]}")
+            self._fall_back(f"the step waits for the GPU at {waits[0]}")
         return loss
 
     def _capture(self, batch: RawBatch) -> Step:
@@ -60,8 +60,8 @@ class GraphedStep:
         try:
             replay, loss = _recorded(lambda: self._step(static))
         except RuntimeError as error:
-            self._forget_gradients()
-            self._give_up(f"the capture failed: {str(error).partition(chr(10))[0]}")
+            self._zero_grad()
+            self._fall_back(f"the capture failed: {str(error).partition(chr(10))[0]}")
             return self._step
 
         def step(batch: RawBatch) -> Tensor:
@@ -72,12 +72,12 @@ class GraphedStep:
 
         return step
 
-    def _give_up(self, why: str) -> None:
-        self._has_given_up = True
-        run_eagerly(why)
+    def _fall_back(self, why: str) -> None:
+        self._is_eager = True
+        warn_of_eager(why)
 
 
-def _form_of(batch: RawBatch) -> object:
+def _signature_of(batch: RawBatch) -> object:
     """A graph has shapes built in, and every value that is not a tensor."""
     return pytree.tree_map_only(Tensor, lambda tensor: (tensor.shape, tensor.dtype), batch)
 
@@ -106,7 +106,7 @@ def _on_a_side_stream() -> Iterator[None]:
 
 
 @contextmanager
-def _noting_waits() -> Iterator[list[str]]:
+def _recording_syncs() -> Iterator[list[str]]:
     places: list[str] = []
     with warnings.catch_warnings(record=True, action="always") as caught:
         torch.cuda.set_sync_debug_mode("warn")

@@ -22,10 +22,12 @@ class Teacher:
     example: Any
     """Inputs, to learn the shapes of the taps from."""
 
-    def respond(self, inputs: Any, bf16: bool = False) -> distill.Response:
+    def activations(self, inputs: Any, bf16: bool = False) -> distill.Activations:
         with torch.no_grad():
-            each = [distill.respond(n, inputs, self.loss.taps or [], bf16) for n in self.networks]
-            return distill.consensus(each, self.loss) if each[1:] else each[0]
+            each = [
+                distill.activations(n, inputs, self.loss.taps or [], bf16) for n in self.networks
+            ]
+            return distill.ensemble(each, self.loss) if each[1:] else each[0]
 
 
 class Learner(nn.Module):
@@ -41,18 +43,18 @@ class Learner(nn.Module):
         if teacher:
             for network in teacher.networks:
                 network.eval().requires_grad_(False)
-            ours = theirs = distill.Response(None, [])
+            ours = theirs = distill.Activations(None, [])
             if self._taps:
                 with torch.no_grad():
-                    ours = distill.respond(student.eval(), teacher.example, self._taps)
-                theirs = teacher.respond(teacher.example)
+                    ours = distill.activations(student.eval(), teacher.example, self._taps)
+                theirs = teacher.activations(teacher.example)
             self.imitation = distill.imitation(teacher.loss, task, ours, theirs)
 
     def forward(self, inputs: Any, targets: Any) -> Tensor:
         """The teacher sees the very batch that the student saw, augmentation included."""
-        ours = distill.respond(self.student, inputs, self._taps, self._bf16)
+        ours = distill.activations(self.student, inputs, self._taps, self._bf16)
         label_loss = self._label_loss(ours.outputs, targets)
         if not (teacher := self._teacher):
             return label_loss
-        imitation_loss: Tensor = self.imitation(ours, teacher.respond(inputs, self._bf16))
+        imitation_loss: Tensor = self.imitation(ours, teacher.activations(inputs, self._bf16))
         return teacher.alpha * label_loss + (1 - teacher.alpha) * imitation_loss

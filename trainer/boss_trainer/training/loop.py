@@ -43,10 +43,10 @@ class Loop:
 
     def epochs(
         self,
-        lesson: Callable[[int], Feed],
+        feed_for_epoch: Callable[[int], Feed],
         validate: Callable[[], float],
         first: int = 0,
-        settle: Callable[[], None] = lambda: None,
+        before_validation: Callable[[], None] = lambda: None,
     ) -> Iterator[Epoch]:
         """At each yield, the learner holds that epoch's weights."""
         assignment, training = self.assignment, self.assignment.training
@@ -56,15 +56,15 @@ class Loop:
         for epoch in range(first, training.epochs):
             # Seeded anew, so that a snapshot needs no generator's state and fits any GPU count.
             seed_generators(assignment.seed, epoch)
-            if self.backbone and self.backbone.begin(epoch):
-                vars(self).pop("_take", None)  # a CUDA graph would replay the step as it was
-            train = lesson(epoch)
+            if self.backbone and self.backbone.start_epoch(epoch):
+                vars(self).pop("_step", None)  # a CUDA graph would replay the step as it was
+            train = feed_for_epoch(epoch)
             steps = plan_epoch(train, int(batch_size), training, self.ranks)
             seed_generators(assignment.seed, epoch, self.ranks.rank)
             rates = learning_rates(training, peak, epoch, len(steps))
             loss = self.ranks.mean(self.train_epoch(train, steps, rates)).item()
-            settle()
-            score = self.ranks.ask_leader(validate) if math.isfinite(loss) else math.nan
+            before_validation()
+            score = self.ranks.from_leader(validate) if math.isfinite(loss) else math.nan
             if not math.isfinite(score):
                 raise DivergedError(f"Diverged in epoch {epoch + 1}.")
             yield Epoch(loss=loss, score=score)
@@ -73,36 +73,38 @@ class Loop:
         """Returns the mean loss, still on the device."""
         self.learner.train()
         if self.backbone:
-            self.backbone.hold_statistics()
-        batches = feed.raw_batches([piece.indices for step in steps for piece in step])
+            self.backbone.freeze_batch_norm()
+        batches = feed.raw_batches([micro_batch.indices for step in steps for micro_batch in step])
         losses = []
         for step, rate in zip(steps, rates, strict=True):
             self.optimizer.set_rate(rate)
-            for piece in step:
-                losses.append(self._take(next(batches), piece.weight, piece is step[-1]))
+            for micro_batch in step:
+                losses.append(
+                    self._step(next(batches), micro_batch.weight, micro_batch is step[-1])
+                )
                 self.on_step()
         return torch.stack(losses).sum() / len(steps)
 
     @cached_property
-    def _take(self) -> Callable[[RawBatch, float, bool], Tensor]:
+    def _step(self) -> Callable[[RawBatch, float, bool], Tensor]:
         training = self.assignment.training
         if training.compilation != "CudaGraph":
-            return self._take_eagerly
+            return self._eager_step
         if not next(self.learner.parameters()).is_cuda:
-            graph.run_eagerly("there is no GPU")
+            graph.warn_of_eager("there is no GPU")
         elif self.ranks.count > 1:
-            graph.run_eagerly("the trial has several GPUs")
+            graph.warn_of_eager("the trial has several GPUs")
         elif (training.micro_batch_size or math.inf) < int(
             self.assignment.parameters["batchSize"]
         ):
-            graph.run_eagerly("a batch is taken in parts")
+            graph.warn_of_eager("a batch is taken in parts")
         else:
-            whole_step = partial(self._take_eagerly, weight=1, ends_the_step=True)
-            graphed = graph.GraphedStep(whole_step, self.optimizer.forget_gradients)
+            whole_step = partial(self._eager_step, weight=1, ends_the_step=True)
+            graphed = graph.GraphedStep(whole_step, self.optimizer.zero_grad)
             return lambda batch, *_: graphed(batch)
-        return self._take_eagerly
+        return self._eager_step
 
-    def _take_eagerly(self, batch: RawBatch, weight: float, ends_the_step: bool) -> Tensor:
+    def _eager_step(self, batch: RawBatch, weight: float, ends_the_step: bool) -> Tensor:
         # Gradients go between the ranks once a step, with its last piece.
         ddp = self.learner if isinstance(self.learner, DistributedDataParallel) else None
         with ddp.no_sync() if ddp and not ends_the_step else nullcontext():

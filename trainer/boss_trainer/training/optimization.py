@@ -19,13 +19,13 @@ _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": F
 
 
 def learning_rates(training: Training, peak: float, epoch: int, steps: int) -> list[float]:
-    rates = _falling(training, peak, epoch, steps)
+    rates = _decayed_rates(training, peak, epoch, steps)
     if not (ramp := (training.schedule.ramp_up or 0) * training.epochs * steps):
         return rates
     return [rate * min(1, taken / ramp) for taken, rate in enumerate(rates, epoch * steps + 1)]
 
 
-def _falling(training: Training, peak: float, epoch: int, steps: int) -> list[float]:
+def _decayed_rates(training: Training, peak: float, epoch: int, steps: int) -> list[float]:
     schedule, epochs = training.schedule, training.epochs
     if schedule.name == "step":
         usual = [math.ceil(epochs / 2), math.ceil(epochs * 3 / 4)]
@@ -101,7 +101,7 @@ class Optimizer:
             rate = self._rate if factor == 1 else self._rate * factor
             shared = {"weight_decay": self._decay * decays, "fused": self._fused or None}
             update(*tensors, lr=rate, maximize=False, **shared)
-        self.forget_gradients()
+        self.zero_grad()
 
     @cached_property
     def _groups(self) -> dict[tuple[float, bool], list[int]]:
@@ -120,7 +120,7 @@ class Optimizer:
         )
         return [weights, [weight.grad for weight in weights], *buffers]
 
-    def forget_gradients(self) -> None:
+    def zero_grad(self) -> None:
         for weight in self._weights:
             weight.grad = None
 

@@ -10,10 +10,10 @@ from monai.metrics import compute_panoptic_quality
 from monai.transforms import ComputeHoVerMaps
 from scipy import ndimage, special
 
+from boss_trainer.tasks.segmentation.metrics import mean_panoptic_quality, panoptic_quality
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE
 from boss_trainer.tasks.segmentation.nuclei import Nuclei, numbered
 from boss_trainer.tasks.segmentation.postprocessing import find_nuclei
-from boss_trainer.tasks.segmentation.quality import mean_panoptic_quality, panoptic_quality
 from boss_trainer.tasks.segmentation.targets import hover_maps
 from boss_trainer.tasks.segmentation.task import InstanceSegmentation
 from boss_trial.errors import MisconfiguredError

@@ -36,7 +36,7 @@ def test_a_network_gives_the_maps_that_its_patch_promises(model, channels, class
             model["name"], (patch.size, patch.size, channels), classes, HOVERNETS
         )
         patches = torch.empty(2, channels, patch.size, patch.size)
-        maps, features = distill.respond(
+        maps, features = distill.activations(
             network, patches, default_taps(model["name"], "attention", HOVERNETS)
         )
     assert len({one.shape[-1] for one in features}) == 3

@@ -6,7 +6,7 @@ from boss_core.api.recipe import Model
 from boss_core.proxies import with_the_proxy
 from boss_trainer.models import matching
 from boss_trainer.models.layers import Shape, grey_as_colour
-from boss_trainer.models.libraries.base import ExpectedInput, Published
+from boss_trainer.models.libraries.base import ExpectedInput, LibraryModel
 from boss_trainer.models.weights import Weights
 from boss_trial.errors import MisconfiguredError
 
@@ -17,7 +17,7 @@ def build(model: Model, shape: Shape, classes: int) -> nn.Module:
     if refused := model.reserved_args:  # a winner's model.json was never admitted
         raise MisconfiguredError(f"model.args: the study sets {refused[0]} itself. Leave it out.")
     try:
-        network = _published(str(model.name)).build(shape, classes, args)
+        network = _library_model(str(model.name)).build(shape, classes, args)
     except (TypeError, ValueError, AssertionError) as error:
         given = " with these model.args" if args else ""
         raise MisconfiguredError(
@@ -29,7 +29,7 @@ def build(model: Model, shape: Shape, classes: int) -> nn.Module:
 
 
 def download(name: str) -> Weights:
-    published = _published(name)
+    published = _library_model(name)
     try:
         return published.download()
     except Exception as error:  # of whichever HTTP library this version of the hub's client uses
@@ -43,21 +43,21 @@ def adapted(network: nn.Module, model: Model, shape: Shape, stored: Weights) -> 
     """The library's own way to fit weights to another image size, where they need that."""
     if not model.library or not any(matching.mismatches(network, stored)):
         return stored
-    return _published(str(model.name)).adapted(network, shape, model.args or {}, stored)
+    return _library_model(str(model.name)).adapted(network, shape, model.args or {}, stored)
 
 
 def expected_input(model: Model) -> ExpectedInput | None:
-    return _published(str(model.name)).expected_input() if model.library else None
+    return _library_model(str(model.name)).expected_input() if model.library else None
 
 
-def _published(name: str) -> Published:
+def _library_model(name: str) -> LibraryModel:
     library, _, tagged = name.partition("/")
     if library == "torchvision":
-        from boss_trainer.models.libraries.of_torchvision import OfTorchvision
+        from boss_trainer.models.libraries.torchvision_model import TorchvisionModel
 
-        return OfTorchvision(tagged)
+        return TorchvisionModel(tagged)
     try:
-        from boss_trainer.models.libraries.of_timm import OfTimm
+        from boss_trainer.models.libraries.timm_model import TimmModel
     except ImportError as error:
         raise MisconfiguredError('timm is not installed. Run pip install ".[timm]".') from error
-    return OfTimm(tagged)
+    return TimmModel(tagged)

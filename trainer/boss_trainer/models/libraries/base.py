@@ -22,7 +22,7 @@ class ExpectedInput(NamedTuple):
     std: Sequence[float]
 
 
-class Published(Protocol):
+class LibraryModel(Protocol):
     def build(self, shape: Shape, classes: int, args: Args) -> nn.Module: ...
 
     def download(self) -> Weights: ...

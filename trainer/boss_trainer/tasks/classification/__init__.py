@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from boss_core.contract.confusion import CONFUSION_FILE
-from boss_trainer.tasks.definition import Definition
+from boss_trainer.tasks.definition import TaskDefinition
 from boss_trial.errors import MisconfiguredError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from boss_trainer.tasks.base import Task
 
 
-class ClassificationDefinition(Definition):
+class ClassificationDefinition(TaskDefinition):
     def task(self, assignment: Train | Export, classes: int | None, device: torch.device) -> Task:
         from boss_trainer.runtime import factories
         from boss_trainer.tasks.classification.task import Classification
@@ -40,14 +40,14 @@ class ClassificationDefinition(Definition):
         return Classification(metric, classes, loss)
 
     def score_error(self, metric: str, score: float, feed: Feed) -> float | None:
-        from boss_trainer.tasks.classification import chance
+        from boss_trainer.tasks.classification import baselines
 
-        return chance.sampling_error(metric, score, feed)
+        return baselines.standard_error(metric, score, feed)
 
-    def score_of_guessing(self, metric: str, feed: Feed) -> float | None:
-        from boss_trainer.tasks.classification import chance
+    def baseline_score(self, metric: str, feed: Feed) -> float | None:
+        from boss_trainer.tasks.classification import baselines
 
-        return chance.score_of_guessing(metric, feed)
+        return baselines.baseline_score(metric, feed)
 
     def report_files(
         self, network: Callable[[Any], Any], feeds: Feeds, batch_size: int

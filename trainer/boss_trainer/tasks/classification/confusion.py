@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 Pairs = Counter[tuple[int, int]]  # items by true and predicted class
 
 
-class _Wrong(NamedTuple):
+class _Error(NamedTuple):
     log_odds: float
     place: int
     true: int
@@ -42,7 +42,7 @@ def confusion(network: Callable[[Any], Tensor], feeds: Feeds, batch_size: int) -
     test = feeds.test()
     feed = test or feeds.validation()
     pairs: Pairs = Counter()
-    surest: list[_Wrong] = []
+    surest: list[_Error] = []
     batches = feed.batches(torch.arange(len(feed)).split(batch_size))
     for number, (inputs, targets) in enumerate(batches):
         # A copy, as a network may change its inputs in place.
@@ -52,7 +52,7 @@ def confusion(network: Callable[[Any], Tensor], feeds: Feeds, batch_size: int) -
             _log.warning("No confusion matrix: an output is not finite, or a label is no class.")
             return None
         pairs.update(zip(labels.tolist(), logits.argmax(1).tolist(), strict=True))
-        found = _wrong(logits, labels, images, first=number * batch_size)
+        found = _errors(logits, labels, images, first=number * batch_size)
         surest = heapq.nlargest(MAX_MISTAKES, [*surest, *found], key=lambda one: one.log_odds)
     names = [_short(name) for name in feeds.classes or map(str, range(logits.shape[1]))]
     return Confusion(
@@ -66,19 +66,19 @@ def confusion(network: Callable[[Any], Tensor], feeds: Feeds, batch_size: int) -
     )
 
 
-def _wrong(logits: Tensor, labels: Tensor, images: Tensor | None, first: int) -> Iterator[_Wrong]:
+def _errors(logits: Tensor, labels: Tensor, images: Tensor | None, first: int) -> Iterator[_Error]:
     """Ranked by their odds, as probabilities round to 1 and tie where the network is sure."""
     predicted = logits.argmax(1)
     log_odds = logits.amax(1) - logits.scatter(1, predicted[:, None], -torch.inf).logsumexp(1)
     order = log_odds.argsort(descending=True, stable=True)
     for row in order[(predicted != labels)[order]][:MAX_MISTAKES].tolist():
         image = None if images is None else images[row].clone()  # a view would keep the batch
-        yield _Wrong(
+        yield _Error(
             float(log_odds[row]), first + row, int(labels[row]), int(predicted[row]), image
         )
 
 
-def _mistake(wrong: _Wrong, names: Sequence[str], feed: Feed, feeds: Feeds) -> Mistake:
+def _mistake(wrong: _Error, names: Sequence[str], feed: Feed, feeds: Feeds) -> Mistake:
     image = wrong.image
     return Mistake(
         true=names[wrong.true],

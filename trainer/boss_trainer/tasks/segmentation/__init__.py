@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from boss_core.contract.outlines import OUTLINES_FILE
-from boss_trainer.tasks.definition import Definition
+from boss_trainer.tasks.definition import TaskDefinition
 from boss_trainer.tasks.segmentation.extras import require_monai
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from boss_trainer.tasks.winner import Winner
 
 
-class SegmentationDefinition(Definition):
+class SegmentationDefinition(TaskDefinition):
     def prepare(
         self,
         assignment: Prepare,
@@ -66,7 +66,7 @@ class SegmentationDefinition(Definition):
     def report_files(
         self, network: Callable[[Any], Any], feeds: Feeds, batch_size: int
     ) -> dict[str, bytes]:
-        from boss_trainer.tasks.segmentation.outlining import outlines
+        from boss_trainer.tasks.segmentation.tracing import outlines
 
         return {OUTLINES_FILE: outlines(network, feeds, batch_size).to_bytes()}
 

@@ -39,14 +39,14 @@ def open_patches(
     return Feeds.of(data, feed, assignment.training.augmentation)
 
 
-class _Draw(NamedTuple):
+class _PatchPosition(NamedTuple):
     image: int
     top: int
     left: int
     symmetry: int  # one of the square's eight; 0 changes nothing
 
 
-class _Cut(NamedTuple):
+class _Sample(NamedTuple):
     pixels: NDArray[Any]
     is_nucleus: NDArray[Any]
     hover: NDArray[Any]
@@ -109,18 +109,21 @@ class PatchFeed(Feed):
     def _normalised(self, pixels: Tensor) -> Tensor:
         return (pixels.movedim(-1, -3) - self._mean) / self._std
 
-    def _draw(self, items: Tensor) -> list[_Draw]:
+    def _draw(self, items: Tensor) -> list[_PatchPosition]:
         images = self._image_of_item[items]
         room = (torch.from_numpy(self.split.sizes)[images] - self._patch.map_size).clamp(min=0)
         corners = torch.randint(2**62, room.shape) % (room + 1)
         symmetries = torch.randint(self._symmetries, images.shape)
-        return [_Draw(*row) for row in torch.column_stack([images, corners, symmetries]).tolist()]
+        return [
+            _PatchPosition(*row)
+            for row in torch.column_stack([images, corners, symmetries]).tolist()
+        ]
 
-    def _cut_all(self, draws: list[_Draw]) -> list[Tensor]:
+    def _cut_all(self, draws: list[_PatchPosition]) -> list[Tensor]:
         parts = zip(*map(self._cut, draws), strict=True)
         return [torch.from_numpy(np.stack(part)) for part in parts]
 
-    def _cut(self, draw: _Draw) -> _Cut:
+    def _cut(self, draw: _PatchPosition) -> _Sample:
         patch, (height, width) = self._patch, self.split.sizes[draw.image]
         rows, columns = tiling.span(patch, draw.top, height), tiling.span(patch, draw.left, width)
         band = range(rows.min(), rows.max() + 1)
@@ -133,7 +136,7 @@ class PatchFeed(Feed):
         instances, types = np.moveaxis(window(self.split.mask(draw.image, band)), -1, 0)
         # The offsets come from the whole patch, as nuclei reach into its margin.
         kept = slice(patch.margin, patch.size - patch.margin)
-        return _Cut(
+        return _Sample(
             pixels.astype(np.float32),
             instances[kept, kept] > 0,
             hover_maps(instances)[:, kept, kept],

@@ -7,7 +7,7 @@ import numpy as np
 
 from boss_trainer.data.arrays import Labels
 
-LEAST_SIDE = 16  # of an image: post-processing mirrors ten pixels at each edge
+MIN_SIDE = 16  # of an image: post-processing mirrors ten pixels at each edge
 
 
 @dataclass(frozen=True)

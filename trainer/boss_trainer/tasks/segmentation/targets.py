@@ -6,7 +6,7 @@ from skimage import measure
 
 from boss_trainer.data.arrays import Integers, Labels
 
-_FEWEST_PIXELS = 30
+_MIN_PIXELS = 30
 
 
 def hover_maps(instances: Labels) -> NDArray[np.float32]:
@@ -23,7 +23,7 @@ def hover_maps(instances: Labels) -> NDArray[np.float32]:
     for plane, positions in zip(maps, (columns, rows), strict=True):
         centres = np.floor(np.bincount(owners, positions) / areas + 0.5)
         offsets = _scaled(positions - centres[owners], owners)
-        plane[rows, columns] = offsets * (areas[owners] >= _FEWEST_PIXELS)
+        plane[rows, columns] = offsets * (areas[owners] >= _MIN_PIXELS)
     return maps
 
 

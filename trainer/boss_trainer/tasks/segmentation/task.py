@@ -9,10 +9,10 @@ from torch import Tensor
 
 from boss_trainer.tasks import Task
 from boss_trainer.tasks.segmentation.loss import hover_loss
+from boss_trainer.tasks.segmentation.metrics import mean_panoptic_quality, panoptic_quality
 from boss_trainer.tasks.segmentation.models.heads import Maps
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
 from boss_trainer.tasks.segmentation.postprocessing import find_nuclei
-from boss_trainer.tasks.segmentation.quality import mean_panoptic_quality, panoptic_quality
 from boss_trial.errors import MisconfiguredError
 
 _QUALITIES = {"pq": panoptic_quality, "mpq": mean_panoptic_quality}

@@ -7,7 +7,7 @@ from boss_core.contract.model_card import ModelCard
 from boss_trainer.runtime import tf32
 from boss_trainer.tasks.segmentation import extras
 from boss_trainer.tasks.segmentation.models.heads import Maps, channels_by_head
-from boss_trainer.tasks.segmentation.nuclei import LEAST_SIDE, Nuclei
+from boss_trainer.tasks.segmentation.nuclei import MIN_SIDE, Nuclei
 from boss_trainer.tasks.winner import ImageSource, Winner
 
 
@@ -26,13 +26,13 @@ class Segmenter(Winner):
         return {name: maps[name] for name in self.output_names}  # ONNX goes by their order
 
     @torch.no_grad()
-    @tf32.switched_off()
+    @tf32.disabled()
     def segment(self, image: ImageSource, *, batch_size: int = 8) -> Nuclei:
         """The nuclei of a whole image, found as they were for the study's scores."""
         extras.require_monai()
         from boss_trainer.tasks.segmentation import postprocessing, tiling
 
         [pixels] = self.preprocess(image).to(next(self.buffers()).device)
-        if min(pixels.shape[1:]) < LEAST_SIDE:
-            raise ValueError(f"Each side of the image must have at least {LEAST_SIDE} pixels.")
+        if min(pixels.shape[1:]) < MIN_SIDE:
+            raise ValueError(f"Each side of the image must have at least {MIN_SIDE} pixels.")
         return postprocessing.find_nuclei(tiling.maps_of(self, pixels, self._patch, batch_size))

@@ -16,8 +16,8 @@ from boss_trainer.tasks.classification.task import Classification
 
 _PRIOR_WEIGHT = 0.8
 _ENTROPY_WEIGHT = 0.4
-_USUAL_LABELED_SHARE = 0.16
-_SETTLING_BATCHES = 32  # at the usual momentum, 3% of the earlier statistics remain
+_DEFAULT_LABELED_SHARE = 0.16
+_BATCH_NORM_BATCHES = 32  # at the usual momentum, 3% of the earlier statistics remain
 
 
 class SemiSupervised(Classification):
@@ -28,7 +28,7 @@ class SemiSupervised(Classification):
     ) -> None:
         super().__init__(metric, classes)
         self._class_count = classes
-        self._labeled_share = labeled_share or _USUAL_LABELED_SHARE
+        self._labeled_share = labeled_share or _DEFAULT_LABELED_SHARE
         self._starts_trained = starts_trained
 
     def loss(self, outputs: Tensor, targets: tuple[Tensor, Tensor]) -> Tensor:
@@ -41,7 +41,9 @@ class SemiSupervised(Classification):
             - _ENTROPY_WEIGHT * (log_p.exp() * log_p).sum(1).mean()
         )
 
-    def lesson(self, feed: Feed, epoch: int, predict: Callable[[Feed], Iterable[Batch]]) -> Feed:
+    def feed_for_epoch(
+        self, feed: Feed, epoch: int, predict: Callable[[Feed], Iterable[Batch]]
+    ) -> Feed:
         assert isinstance(feed, ImageFeed), "the spec's rules allow no other"
         labels = feed.labels()
         is_labeled = labels != UNLABELED
@@ -51,20 +53,22 @@ class SemiSupervised(Classification):
         if not knows_nothing:
             guesses = torch.cat([logits.softmax(1) for logits, _ in predict(feed.unaugmented())])
             soft_labels = torch.where(is_labeled[:, None], soft_labels, guesses.cpu())
-        return _Mixed(feed, soft_labels, prior, self._labeled_share, labeled_only=knows_nothing)
+        return _MixupFeed(
+            feed, soft_labels, prior, self._labeled_share, labeled_only=knows_nothing
+        )
 
     @torch.no_grad()
-    def settle(self, model: nn.Module, feed: Feed, batch_size: int) -> None:
+    def before_validation(self, model: nn.Module, feed: Feed, batch_size: int) -> None:
         """Refits batch norm's statistics to plain images, as mixed ones have less contrast."""
         assert isinstance(feed, ImageFeed)
-        count = min(_SETTLING_BATCHES, math.ceil(len(feed) / batch_size))
+        count = min(_BATCH_NORM_BATCHES, math.ceil(len(feed) / batch_size))
         drawn = torch.randint(len(feed), (count, batch_size))
         for inputs, _ in feed.unaugmented().batches(drawn.unbind()):
             model(inputs)
 
 
 @dataclass(frozen=True)
-class _Mixed(Feed):
+class _MixupFeed(Feed):
     """One pass over the unlabelled images, with labelled ones spread evenly among them."""
 
     images: Feed

@@ -20,8 +20,8 @@ from boss_trainer.data.sources.decoding import (
     upright,
 )
 from boss_trainer.data.sources.tiff_kinds import is_inverted
-from boss_trainer.tasks.segmentation.data.false_nuclei import objection_to
 from boss_trainer.tasks.segmentation.data.folders import is_mat
+from boss_trainer.tasks.segmentation.data.mask_checks import find_problem
 from boss_trainer.tasks.segmentation.nuclei import Nuclei, numbered, voted_types
 from boss_trial.errors import MisconfiguredError
 
@@ -46,8 +46,8 @@ def nuclei_of(labels: Labels) -> Nuclei:
     nuclei = Nuclei.untyped(numbered(labels))
     if nuclei.count > _MAX_NUCLEI:
         raise UnusableImageError(f"more than {_MAX_NUCLEI:,} nuclei")
-    if objection := objection_to(labels, nuclei):
-        raise UnusableImageError(objection)
+    if problem := find_problem(labels, nuclei):
+        raise UnusableImageError(problem)
     return nuclei
 
 

@@ -16,7 +16,7 @@ from boss_trainer.data.sources.image_files import ENOUGH_PROBLEMS
 from boss_trainer.data.threads import map_ahead
 from boss_trainer.tasks.segmentation.data.folders import Pair
 from boss_trainer.tasks.segmentation.data.masks import Types, nuclei_of, read_labels
-from boss_trainer.tasks.segmentation.nuclei import LEAST_SIDE, Nuclei
+from boss_trainer.tasks.segmentation.nuclei import MIN_SIDE, Nuclei
 
 _MAX_PIXELS = 4096 * 4096
 _READERS = 4
@@ -78,8 +78,8 @@ class PairReader:
 
 def _of_usable_size(pixels: Pixels) -> Pixels:
     height, width, _ = pixels.shape
-    if min(height, width) < LEAST_SIDE:
-        raise UnusableImageError(f"a side of under {LEAST_SIDE} pixels")
+    if min(height, width) < MIN_SIDE:
+        raise UnusableImageError(f"a side of under {MIN_SIDE} pixels")
     if height * width > _MAX_PIXELS:
         raise UnusableImageError("more pixels than 4096x4096: cut it up")
     return pixels

@@ -14,7 +14,7 @@ from boss_trainer.models.weights import Weights
 _POSITIONS = "encoder.pos_embedding"
 
 
-class OfTorchvision:
+class TorchvisionModel:
     def __init__(self, tagged: str) -> None:
         self._name, _, tag = tagged.partition(".")
         check(self._name, models.list_models(module=models), "torchvision has no classifier")

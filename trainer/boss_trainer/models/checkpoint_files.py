@@ -21,7 +21,7 @@ from boss_trial.errors import MisconfiguredError
 _USUAL_KEYS = ("state_dict", "model_state_dict", "model_state", "model", "net", "module")
 # A script's arguments, and scores that NumPy computed.
 _OF_NUMPY = {"scalar": np.float64().__reduce__()[0], "_reconstruct": np.empty(0).__reduce__()[0]}
-_HARMLESS: list[Any] = [
+_SAFE_GLOBALS: list[Any] = [
     argparse.Namespace,
     pathlib.PosixPath,
     np.dtype,
@@ -31,7 +31,7 @@ _HARMLESS: list[Any] = [
     *(type(np.dtype(name)) for name in ("float32", "float64", "int64", "uint32")),
 ]
 _UNREADABLE = (SafetensorError, UnpicklingError, RuntimeError, EOFError, LookupError, ValueError)
-_IMPOSTORS = {b"version https://git-lfs": "a Git LFS pointer", b"<!DOCTYPE": "a web page"}
+_OTHER_FORMATS = {b"version https://git-lfs": "a Git LFS pointer", b"<!DOCTYPE": "a web page"}
 
 
 def tensors_in(stored: bytes, origin: str) -> Weights:
@@ -55,14 +55,14 @@ def _parsed(stored: bytes, origin: str) -> object:
     try:
         if origin.lower().endswith(".safetensors"):
             return weights.from_bytes(stored)
-        with torch.serialization.safe_globals(_HARMLESS):
+        with torch.serialization.safe_globals(_SAFE_GLOBALS):
             return torch.load(io.BytesIO(stored), map_location="cpu", weights_only=True)
     except _UNREADABLE as error:
         raise MisconfiguredError(f"{origin} {_why_unreadable(stored, error)}") from error
 
 
 def _why_unreadable(stored: bytes, error: Exception) -> str:
-    for start, what in _IMPOSTORS.items():
+    for start, what in _OTHER_FORMATS.items():
         if stored.startswith(start):
             return f"is {what}. Download the weights themselves."
     advice = "Save it with torch.save(network.state_dict(), path)."

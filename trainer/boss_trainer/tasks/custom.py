@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from boss_trainer.tasks.base import Task
-from boss_trainer.tasks.definition import Definition
+from boss_trainer.tasks.definition import TaskDefinition
 from boss_trial.errors import MisconfiguredError
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from boss_core.contract import Export, Train
 
 
-class OwnDefinition(Definition):
+class CustomDefinition(TaskDefinition):
     targets_are_classes = False
 
     def task(self, assignment: Train | Export, classes: int | None, device: torch.device) -> Task:

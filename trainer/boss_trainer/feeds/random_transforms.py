@@ -16,7 +16,7 @@ _LIBRARIES = ("torchvision.transforms", "timm.data")
 _SEQUENCES = {"Compose", "RandomOrder"}
 _ZOOMING_CROPS = {"RandomResizedCrop", "RandomResizedCropAndInterpolation"}
 # Without one of these, an image still has its size and its scale of values.
-_DISPENSABLE = {
+_REMOVABLE = {
     *("AugMix", "AutoAugment", "RandAugment", "TrivialAugmentWide", "RandomApply", "RandomChoice"),
     *("RandomAffine", "RandomPerspective", "RandomRotation", "ElasticTransform"),
     *("RandomHorizontalFlip", "RandomVerticalFlip", "RandomErasing"),
@@ -74,7 +74,7 @@ def _plain_transform(step: Any) -> Any:
         return transforms.Compose([resize, transforms.CenterCrop(step.size)])
     if name == "RandomCrop":
         return transforms.CenterCrop(step.size)
-    return nn.Identity() if name in _DISPENSABLE and not _is_fixed(step) else step
+    return nn.Identity() if name in _REMOVABLE and not _is_fixed(step) else step
 
 
 def _is_fixed(step: Any) -> bool:

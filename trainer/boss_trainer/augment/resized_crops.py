@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-_MOST_STRETCH = 4 / 3
+_MAX_ASPECT_RATIO = 4 / 3
 
 
 def resized_crop(levels: Tensor, strength: float) -> Tensor:
@@ -18,7 +18,7 @@ def resized_crop(levels: Tensor, strength: float) -> Tensor:
     area, stretch, left, top = torch.rand(4, count, 1, 1, device=device)
     side = (1 - strength * area).sqrt()
     # No more than keeps the box inside the image.
-    room = side.log().neg_().clamp_(max=math.log(_MOST_STRETCH) / 2)
+    room = side.log().neg_().clamp_(max=math.log(_MAX_ASPECT_RATIO) / 2)
     ratio = ((2 * stretch - 1) * room).exp()
 
     def sources(length: int, share: Tensor, place: Tensor) -> Tensor:

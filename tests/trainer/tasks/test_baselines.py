@@ -6,7 +6,7 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from boss_trainer.feeds.datasets import DatasetFeed
-from boss_trainer.tasks.classification import chance
+from boss_trainer.tasks.classification import baselines
 
 
 def test_a_trial_reports_the_error_of_its_accuracy(attempt):
@@ -19,7 +19,7 @@ def test_the_error_of_an_auc_is_its_spread_over_new_splits():
     random, labels = np.random.default_rng(0), np.arange(150) >= 120
     areas = [roc_auc_score(labels, random.exponential(1 + 3 * labels)) for _ in range(300)]
     feed = SimpleNamespace(labels=lambda: torch.from_numpy(labels))
-    assert chance.sampling_error("auc", 0.8, feed) == pytest.approx(np.std(areas), rel=0.12)
+    assert baselines.standard_error("auc", 0.8, feed) == pytest.approx(np.std(areas), rel=0.12)
 
 
 def test_the_error_of_an_auc_over_several_classes_is_its_spread_too():
@@ -27,10 +27,10 @@ def test_the_error_of_an_auc_over_several_classes_is_its_spread_too():
     guesses = random.dirichlet([1, 1, 1], size=(200, 150))
     areas = [roc_auc_score(labels, each, multi_class="ovr") for each in guesses]
     feed = SimpleNamespace(labels=lambda: torch.from_numpy(labels))
-    assert chance.sampling_error("auc", 0.5, feed) == pytest.approx(np.std(areas), rel=0.25)
+    assert baselines.standard_error("auc", 0.5, feed) == pytest.approx(np.std(areas), rel=0.25)
 
 
 def test_an_auc_on_a_dataset_without_targets_has_no_error():
     dataset = torch.utils.data.TensorDataset(torch.ones(4), torch.arange(4) % 2)
     feed = DatasetFeed(dataset, torch.arange(4), torch.device("cpu"))
-    assert chance.sampling_error("auc", 0.8, feed) is None
+    assert baselines.standard_error("auc", 0.8, feed) is None

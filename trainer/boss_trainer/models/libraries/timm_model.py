@@ -12,7 +12,7 @@ from boss_trainer.models.libraries.base import Args, ExpectedInput, check
 from boss_trainer.models.weights import Weights
 
 
-class OfTimm:
+class TimmModel:
     def __init__(self, tagged: str) -> None:
         name, _, tag = tagged.partition(".")
         check(name, timm.list_models(), "timm has no model")

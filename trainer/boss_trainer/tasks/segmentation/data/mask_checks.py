@@ -10,24 +10,24 @@ from boss_trainer.data.arrays import Labels
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
 
 _SPECK_PIXELS = 10
-_MOST_KINDS = 16
-_PIECES_OF_A_KIND = 3
-_LEAST_BLURRED_PIXELS = 8
+_MAX_CLASSES = 16
+_PIECES_PER_CLASS = 3
+_MIN_BLURRED_PIXELS = 8
 _BLURRED_SHARE_OF_EDGES = 0.15
 
 
-def objection_to(labels: Labels, nuclei: Nuclei) -> str | None:
+def find_problem(labels: Labels, nuclei: Nuclei) -> str | None:
     """A few words that can follow the file's name."""
     if _is_blurred(labels):
         return "blurred edges: resize masks by nearest neighbour"
     if _has_numbered_background(nuclei):
         return "its background is not 0"
-    if nuclei.count <= _MOST_KINDS:
+    if nuclei.count <= _MAX_CLASSES:
         boxes = enumerate(ndimage.find_objects(nuclei.instances), 1)
         pieces = sum(_pieces(nuclei.instances[box] == number) for number, box in boxes)
         if nuclei.count == 1 and pieces > 1:
             return "a binary mask: give each nucleus its own number"
-        if pieces >= _PIECES_OF_A_KIND * nuclei.count > 0:
+        if pieces >= _PIECES_PER_CLASS * nuclei.count > 0:
             return "a mask of classes: give each nucleus its own number"
     return None
 
@@ -45,7 +45,7 @@ def _is_blurred(labels: Labels) -> bool:
         on_slope |= ((one < middle) & (middle < other)) | ((one > middle) & (middle > other))
         on_edge |= (one != middle) | (other != middle)
     edges = np.count_nonzero(on_edge & (middle > 0))
-    least = max(_LEAST_BLURRED_PIXELS, _BLURRED_SHARE_OF_EDGES * int(edges))
+    least = max(_MIN_BLURRED_PIXELS, _BLURRED_SHARE_OF_EDGES * int(edges))
     return bool(np.count_nonzero(on_slope) >= least)
 
 

@@ -16,7 +16,7 @@ from boss_trial.errors import MisconfiguredError
 from boss_trial.workspace import Workspace
 
 
-class Parts:
+class Components:
     def __init__(
         self,
         workspace: Workspace,
@@ -45,14 +45,14 @@ class Parts:
         if assignment.student:
             stored = weights.from_bytes(self._workspace.fetch(assignment.student))
             if assignment.student.is_inherited:
-                stored = self._for_this_data(model, stored)
+                stored = self._adapted_to_data(model, stored)
             unmatched = weights.load_what_fits(model, stored)
         elif assignment.model.is_pretrained:
             store = self._workspace.store
             fresh = pretrained.load(model, assignment.model, self._shape, self.families, store)
             if assignment.training.fine_tuning:
-                heads.quieten(model, fresh)
-        return self._placed(model), unmatched
+                heads.scale_down(model, fresh)
+        return self._to_device(model), unmatched
 
     def trained(self, checkpoint: Checkpoint, stored: bytes) -> nn.Module:
         model = self._network(checkpoint)
@@ -61,7 +61,7 @@ class Parts:
                 f"The checkpoint of trial {checkpoint.trial} does not fit the model at "
                 f"{unmatched[0]}. Restore the code and the data as they were."
             )
-        return self._placed(model).eval()
+        return self._to_device(model).eval()
 
     @property
     def scoring_batch_size(self) -> int:
@@ -69,7 +69,7 @@ class Parts:
         return min(size, self._assignment.training.micro_batch_size or size)
 
     @torch.no_grad()
-    @tf32.switched_off()  # again, as the user's code may have switched it on for training
+    @tf32.disabled()  # again, as the user's code may have switched it on for training
     def score(self, model: nn.Module, feed: Feed) -> float:
         return float(self.task.score(self.predict(model, feed)))
 
@@ -89,7 +89,7 @@ class Parts:
         channels, *sides = self.feeds.input_shape or [0]
         return *sides, channels
 
-    def _for_this_data(self, model: nn.Module, stored: weights.Weights) -> weights.Weights:
+    def _adapted_to_data(self, model: nn.Module, stored: weights.Weights) -> weights.Weights:
         """The earlier study may have had another image size, and other classes."""
         stored = libraries.adapted(model, self._assignment.model, self._shape, stored)
         theirs, ours = self._workspace.earlier_study().classes, self.feeds.classes
@@ -104,7 +104,7 @@ class Parts:
             families=self.families,
         )
 
-    def _placed(self, model: nn.Module) -> nn.Module:
+    def _to_device(self, model: nn.Module) -> nn.Module:
         if self._assignment.model.factory:  # its code may call view, which needs the usual order
             return model.to(self._device)
         return model.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]

@@ -10,7 +10,7 @@ from boss_trial.errors import MisconfiguredError
 _BATCH_SIZE = 32
 
 
-def sampling_error(metric: str, score: float, feed: Feed) -> float | None:
+def standard_error(metric: str, score: float, feed: Feed) -> float | None:
     """The standard error, where it follows from the score and the labels alone."""
     if metric == "accuracy":
         return math.sqrt(score * (1 - score) / len(feed))
@@ -22,7 +22,7 @@ def sampling_error(metric: str, score: float, feed: Feed) -> float | None:
     return math.hypot(*(_hanley_mcneil(score, sum(sizes) - n, n) for n in sizes)) / len(sizes)
 
 
-def score_of_guessing(metric: str, feed: Feed) -> float:
+def baseline_score(metric: str, feed: Feed) -> float:
     """Of the best answer that is the same for every item."""
     if metric == "auc":
         return 0.5
