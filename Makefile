@@ -1,7 +1,8 @@
 PYTHON ?= python3
+VERSION := $(shell sed -n 's/^appVersion: //p' charts/boss-operator/Chart.yaml)
 # What `make images` puts before and after boss-operator and boss-trainer, as in REGISTRY/NAME:TAG.
 REGISTRY ?=
-TAG ?= $(shell sed -n 's/^appVersion: //p' charts/boss-operator/Chart.yaml)
+TAG ?= $(VERSION)
 # What the images are built for. The chart's `architecture` has the same default: amd64 for a
 # registry, and otherwise this machine's, for a cluster that runs on it.
 ARCHITECTURE ?= $(if $(filter-out localhost localhost:% localhost/%,$(REGISTRY)),amd64)
@@ -60,7 +61,7 @@ release:
 	$(INSTALL) filelock hatchling py-rattler ruamel.yaml
 	$(BIN)/python -m tests.testbed.tools release
 	PATH="$(CURDIR)/.tools/release/bin:$$PATH" \
-		$(BIN)/python -m release.build --registry=$(REGISTRY) \
+		$(BIN)/python -m tools.release --registry=$(REGISTRY) \
 		$(ARCHITECTURE:%=--architecture=%) -- $(BUILD_FLAGS)
 
 crds: .venv/installed
@@ -69,11 +70,12 @@ crds: .venv/installed
 schemas: .venv/installed
 	$(BIN)/python -m boss_core.generate.schemas schemas
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml light/pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(INSTALL) "pip>=25.1"
+	$(BIN)/python -m pip uninstall --quiet --quiet --yes boss-operator
 	@echo "Installing into .venv. PyTorch is several gigabytes, so this takes a few minutes."
-	$(PIP) -e .
+	BOSS_LIGHT_SPECIFIER="==$(VERSION)" $(PIP) -e light -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -1,7 +1,7 @@
 site_name: boss-operator
 site_description: Hyperparameter search that keeps its networks, on Kubernetes or a laptop
 use_directory_urls: false   # So that the site can be read from a folder.
-hooks: [docs_site/hooks.py]
+hooks: [tools/docs/hooks.py]
 watch: [crds, schemas, charts, examples]
 
 validation:

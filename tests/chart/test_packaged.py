@@ -1,9 +1,9 @@
 """The chart as `make release` packages it. tests/cli/test_packaging.py installs the wheel."""
 
-from release.build import Image, package_chart, version, write_checksums
 from tests.chart.release import template
 from tests.testbed import CHART, tools
 from tests.testbed.processes import run
+from tools.release import Image, package_chart, version, write_checksums
 
 
 def test_it_differs_from_the_checkout_only_in_its_pinned_images(helm, tmp_path, monkeypatch):

@@ -1,89 +1,50 @@
 import json
-import shutil
 import sys
 import tomllib
 import venv
 from importlib import metadata
-from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
-from release.build import build_wheel
 from tests.builders import manifest
 from tests.cli.studies import write
 from tests.testbed import ROOT
 from tests.testbed.processes import run
+from tools.release import build_wheels
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 LIGHT = tomllib.loads((ROOT / "light/pyproject.toml").read_text())["project"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
 
 
+@pytest.fixture(scope="module")
+def wheels(tmp_path_factory):
+    """The full wheel and the light one."""
+    folder = tmp_path_factory.mktemp("dist")
+    build_wheels(folder)
+    return sorted(folder.glob("*.whl"))
+
+
 def test_a_plain_install_has_all_that_the_two_images_have():
     groups = PROJECT["dependency-groups"]
     needs = groups["core"] + groups["operator"] + groups["trainer"]
-    assert {need for need in needs if isinstance(need, str)} <= {
-        *PROJECT["project"]["dependencies"]
-    }
+    installed = {*PROJECT["project"]["dependencies"], *LIGHT["dependencies"]}
+    assert {need for need in needs if isinstance(need, str)} <= installed
 
 
-@pytest.fixture
-def repository(tmp_path):
-    """The working tree, as git would hand it to someone else."""
-    copy = tmp_path / "repository"
-    for name in ("core", "operator", "trial", "trainer", "client", "cli"):
-        shutil.copytree(ROOT / name, copy / name)
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, copy)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
-    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Copy"]):
-        run("git", *command, cwd=copy)
-    return copy
+def test_the_full_wheel_depends_on_the_light_one_and_owns_no_file(wheels):
+    [full] = metadata.distributions(path=[str(wheels[0])])
+    assert f"boss-operator-light[report]=={LIGHT['version']}" in full.requires
+    assert all(file.parts[0].endswith(".dist-info") for file in full.files)
+    assert not full.entry_points
 
 
-def installed(source, environment):
-    """Returns the files of the project's packages, installed in a new environment."""
-    venv.create(environment, symlinks=True)
-    [site] = environment.glob("lib/*/site-packages")
-    # It borrows this environment's libraries, but not its editable install.
-    libraries = (path for path in sys.path if path.endswith("site-packages"))
-    (site / "borrowed.pth").write_text("\n".join(libraries))
-    pip = [environment / "bin/python", "-m", "pip"]
-    run(*pip, "install", *OFFLINE, "--ignore-installed", "--no-compile", source)
-    files = (path for path in site.glob("boss_*/**/*") if path.is_file())
-    return {f.relative_to(site): f.read_bytes() for f in files if ".dist-info/" not in str(f)}
-
-
-def test_the_wheel_and_git_install_the_same_and_each_runs_a_study(repository, tmp_path):
-    build_wheel(repository, tmp_path)
-    [wheel] = tmp_path.glob("*.whl")
-    from_wheel, from_git = tmp_path / "from-wheel", tmp_path / "from-git"
-    assert installed(wheel, from_wheel) == installed(f"git+{repository.as_uri()}", from_git)
-    shutil.rmtree(repository)
-
-    study = manifest(trials={"total": 1}, training={"epochs": 1})
-    for environment in (from_wheel, from_git):
-        where = "import boss_trainer as it; print(it.__file__)"
-        found = run(environment / "bin/python", "-c", where, cwd=environment).stdout
-        assert Path(found).is_relative_to(environment)
-
-        (environment / "study.yaml").write_text(json.dumps(study))
-        output = run(environment / "bin/boss", "run", "study.yaml", "-o", "json", cwd=environment)
-        winner = Path(json.loads(output.stdout)["status"]["export"]["uri"])
-        assert winner.is_file()
-        assert winner.is_relative_to(environment)
-
-
-def test_the_light_install_asks_for_the_same_versions_and_gives_the_same_commands():
-    def needs(project):
-        extras = project["optional-dependencies"].values()
-        return {*project["dependencies"], *(need for extra in extras for need in extra)}
-
-    whole = PROJECT["project"]
-    assert needs(LIGHT) <= needs(whole)
-    for field in ("version", "scripts", "requires-python"):
-        assert LIGHT[field] == whole[field]
+def test_a_plain_install_takes_the_light_part_from_the_same_clone():
+    pip = sys.executable, "-m", "pip", "install", "--dry-run", "--quiet", "--report=-"
+    report = json.loads(run(*pip, *OFFLINE, "--ignore-installed", ROOT).stdout)
+    needs = map(Requirement, report["install"][0]["metadata"]["requires_dist"])
+    assert [need.url for need in needs if need.url] == [(ROOT / "light").as_uri()]
 
 
 def link_with_all_they_need(needs, site):
@@ -98,14 +59,11 @@ def link_with_all_they_need(needs, site):
             link_with_all_they_need(found.requires or [], site)
 
 
-def test_the_light_install_searches_a_script_and_says_what_else_needs(tmp_path):
-    build_wheel(ROOT / "light", tmp_path)
+def test_the_light_install_searches_a_script_and_says_what_else_needs(wheels, tmp_path):
     venv.create(tmp_path / "light", symlinks=True)
-    [site], [wheel] = tmp_path.glob("light/lib/*/site-packages"), tmp_path.glob("*.whl")
-    python = tmp_path / "light/bin/python"
-    run(
-        sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *OFFLINE, wheel
-    )
+    [site], python = tmp_path.glob("light/lib/*/site-packages"), tmp_path / "light/bin/python"
+    pip = sys.executable, "-m", "pip", "--python", python
+    run(*pip, "install", "--no-compile", *OFFLINE, wheels[1])
     link_with_all_they_need(LIGHT["dependencies"], site)
 
     def boss(*words, check=True):

@@ -3,10 +3,10 @@ import json
 import pytest
 from markdown import markdown
 
-from docs_site.fields import fields, resolved
-from docs_site.reference import expand
-from docs_site.wording import takes
 from tests.testbed import ROOT
+from tools.docs.fields import fields, resolved
+from tools.docs.reference import expand
+from tools.docs.wording import takes
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ class Image:
 
 
 def version() -> str:
-    """The one version of the wheels, the chart and the images."""
+    """Return the one version of the wheels, the chart and the images."""
     ours, light = (
         str(tomllib.loads((project / "pyproject.toml").read_text())["project"]["version"])
         for project in PROJECTS
@@ -40,12 +40,15 @@ def version() -> str:
     return ours
 
 
-def build_wheel(source: Path, out: Path) -> None:
-    _run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", out, cwd=source)
+def build_wheels(out: Path) -> None:
+    """Build both wheels. The full one asks for the light one by version, and not by its path."""
+    command = sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={out}"
+    for project in PROJECTS:
+        _run(*command, cwd=project, env={"BOSS_LIGHT_SPECIFIER": f"=={version()}"})
 
 
 def build_image(part: str, registry: str, flags: Sequence[str], out: Path) -> Image:
-    """As a folder in OCI's layout, which has its digest before any registry has seen it."""
+    """Build an image as an OCI layout, which has its digest before any registry has seen it."""
     name = f"boss-{part}"
     layout = out / "images" / name
     layout.mkdir(parents=True)
@@ -70,7 +73,7 @@ def write_sbom(part: str, out: Path) -> None:
 
 
 def package_chart(images: Mapping[str, Image], architecture: str, out: Path) -> None:
-    """With these images as its defaults. The keys are sections of the chart's values."""
+    """Package the chart with these images as its defaults, keyed by section of the values."""
     yaml = YAML()
     yaml.preserve_quotes = True
     with tempfile.TemporaryDirectory() as scratch:
@@ -85,7 +88,7 @@ def package_chart(images: Mapping[str, Image], architecture: str, out: Path) -> 
 
 
 def write_checksums(out: Path) -> None:
-    """Of the files that are published. images.txt stands for the images."""
+    """Write the checksums of the published files. images.txt stands for the images."""
     files = sorted(path for path in out.iterdir() if path.is_file() and path.name != CHECKSUMS)
     lines = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files]
     (out / CHECKSUMS).write_text("".join(lines))
@@ -106,8 +109,7 @@ def main() -> None:
 
     tag, out = version(), ROOT / "dist"
     shutil.rmtree(out, ignore_errors=True)
-    for project in PROJECTS:
-        build_wheel(project, out)
+    build_wheels(out)
     images, flags = {}, [f"--platform=linux/{args.architecture}", *args.flags]
     for part in ("operator", "trainer"):
         images[part] = build_image(part, args.registry.rstrip("/"), flags, out)

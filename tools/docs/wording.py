@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from docs_site.fields import Schema
+from tools.docs.fields import Schema
 
 _SIZES = {"Length": "character", "Items": "item", "Properties": "key"}
 

@@ -6,7 +6,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-from docs_site import reference, repository
+from tools.docs import reference, repository
 
 
 def on_files(files: Files, *, config: MkDocsConfig) -> Files:

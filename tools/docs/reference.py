@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
-from docs_site.fields import Field, fields, resolved
-from docs_site.wording import code, takes
+from tools.docs.fields import Field, fields, resolved
+from tools.docs.wording import code, takes
 
 _MARKER = re.compile(r"^<!-- fields: (?P<file>\S+)(?: (?P<part>\w+))? -->$", re.MULTILINE)
 

@@ -1,1 +1,0 @@
-"""Makes a release. See docs/releasing.md."""

@@ -1,0 +1,1 @@
+"""Builds the documentation site and the files of a release."""
