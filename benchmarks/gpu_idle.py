@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.e2e.inspection import children, status_of
 from tests.e2e.local import LocalCluster
 from tests.e2e.manifests import plain_study

@@ -11,7 +11,7 @@ from urllib3.exceptions import HTTPError
 
 from boss_core import contract
 from boss_core.store import open_store
-from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.stand_in_trainer import publish
 
 ENDLESS = "endless"  # the pods of studies whose names begin so run for ever

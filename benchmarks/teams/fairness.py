@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from benchmarks.teams import site
-from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.e2e.faults import poll
 from tests.e2e.inspection import status_of
 from tests.e2e.local import LocalCluster

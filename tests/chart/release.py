@@ -7,7 +7,7 @@ import json
 import yaml
 
 from boss_operator.methods.boss import suggest as boss
-from boss_operator.runners.jobs.jobs import Owner, build_jobs
+from boss_operator.runners.jobs.job_builder import Owner, build_jobs
 from boss_operator.settings import Settings
 from tests.builders import frozen_spec, started
 from tests.testbed import CHART

@@ -16,8 +16,8 @@ from kubernetes.client import ApiException
 from kubernetes.config import kube_config
 from prometheus_client import REGISTRY
 
-from boss_operator.kube import backups
-from boss_operator.kube.metrics import BACKUP_REASONS
+from boss_operator.kube.monitoring import backups
+from boss_operator.kube.monitoring.metrics import BACKUP_REASONS
 from boss_operator.kube_api import Api, connect
 from boss_operator.ledger.database import _LOCK_ID
 from tests.chart.release import NAME, Release

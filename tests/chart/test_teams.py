@@ -10,9 +10,9 @@ from botocore.exceptions import ClientError
 from boss_core.api.recipe.policy import PolicySource
 from boss_core.store import StoreRefusedError
 from boss_core.store.s3 import S3Store
-from boss_operator.kube import selftest
-from boss_operator.kube.isolation import trespasses
-from boss_operator.kube.policy_lookup import find_policy
+from boss_operator.kube.chart import selftest
+from boss_operator.kube.study.policy_lookup import find_policy
+from boss_operator.kube.tenancy.isolation import trespasses
 from boss_operator.reconcile.spec.policies import NoPolicyError
 from boss_operator.settings import Settings
 from tests.chart.release import EXTERNAL, NAME, Release, job_of, rendered, secrets, settings_of

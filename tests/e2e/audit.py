@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from boss_core.contract import ATTEMPT_VARIABLE, SNAPSHOT_VARIABLE
-from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.e2e import inspection
 from tests.e2e.chaos import RESOURCES, SEARCH, STUDY
 from tests.e2e.faults import attempt_of, outputs_in, poll

@@ -5,7 +5,11 @@ import json
 import re
 import time
 
-from boss_operator.runners.jobs.jobs import ATTEMPT_ANNOTATION, STUDY_LABEL, WORKER_ANNOTATION
+from boss_operator.runners.jobs.job_builder import (
+    ATTEMPT_ANNOTATION,
+    STUDY_LABEL,
+    WORKER_ANNOTATION,
+)
 from tests.e2e.inspection import (
     children,
     operator_container,

@@ -7,7 +7,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.testbed import tools
 from tests.testbed.installation import RELEASE
 from tests.testbed.processes import run

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from boss_core.documents import digest_of
-from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.e2e.faults import poll
 from tests.e2e.inspection import digest_in_s3, in_operator, kubectl_boss, trials_in_postgres
 from tests.e2e.manifests import plain_study

@@ -54,7 +54,7 @@ spec:
       {{- include "boss.operatorPod" . | nindent 6 }}
       containers:
         - name: credentials
-          {{- include "boss.operatorContainer" (list . "boss_operator.kube.credentials") | nindent 10 }}
+          {{- include "boss.operatorContainer" (list . "boss_operator.kube.chart.credentials") | nindent 10 }}
           args:
             - --namespace={{ .Release.Namespace }}
             - --release={{ .Release.Name }}

@@ -28,7 +28,7 @@ spec:
   {{- include "boss.operatorPod" $ | nindent 2 }}
   containers:
     - name: test
-      {{- include "boss.operatorContainer" (list $ "boss_operator.kube.selftest") | nindent 6 }}
+      {{- include "boss.operatorContainer" (list $ "boss_operator.kube.chart.selftest") | nindent 6 }}
       args:
         - --operator=http://{{ $name }}-metrics.{{ $.Release.Namespace }}.svc:8080
         - {{ printf "--store=%s/%s" (trimSuffix "/" (include "boss.store" $ | fromJson).uri) . | quote }}

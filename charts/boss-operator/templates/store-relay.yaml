@@ -22,7 +22,7 @@ spec:
       {{- include "boss.operatorPod" . | nindent 6 }}
       containers:
         - name: relay
-          {{- include "boss.operatorContainer" (list . "boss_operator.kube.relay") | nindent 10 }}
+          {{- include "boss.operatorContainer" (list . "boss_operator.kube.chart.relay") | nindent 10 }}
           args:
             - --port=8333
             - --store={{ $name }}-store.{{ .Release.Namespace }}.svc:8333

@@ -6,10 +6,10 @@ import threading
 
 from boss_core.redaction import DATABASE_VARIABLE
 from boss_operator import kube_api
-from boss_operator.kube import health, logs, metrics
+from boss_operator.kube.chart.store_keys import marked_keys
 from boss_operator.kube.controller import Controller
-from boss_operator.kube.store_keys import marked_keys
-from boss_operator.kube.watching import watch
+from boss_operator.kube.monitoring import health, logs, metrics
+from boss_operator.kube.watches import watch
 from boss_operator.ledger.database import open_postgres
 from boss_operator.settings import Settings
 

@@ -12,9 +12,10 @@ from optuna.storages import BaseStorage
 from sqlalchemy.exc import SQLAlchemyError
 
 from boss_core.api.resources import KINDS
-from boss_operator.kube import backups, identity, logs, metrics
+from boss_operator.kube.monitoring import backups, logs, metrics
 from boss_operator.kube.queue import Entry, WorkQueue
-from boss_operator.kube.retention import RetainedStudies
+from boss_operator.kube.retention.retained import RetainedStudies
+from boss_operator.kube.study import identity
 from boss_operator.kube.sync import RESYNC_SECONDS, Syncer
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger.records import Fault

@@ -12,8 +12,8 @@ from boss_core.published import OVERVIEW_KEY, expiry_of
 from boss_core.redaction import DATABASE_VARIABLE
 from boss_core.store import open_store
 from boss_operator import kube_api
-from boss_operator.kube import deletion
-from boss_operator.kube.retention import Resources
+from boss_operator.kube.retention import deletion
+from boss_operator.kube.retention.retained import Resources
 from boss_operator.ledger import ledger
 from boss_operator.ledger.database import read_postgres
 from boss_operator.settings import Settings

@@ -10,13 +10,14 @@ from optuna.storages import BaseStorage
 from boss_core.api import reasons
 from boss_core.api.resources import KINDS
 from boss_core.store import Store, open_store
-from boss_operator.kube import deletion, events, expiry, identity, reporting
-from boss_operator.kube.gpus.gates import Gates
-from boss_operator.kube.lookout import Lookout
-from boss_operator.kube.policy_lookup import find_policy
+from boss_operator.kube.gpus.quota import Gates
 from boss_operator.kube.queue import Entry
+from boss_operator.kube.retention import deletion, ttl
+from boss_operator.kube.study import events, identity, status_writer
+from boss_operator.kube.study.policy_lookup import find_policy
 from boss_operator.kube.tenancy.key_check import CHECKING
 from boss_operator.kube.tenancy.tenants import Tenants
+from boss_operator.kube.worker_poller import Lookout
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
 from boss_operator.ledger.records import Fault, Holder
@@ -24,9 +25,9 @@ from boss_operator.methods import METHODS
 from boss_operator.reconcile.reconciler import Reconciler
 from boss_operator.reconcile.spec import inheritance
 from boss_operator.reconcile.study import Notice, Study
-from boss_operator.runners.jobs.jobs import Owner
-from boss_operator.runners.jobs.pods import gpus_of_trainer, trainer_resources
-from boss_operator.runners.jobs.resources import forgotten_gpu
+from boss_operator.runners.jobs.job_builder import Owner
+from boss_operator.runners.jobs.pod.builder import gpus_of_trainer, trainer_resources
+from boss_operator.runners.jobs.pod.resources import forgotten_gpu
 from boss_operator.runners.jobs.runner import JobRunner
 from boss_operator.samplers.background import SharedPool
 from boss_operator.settings import Settings
@@ -69,9 +70,9 @@ class Syncer:
             identity.stamp(api, resource)
         elif wanted != deletion.has_finalizer(resource):
             deletion.set_finalizer(api, resource, present=wanted)
-        elif not expiry.advance(api, resource, self._settings.ttl_seconds):
+        elif not ttl.advance(api, resource, self._settings.ttl_seconds):
             delay = self._reconcile(entry, api, resource, storage)
-            left = expiry.seconds_left(resource, self._settings.ttl_seconds)
+            left = ttl.seconds_left(resource, self._settings.ttl_seconds)
             return min((each for each in (delay, left) if each is not None), default=None)
         return 0
 
@@ -81,7 +82,7 @@ class Syncer:
             if identity.study_id(resource) is None:
                 identity.stamp(api, resource)
             else:
-                reporting.report_blocked(api, resource, self._store_of(entry, resource), fault)
+                status_writer.report_blocked(api, resource, self._store_of(entry, resource), fault)
         elif deletion.has_finalizer(resource) and deletion.is_overdue(resource):
             message = f"Gave up deleting the data of {_key(entry, resource)}. {fault.message}"
             events.post(api, resource, Notice("DataNotDeleted", message))
@@ -116,10 +117,10 @@ class Syncer:
             generation=metadata["generation"],
             default_image=self._settings.trainer.image,
             holder=Holder(
-                name=entry.name, uid=metadata["uid"], keep=expiry.is_kept(metadata) or None
+                name=entry.name, uid=metadata["uid"], keep=ttl.is_kept(metadata) or None
             ),
         )
-        previous = reporting.status_of(resource)
+        previous = status_writer.status_of(resource)
         try:
             status = loaded.reconciler.reconcile(study, previous)
         finally:
@@ -129,7 +130,7 @@ class Syncer:
         warning = forgotten_gpu(resources, self._settings.trainer.resources)
         if warning and not study.gpus:
             status = status.replace(warnings=[warning, *(status.warnings or [])])
-        status = reporting.report(api, resource, status)
+        status = status_writer.report(api, resource, status)
         if not status.finished or status != previous:
             return RESYNC_SECONDS
         self.forget(entry)  # so that memory does not grow with the studies of the past
@@ -142,12 +143,12 @@ class Syncer:
         self, entry: Entry, api: Api, resource: Object, storage: BaseStorage
     ) -> Fault | None:
         """Keep the study from running unless its namespace's store keys are its own."""
-        status = reporting.current_status_of(resource)
+        status = status_writer.current_status_of(resource)
         if status and status.finished:
             return None
         created = datetime.fromisoformat(resource["metadata"]["creationTimestamp"])
         fault = self._tenants.refusal(api, entry.namespace, created, storage)
-        last = reporting.status_of(resource)  # also after an edit, which may be to suspend it
+        last = status_writer.status_of(resource)  # also after an edit, which may be to suspend it
         if fault and fault.reason == reasons.SHARED_STORE_KEYS:
             self.forget(entry)
             self._runner(entry, api, resource).delete_all()
@@ -163,7 +164,7 @@ class Syncer:
             raise inheritance.CannotContinueError("A study cannot continue from itself.")
         key = f"{entry.namespace}/{name}"
         if resource := api.get_study(KINDS[entry.kind], name):
-            inheritance.wait_for(name, reporting.current_status_of(resource))
+            inheritance.wait_for(name, status_writer.current_status_of(resource))
             key = _key(entry, resource)
         return key, self._store.within(key)
 

@@ -12,7 +12,8 @@ from prometheus_client import REGISTRY
 
 from boss_core.redaction import redacted
 from boss_operator.kube import controller as loop
-from boss_operator.kube import deletion, health
+from boss_operator.kube.monitoring import health
+from boss_operator.kube.retention import deletion
 from boss_operator.kube.sync import Syncer
 from boss_operator.kube_api import connect
 from boss_operator.settings import Settings

@@ -16,11 +16,12 @@ from boss_core.api.resources import KINDS
 from boss_core.contract import EXIT_INTERRUPTED
 from boss_core.store import open_store
 from boss_core.store.s3 import S3Store
-from boss_operator.kube import identity, sync
+from boss_operator.kube import sync
 from boss_operator.kube.queue import Entry
+from boss_operator.kube.study import identity
 from boss_operator.kube_api import Api, connect
 from boss_operator.ledger.database import open_postgres
-from boss_operator.runners.jobs.jobs import ATTEMPT_ANNOTATION, STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import ATTEMPT_ANNOTATION, STUDY_LABEL
 from boss_operator.settings import Settings
 from tests.builders import manifest
 from tests.stand_in_trainer import publish

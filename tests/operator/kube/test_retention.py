@@ -7,9 +7,9 @@ import pytest
 from kubernetes.client import ApiException
 from kubernetes.config import kube_config
 
-from boss_operator.kube import deletion
 from boss_operator.kube.inventory import inventory
-from boss_operator.kube.retention import RetainedStudies
+from boss_operator.kube.retention import deletion
+from boss_operator.kube.retention.retained import RetainedStudies
 from boss_operator.kube_api import Api, connect
 from boss_operator.ledger import ledger
 from boss_operator.ledger.records import Holder

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from boss_operator.kube.gpus.shares import TURN, Shares
+from boss_operator.kube.gpus.fair_share import TURN, Shares
 from boss_operator.kube.queue import Entry
 from boss_operator.settings import GpuLimits
 

@@ -1,7 +1,7 @@
 """Limits on GPUs and the time to live, as the chart sets them."""
 
 from boss_core.store import open_store
-from boss_operator.kube.deletion import read_overview
+from boss_operator.kube.retention.deletion import read_overview
 from tests.builders import manifest
 from tests.operator.kube.in_cluster import apply, ledger_rows, running_pods, stand_in, status_when
 from tests.testbed.processes import wait_until

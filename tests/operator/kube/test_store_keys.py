@@ -1,7 +1,7 @@
 import pytest
 
 from boss_core.redaction import Secrets
-from boss_operator.kube.store_keys import Keys, marked_keys, operators_keys
+from boss_operator.kube.chart.store_keys import Keys, marked_keys, operators_keys
 
 SHARED, ISOLATED = Keys("a", "b", isolated=False), Keys("c", "d", isolated=True)
 OF_A_TEAM = ISOLATED.of_namespace("team")

@@ -7,17 +7,17 @@ import pytest
 from kubernetes.config import kube_config
 
 from boss_core.store import FolderStore
-from boss_operator.kube.gpus.gates import Gates
+from boss_operator.kube.gpus.quota import Gates
 from boss_operator.kube.queue import Entry
 from boss_operator.kube_api import Api, RefusedError, connect
 from boss_operator.methods.boss import suggest as boss
 from boss_operator.reconcile.artifacts import preparation
 from boss_operator.runners import StartRefusedError
 from boss_operator.runners.jobs import kueue
-from boss_operator.runners.jobs.claims import Claims
-from boss_operator.runners.jobs.jobs import Owner, build_jobs
-from boss_operator.runners.jobs.pods import gpus_of_trainer, trainer_resources
-from boss_operator.runners.jobs.resources import gpus_of_job
+from boss_operator.runners.jobs.job_builder import Owner, build_jobs
+from boss_operator.runners.jobs.pod.builder import gpus_of_trainer, trainer_resources
+from boss_operator.runners.jobs.pod.claims import Claims
+from boss_operator.runners.jobs.pod.resources import gpus_of_job
 from boss_operator.runners.jobs.runner import JobRunner
 from boss_operator.settings import Settings
 from tests.builders import frozen_spec, manifest, started

@@ -7,9 +7,9 @@ import pytest
 from boss_core.redaction import MOUNT_PREFIX, SECRET_PREFIX
 from boss_operator.methods.boss import suggest as boss
 from boss_operator.reconcile.artifacts import preparation
-from boss_operator.runners.jobs.jobs import OWNER_LABEL, Owner, build_jobs, build_worker
+from boss_operator.runners.jobs.job_builder import OWNER_LABEL, Owner, build_jobs, build_worker
 from boss_operator.runners.jobs.observation import observe
-from boss_operator.runners.jobs.resources import forgotten_gpu, gpus_of_job
+from boss_operator.runners.jobs.pod.resources import forgotten_gpu, gpus_of_job
 from boss_operator.settings import Settings
 from tests.builders import NOON, frozen_spec, started
 

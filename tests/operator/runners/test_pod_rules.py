@@ -1,6 +1,6 @@
 import pytest
 
-from boss_operator.runners.jobs.pod_rules import POD_SECURITY_LABEL, refusal
+from boss_operator.runners.jobs.pod.rules import POD_SECURITY_LABEL, refusal
 from boss_operator.settings import ReleaseSettings
 
 RELEASE = ReleaseSettings(

@@ -11,9 +11,9 @@ from boss_operator.kube_api import Api, connect
 from boss_operator.methods.boss import suggest as boss
 from boss_operator.reconcile.attempts import results
 from boss_operator.runners import Observation
+from boss_operator.runners.gpu_quota import OpenGate
 from boss_operator.runners.jobs import runner as job_runners
-from boss_operator.runners.jobs.gate import OpenGate
-from boss_operator.runners.jobs.jobs import Owner
+from boss_operator.runners.jobs.job_builder import Owner
 from boss_operator.runners.jobs.runner import JobRunner
 from boss_operator.runners.local.processes import Program
 from boss_operator.runners.local.runner import LocalRunner

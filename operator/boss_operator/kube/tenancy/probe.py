@@ -5,7 +5,7 @@ import sys
 
 from boss_core.contract import EXIT_MISCONFIGURED
 from boss_core.store import Store, StoreError, open_store
-from boss_operator.kube.isolation import trespasses
+from boss_operator.kube.tenancy.isolation import trespasses
 
 # No namespace has a dot in its name, so this stands for those that come later.
 _ANY_OTHER = "any.other"

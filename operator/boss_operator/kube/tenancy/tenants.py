@@ -11,11 +11,11 @@ from http import HTTPStatus
 from optuna.storages import BaseStorage
 
 from boss_core.api import reasons
-from boss_operator.kube.retention import Resources, studies_in
+from boss_operator.kube.retention.retained import Resources, studies_in
 from boss_operator.kube.tenancy.key_check import KeyCheck
 from boss_operator.kube_api import Api, ignoring
 from boss_operator.ledger.records import Fault
-from boss_operator.runners.jobs.jobs import STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from boss_operator.settings import Settings
 
 _OF_THE_KEYS = reasons.CHECKING_STORE_KEYS, reasons.SHARED_STORE_KEYS

@@ -15,9 +15,9 @@ from boss_core.api import reasons
 from boss_operator.kube_api import Object
 from boss_operator.ledger.records import Fault, Lease
 from boss_operator.runners import PAST_DEADLINE, PREEMPTED, Observation, fault_of_exit
-from boss_operator.runners.jobs.jobs import DEVICES_ANNOTATION
-from boss_operator.runners.jobs.pods import CONTAINER, trainer_of
-from boss_operator.runners.jobs.resources import (
+from boss_operator.runners.jobs.job_builder import DEVICES_ANNOTATION
+from boss_operator.runners.jobs.pod.builder import CONTAINER, trainer_of
+from boss_operator.runners.jobs.pod.resources import (
     advice_on_disk,
     advice_on_memory,
     gpus_of_pod,

@@ -9,10 +9,9 @@ from boss_core.store import Store, stays_inside
 from boss_operator.kube_api import Api, Object, RefusedError
 from boss_operator.ledger.records import Fault, Lease, Work
 from boss_operator.runners import Observation, StartRefusedError
-from boss_operator.runners.jobs import kueue, observation, pod_rules
-from boss_operator.runners.jobs.claims import Claims, read_claims
-from boss_operator.runners.jobs.gate import GpuGate, OpenGate
-from boss_operator.runners.jobs.jobs import (
+from boss_operator.runners.gpu_quota import GpuGate, OpenGate
+from boss_operator.runners.jobs import kueue, observation
+from boss_operator.runners.jobs.job_builder import (
     ATTEMPT_ANNOTATION,
     OWNER_LABEL,
     REVISION_ANNOTATION,
@@ -23,8 +22,10 @@ from boss_operator.runners.jobs.jobs import (
     deadline_seconds,
 )
 from boss_operator.runners.jobs.logs import LogKeeper
-from boss_operator.runners.jobs.pods import claim_references
-from boss_operator.runners.jobs.resources import gpus_of_job
+from boss_operator.runners.jobs.pod import rules
+from boss_operator.runners.jobs.pod.builder import claim_references
+from boss_operator.runners.jobs.pod.claims import Claims, read_claims
+from boss_operator.runners.jobs.pod.resources import gpus_of_job
 from boss_operator.runners.workers.mailbox import Mailbox
 from boss_operator.runners.workers.pool import WorkerPool
 from boss_operator.runners.workers.worker import WorkerJob
@@ -143,7 +144,7 @@ class JobRunner:
     def _create(self, spec: StudySpec, job: Object, *fallbacks: Object) -> None:
         template, pod = spec.pod_template or {}, job["spec"]["template"]
         namespace, labels = self._api.namespace, self._api.namespace_labels
-        if fault := pod_rules.refusal(template, pod, namespace, self._settings.release, labels):
+        if fault := rules.refusal(template, pod, namespace, self._settings.release, labels):
             raise StartRefusedError(fault)
         if (gpus := gpus_of_job(job)) and (fault := self._gate.take(gpus)):
             raise StartRefusedError(fault)

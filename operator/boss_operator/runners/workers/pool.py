@@ -8,7 +8,7 @@ from boss_core.api.spec import StudySpec
 from boss_core.contract.workers import Order
 from boss_operator.ledger.records import Fault, Work
 from boss_operator.runners import Observation, StartRefusedError, places_for
-from boss_operator.runners.jobs.gate import GpuGate
+from boss_operator.runners.gpu_quota import GpuGate
 from boss_operator.runners.workers import placement
 from boss_operator.runners.workers.mailbox import Mailbox
 from boss_operator.runners.workers.worker import Worker, WorkerJob

@@ -7,8 +7,8 @@ import urllib.error
 import urllib.request
 
 from boss_core.store import MissingError, StoreError, open_store
-from boss_operator.kube.isolation import trespasses
-from boss_operator.kube.store_leaks import leaks
+from boss_operator.kube.chart.store_leaks import leaks
+from boss_operator.kube.tenancy.isolation import trespasses
 
 
 def operator_problem(url: str) -> str | None:

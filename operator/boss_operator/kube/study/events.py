@@ -9,7 +9,7 @@ from kubernetes.client import ApiException
 from urllib3.exceptions import HTTPError
 
 from boss_core.api.status import Status
-from boss_operator.kube import metrics
+from boss_operator.kube.monitoring import metrics
 from boss_operator.kube_api import Api, Object
 from boss_operator.reconcile.study import Notice
 

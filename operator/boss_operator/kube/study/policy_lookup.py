@@ -5,7 +5,7 @@ from typing import cast
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchStatus
 from boss_core.api.recipe.policy import PolicySource
 from boss_core.store import stays_inside
-from boss_operator.kube.reporting import current_status_of
+from boss_operator.kube.study.status_writer import current_status_of
 from boss_operator.kube_api import Api
 from boss_operator.reconcile.spec import policies
 

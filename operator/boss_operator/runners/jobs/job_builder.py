@@ -12,8 +12,8 @@ from boss_core.documents import digest_of
 from boss_operator.kube_api import Object
 from boss_operator.ledger.records import Trial, Work
 from boss_operator.runners import contract_variables
-from boss_operator.runners.jobs.claims import NO_CLAIMS, Claims
-from boss_operator.runners.jobs.pods import as_worker, build_pod, merged, without_devices
+from boss_operator.runners.jobs.pod.builder import as_worker, build_pod, merged, without_devices
+from boss_operator.runners.jobs.pod.claims import NO_CLAIMS, Claims
 from boss_operator.settings import Settings
 
 STUDY_LABEL = f"{GROUP}/study"

@@ -23,7 +23,9 @@ from optuna.storages import BaseStorage
 from boss_core.api.resources import KINDS
 from boss_core.published import Retention
 from boss_core.store import Store, open_store
-from boss_operator.kube import deletion, expiry, identity, metrics, reporting
+from boss_operator.kube.monitoring import metrics
+from boss_operator.kube.retention import deletion, ttl
+from boss_operator.kube.study import identity, status_writer
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
 from boss_operator.ledger.ledger import Ledger
@@ -57,7 +59,7 @@ class Resources:
         for kind in KINDS.values():
             for resource in api.list_studies(kind):
                 found.ids.add(identity.study_id(resource) or "")
-                status = reporting.current_status_of(resource)
+                status = status_writer.current_status_of(resource)
                 if not (status and status.finished):
                     found.unfinished_specs.append(resource["spec"])
         return found
@@ -115,7 +117,7 @@ class RetainedStudies:
         """Remember the last annotation, as the resource may have had no turn since it got it."""
         metadata = resource["metadata"]
         key = f"{metadata['namespace']}/{identity.study_id(resource)}"
-        self._last_seen[key] = metadata["uid"], expiry.is_kept(metadata)
+        self._last_seen[key] = metadata["uid"], ttl.is_kept(metadata)
 
     def tend(self, storage: BaseStorage) -> float:
         """Do what is due, and return the seconds until the next turn."""

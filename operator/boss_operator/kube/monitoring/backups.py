@@ -4,7 +4,7 @@ import logging
 import re
 from datetime import UTC, datetime, timedelta
 
-from boss_operator.kube import metrics
+from boss_operator.kube.monitoring import metrics
 from boss_operator.kube_api import Api, Object
 
 _log = logging.getLogger(__name__)

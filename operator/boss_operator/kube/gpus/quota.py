@@ -10,14 +10,14 @@ from http import HTTPStatus
 from kubernetes.client import ApiException
 
 from boss_core.api.resources import KINDS
-from boss_operator.kube.gpus.shares import Shares
+from boss_operator.kube.gpus.fair_share import Shares
 from boss_operator.kube.queue import Entry
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger.records import Fault
-from boss_operator.runners.jobs.gate import GpuGate, OpenGate
-from boss_operator.runners.jobs.jobs import KIND_LABEL, STUDY_LABEL
+from boss_operator.runners.gpu_quota import GpuGate, OpenGate
+from boss_operator.runners.jobs.job_builder import KIND_LABEL, STUDY_LABEL
 from boss_operator.runners.jobs.observation import lease_of
-from boss_operator.runners.jobs.resources import gpus_of_job, gpus_of_pod
+from boss_operator.runners.jobs.pod.resources import gpus_of_job, gpus_of_pod
 from boss_operator.settings import GpuLimits, Settings
 
 

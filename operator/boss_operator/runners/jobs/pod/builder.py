@@ -12,16 +12,16 @@ from boss_core.contract import GPUS_VARIABLE, Assignment
 from boss_core.contract.workers import DISK_BYTES_VARIABLE
 from boss_operator.kube_api import Object
 from boss_operator.runners import STOP_GRACE_SECONDS
-from boss_operator.runners.jobs import scripts
-from boss_operator.runners.jobs.claims import NO_CLAIMS, Claims
-from boss_operator.runners.jobs.resources import (
+from boss_operator.runners.jobs.pod import launcher
+from boss_operator.runners.jobs.pod.claims import NO_CLAIMS, Claims
+from boss_operator.runners.jobs.pod.resources import (
     CLAIMED_ANNOTATION,
     gpus_in,
     whole_number,
     with_default_requests,
     without_gpus,
 )
-from boss_operator.runners.jobs.secret_marks import mark_secrets
+from boss_operator.runners.jobs.pod.secrets import mark_secrets
 from boss_operator.settings import Settings, StoreSettings
 
 CONTAINER = "trainer"
@@ -60,8 +60,8 @@ def build_pod(
 ) -> Object:
     """The pod template, with a trial's devices."""
     ours = _default_pod(settings, variables)
-    ours = merged(ours, {"spec": scripts.pod_fields(assignment, settings.launcher, _SECURITY)})
-    own = scripts.trainer_fields(assignment, settings.launcher)
+    ours = merged(ours, {"spec": launcher.pod_fields(assignment, settings.launcher, _SECURITY)})
+    own = launcher.trainer_fields(assignment, settings.launcher)
     pod = _layered(ours, own, spec, settings, claims)
     if claims.total:
         pod = merged(pod, {"metadata": {"annotations": {CLAIMED_ANNOTATION: str(claims.total)}}})
@@ -69,7 +69,7 @@ def build_pod(
         trainer = trainer_of(pod)
         defaults = settings.trainer.default_requests
         trainer["resources"] = with_default_requests(trainer["resources"], defaults)
-        scripts.share_resources(pod, trainer["resources"])
+        launcher.share_resources(pod, trainer["resources"])
         named = {variable["name"] for variable in trainer["env"]}
         derived = _endpoint_variables(trainer, spec, settings.store)
         if assignment.needs_gpu:
@@ -106,14 +106,14 @@ def as_worker(pod: Object, settings: Settings) -> Object:
         trainer_of(pod)["env"] += _disk_limit(pod)
         if command == _BUILT_IN_TRAINER:
             trainer_of(pod)["command"] = _BUILT_IN_WORKER
-        elif command == scripts.LAUNCHER:
-            trainer_of(pod)["command"] = scripts.WORKER
+        elif command == launcher.LAUNCHER:
+            trainer_of(pod)["command"] = launcher.WORKER
         else:
-            brought = scripts.bundle_fields(settings.launcher, _SECURITY)
-            brought["containers"] = [{"name": CONTAINER, "volumeMounts": [scripts.MOUNT]}]
+            brought = launcher.bundle_fields(settings.launcher, _SECURITY)
+            brought["containers"] = [{"name": CONTAINER, "volumeMounts": [launcher.MOUNT]}]
             pod = merged({"spec": brought}, pod)
-            trainer_of(pod)["command"] = [*scripts.WORKER, *command]
-            scripts.share_resources(pod, trainer_of(pod)["resources"])
+            trainer_of(pod)["command"] = [*launcher.WORKER, *command]
+            launcher.share_resources(pod, trainer_of(pod)["resources"])
     return pod
 
 

@@ -7,8 +7,9 @@ from pydantic import ValidationError
 from boss_core.api.resources import KINDS
 from boss_core.api.status import Status
 from boss_core.store import Store
-from boss_operator.kube import events, metrics
+from boss_operator.kube.monitoring import metrics
 from boss_operator.kube.queue import Entry
+from boss_operator.kube.study import events
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger.records import Fault
 from boss_operator.methods import METHODS

@@ -18,8 +18,8 @@ from kubernetes import client
 from boss_core.api.resources import GROUP
 from boss_core.contract import EXIT_MISCONFIGURED
 from boss_operator import kube_api
-from boss_operator.kube.store_keys import Keys, identity_file, operators_keys
-from boss_operator.kube.volume_claims import claim_problem
+from boss_operator.kube.chart.store_keys import Keys, identity_file, operators_keys
+from boss_operator.kube.chart.volume_claims import claim_problem
 
 _TIMEOUT = 30
 

@@ -9,7 +9,7 @@ import kopf
 from boss_core.api.resources import GROUP, KINDS, VERSION
 from boss_operator.kube.queue import Entry, WorkQueue
 from boss_operator.kube_api import Object
-from boss_operator.runners.jobs.jobs import KIND_LABEL, STUDY_LABEL
+from boss_operator.runners.jobs.job_builder import KIND_LABEL, STUDY_LABEL
 from boss_operator.settings import Settings
 
 _CHILDREN = [("batch", "v1", "jobs"), ("", "v1", "pods")]

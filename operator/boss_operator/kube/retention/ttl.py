@@ -7,7 +7,8 @@ leave a resource with no ledger, which would run again.
 from datetime import UTC, datetime
 
 from boss_core.api.resources import GROUP
-from boss_operator.kube import deletion, reporting
+from boss_operator.kube.retention import deletion
+from boss_operator.kube.study import status_writer
 from boss_operator.kube_api import Api, Object
 
 KEEP_ANNOTATION = f"{GROUP}/keep"
@@ -19,7 +20,7 @@ def is_kept(metadata: Object) -> bool:
 
 def seconds_left(resource: Object, ttl_seconds: int | None) -> float | None:
     """None if it is not going to expire as it is."""
-    status = reporting.current_status_of(resource)
+    status = status_writer.current_status_of(resource)
     if not ttl_seconds or is_kept(resource["metadata"]) or not (status and status.finished):
         return None
     age = datetime.now(UTC) - status.condition("Finished").last_transition_time

@@ -1,0 +1,1 @@
+"""The programs that the Helm chart runs beside the operator."""

@@ -1,0 +1,1 @@
+"""Deletes the data of studies that have been deleted or have expired."""

@@ -1,0 +1,1 @@
+"""Builds and checks the pod that runs an attempt or a worker."""
