@@ -18,9 +18,9 @@ from tests.testbed.network_policies import admits
 PROBE = """
 import json, sys
 from boss_core.store import open_store
-from boss_operator.kube.tenancy.isolation import trespasses
+from boss_operator.kube.tenancy.isolation import allowed_actions
 ours, theirs = map(open_store, sys.argv[1:3])
-print(json.dumps([trespasses(ours, store, "study.json") for store in (ours, theirs)]))
+print(json.dumps([allowed_actions(ours, store, "study.json") for store in (ours, theirs)]))
 print("accuracy=1")
 """
 # It uses a twentieth of a core.

@@ -41,7 +41,7 @@ def connect() -> client.ApiClient:
 
 
 class Api:
-    """One namespace. The empty one stands for all, in which things can only be listed."""
+    """The API of one namespace. The empty name stands for all, and can only list."""
 
     def __init__(self, connection: client.ApiClient, namespace: str) -> None:
         self._connection = connection
@@ -70,7 +70,7 @@ class Api:
         return [study["metadata"] for study in _items(found)]
 
     def list_studies(self, kind: Kind) -> Iterator[Object]:
-        """Yield them a page at a time, as each may have a large status."""
+        """Yield the resources a page at a time, as each may have a large status."""
         path, page = (GROUP, VERSION, self.namespace, kind.plural), None
         while page != "":
             call = self._objects.list_namespaced_custom_object
@@ -150,7 +150,7 @@ class Api:
         return _items(self._core.list_namespaced_pod(self.namespace, **options))
 
     def read_log(self, pod: str, container: str, lines: int, size: int) -> bytes:
-        """The last `size` bytes of its last lines. Empty if it has not started, or has gone."""
+        """Return the end of a container's log, or nothing if it has not started or is gone."""
         tail = b""
         with ignoring(HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND):
             response = self._core.read_namespaced_pod_log(
@@ -166,7 +166,7 @@ class Api:
         return _items(call(self.namespace, field_selector=fields, **_RAW_CALL))
 
     def list_workloads(self, labels: str) -> list[Object]:
-        """Kueue's. None if it is not installed."""
+        """List Kueue's Workloads, of which there are none if it is not installed."""
         versions = ("v1beta2", "v1beta1")
         return self._list_optional("kueue.x-k8s.io", versions, "workloads", label_selector=labels)
 

@@ -47,7 +47,7 @@ class TrainerSettings(Document):
 
 
 class LauncherSettings(Document):
-    """The operator's own image brings the launcher to the pod of a script."""
+    """The operator's own image, which brings the launcher to the pod of a script."""
 
     image: str = "boss-operator"
     image_pull_policy: str = "IfNotPresent"
@@ -59,7 +59,7 @@ class GpuLimits(Document):
     total: int | None = None
     per_namespace: int | None = None
     namespaces: dict[str, int] = {}
-    """In place of `per_namespace`."""
+    """Limits that replace `per_namespace`."""
 
     def of(self, namespace: str) -> int | None:
         return self.namespaces.get(namespace, self.per_namespace)

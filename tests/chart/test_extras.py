@@ -32,19 +32,15 @@ def objects(helm):
     return rendered(helm, VALUES)
 
 
-def test_reused_defaults_give_way_but_a_false_of_ones_own_holds(release, tmp_path):
-    def policies():
-        return len(release.get("networkpolicies")["items"])
-
+def test_an_older_charts_defaults_cannot_be_reused(release, tmp_path):
     (tmp_path / "Chart.yaml").write_text((CHART / "Chart.yaml").read_text())
     shutil.copy(ROOT / "tests/released/7d1a385/values/defaults.yaml", tmp_path / "values.yaml")
     release.install(chart=tmp_path)
     upgrade = ["upgrade", NAME, CHART, "--no-hooks"]
-    assert "policies are on" in release.helm(*upgrade, "--reuse-values").stdout
-    assert policies() == 3
-    assert release.settings()["trainer"]["defaultRequests"].keys() == {"cpu", "memory"}
-    release.helm(*upgrade, "--reset-then-reuse-values", "--set=networkPolicy.enabled=false")
-    assert policies() == 0
+    refused = release.helm(*upgrade, "--reuse-values", check=False)
+    assert "Upgrade with --reset-then-reuse-values" in refused.stderr
+    release.helm(*upgrade, "--reset-then-reuse-values")
+    assert len(release.get("networkpolicies")["items"]) == 3
 
 
 def clients_of_the_servers(objects, team):

@@ -12,7 +12,7 @@ from boss_core.store import StoreRefusedError
 from boss_core.store.s3 import S3Store
 from boss_operator.kube.chart import selftest
 from boss_operator.kube.study.policy_lookup import find_policy
-from boss_operator.kube.tenancy.isolation import trespasses
+from boss_operator.kube.tenancy.isolation import allowed_actions
 from boss_operator.reconcile.spec.policies import NoPolicyError
 from boss_operator.settings import Settings
 from tests.chart.release import EXTERNAL, NAME, Release, job_of, rendered, secrets, settings_of
@@ -110,14 +110,14 @@ def test_a_teams_keys_reach_its_own_files_and_no_others(history, server):
     for one, other in [(history.ours, history.theirs), (history.theirs, history.ours)]:
         root = bucket(server, history.isolated.trials[one])
         own = root.within(one)
-        assert trespasses(own, own, "policy.json") == EVERYTHING
-        assert trespasses(own, root.within(other), "policy.json") == []
-        assert trespasses(own, root, f"{other}/policy.json") == []
+        assert allowed_actions(own, own, "policy.json") == EVERYTHING
+        assert allowed_actions(own, root.within(other), "policy.json") == []
+        assert allowed_actions(own, root, f"{other}/policy.json") == []
 
 
 def test_the_operator_reaches_every_team_and_the_shared_keys_no_longer_work(history, server):
     root = bucket(server, history.isolated.operator)
-    assert trespasses(root, root.within(history.theirs), "policy.json") == EVERYTHING
+    assert allowed_actions(root, root.within(history.theirs), "policy.json") == EVERYTHING
     with pytest.raises(StoreRefusedError, match="InvalidAccessKeyId"):
         bucket(server, SHARED).keys()
 
@@ -149,7 +149,7 @@ def test_helm_test_passes_the_policy_to_copy_and_fails_keys_that_reach_further(
     use(server, history.isolated.operator, monkeypatch)
     monkeypatch.setattr(sys, "argv", ["", f"--operator=http://127.0.0.1:{free_port()}"])
     sys.argv += ["--store=s3://boss/by-hand", "--confined"]
-    with pytest.raises(SystemExit, match="Trials can list, read, write, delete outside"):
+    with pytest.raises(SystemExit, match="can list, read, write, delete outside"):
         selftest.main()
 
 

@@ -12,7 +12,7 @@
 {{- end -}}
 {{- end -}}
 
-{{/* Empty if namespaces share the store's keys. An older chart's values may hold null. */}}
+{{/* Empty if namespaces share the store's keys. */}}
 {{- define "boss.isIsolated" -}}
 {{- if ne (toString .Values.store.isolateNamespaces) "false" }}yes{{ end -}}
 {{- end -}}

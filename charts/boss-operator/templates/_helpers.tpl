@@ -113,15 +113,6 @@ spec:
       storage: {{ .size | quote }}
 {{- end -}}
 
-{{/*
-Not empty if an older chart's defaults have replaced this one's, by --reuse-values or as a copy.
-Those have no `architecture`, or a null where this chart has a default.
-*/}}
-{{- define "boss.hasOlderDefaults" -}}
-{{- $defaults := .Values.trainer.defaults | default dict -}}
-{{- if not (and (hasKey .Values "architecture") (kindIs "bool" $defaults.enabled)) }}yes{{ end -}}
-{{- end -}}
-
 {{/* For a pod that must end, and reach servers in Istio's mesh. Its proxy then ends with it. */}}
 {{- define "boss.nativeSidecar" -}}
 sidecar.istio.io/nativeSidecar: "true"

@@ -34,15 +34,7 @@ trainer:
   {{- end }}
   {{- $defaults := .Values.trainer.defaults | default dict }}
   {{- if ne (toString $defaults.enabled) "false" }}
-  {{- if not (or (hasKey $defaults "requests") (hasKey $defaults "deadlineSeconds")) }}
-  {{- fail "trainer.defaults has no values. Upgrade with --reset-then-reuse-values, not --reuse-values." }}
-  {{- end }}
-  {{- $requests := $defaults.requests | default dict }}
-  {{- /* An older chart's default, for which a usual Kueue queue admits no Job. */}}
-  {{- if and (include "boss.hasOlderDefaults" .) (eq (get $requests "ephemeral-storage" | toString) "2Gi") }}
-  {{- $requests = omit $requests "ephemeral-storage" }}
-  {{- end }}
-  defaultRequests: {{ toJson $requests }}
+  defaultRequests: {{ $defaults.requests | default dict | toJson }}
   {{- with $defaults.deadlineSeconds }}
   defaultDeadlineSeconds: {{ int64 . }}
   {{- end }}

@@ -1,4 +1,8 @@
 {{- /* Values that contradict each other. values.schema.json checks each one alone. */ -}}
+{{- if not (hasKey .Values "architecture") -}}
+  {{- fail "--reuse-values has replaced this chart's defaults with an older one's, which are less safe. Upgrade with --reset-then-reuse-values" -}}
+{{- end -}}
+
 {{- $all := has "*" (.Values.watchNamespaces | default list) -}}
 {{- if and $all (gt (len .Values.watchNamespaces) 1) -}}
   {{- fail "watchNamespaces is either [\"*\"] or a list of names" -}}

@@ -24,7 +24,7 @@ spec:
       {{- end }}
 {{- end -}}
 
-{{- if or (ne (toString .Values.networkPolicy.enabled) "false") (include "boss.hasOlderDefaults" .) }}
+{{- if ne (toString .Values.networkPolicy.enabled) "false" }}
 {{- $peers := dict }}
 {{- range list "operator" "dashboard" "backup" "relay" "test" }}
 {{- $labels := include "boss.selector" (list $ .) | fromYaml }}

@@ -1,3 +1,5 @@
+"""The operator's entry point."""
+
 import logging
 import os
 import signal
@@ -16,7 +18,7 @@ from boss_operator.settings import Settings
 _log = logging.getLogger("boss_operator")
 
 THREADS = 16
-LOOKOUTS = 4
+POLLERS = 4
 
 
 def main() -> None:
@@ -43,13 +45,13 @@ def main() -> None:
         )
         controller.take_ledger(storage)
 
-    for task in (open_ledger, *[controller.work] * THREADS, *[controller.lookout.work] * LOOKOUTS):
+    for task in (open_ledger, *[controller.work] * THREADS, *[controller.poller.work] * POLLERS):
         threading.Thread(target=task, daemon=True).start()
     watch(controller.queue, settings, controller.retained.note_deletion)
 
 
 def _die(error: BaseException | None) -> None:
-    """If a thread dies, exit: the process would pass its probes and do no work."""
+    """Exit, as a process with a dead thread would pass its probes and do no work."""
     _log.critical("Stopping", exc_info=error)
     os._exit(1)
 

@@ -1,4 +1,4 @@
-"""The loop: gives each resource on the queue its turn, backs off after errors, and resyncs."""
+"""The control loop: syncs each resource on the queue, backs off after errors, and relists."""
 
 import contextlib
 import logging
@@ -23,11 +23,11 @@ from boss_operator.settings import Settings
 
 _log = logging.getLogger(__name__)
 
-_SURVEY = Entry("", "", "")  # its turn is a look at all studies, in case a watch has missed one
+_RELIST = Entry("", "", "")  # lists all studies, in case a watch has missed an event
 _BACKUP = Entry("backup", "", "")
-_RETAINED = Entry("retained", "", "")  # its turn is for the studies that have no resource
-SURVEY_SECONDS = 20
-AFTER_DELETION_SECONDS = 2  # so that many deletions share a turn
+_RETAINED = Entry("retained", "", "")  # syncs the studies that have no resource
+RELIST_SECONDS = 20
+AFTER_DELETION_SECONDS = 2  # so that many deletions share a sync
 STUCK_SECONDS = 1800
 _MAX_BACKOFF_SECONDS = 30
 
@@ -38,21 +38,21 @@ class Controller:
         self._connection = connection
         self._namespaces = settings.namespaces or [""]
         self._syncer = Syncer(settings, wake=self.queue.add)
-        self.lookout = self._syncer.lookout
+        self.poller = self._syncer.poller
         self.retained = RetainedStudies(connection, settings)
         self._storage: BaseStorage | None = None
         self._outage: Fault | None = None
         self._errors: Counter[Entry] = Counter()
         self._versions: dict[Entry, str] = {}
-        self._surveyed_at: float | None = None
-        self.queue.add(_SURVEY)
+        self._listed_at: float | None = None
+        self.queue.add(_RELIST)
         release = settings.release
         self._backups = backups.BackupWatch(Api(connection, release.namespace), release.backup)
         if release.backup:
             self.queue.add(_BACKUP)
 
     def wait_for_ledger(self, problem: str | None) -> None:
-        """If `problem` is None, another operator holds the lock and writes the statuses."""
+        """Record why the ledger is not open. None means that another operator has the lock."""
         self._outage = _database_fault(problem) if problem else None
 
     def take_ledger(self, storage: BaseStorage) -> None:
@@ -63,13 +63,13 @@ class Controller:
     def why_not_ready(self) -> str | None:
         if self._storage is None:
             return self._outage.message if self._outage else "Waiting for the ledger."
-        if self._surveyed_at is None or time.monotonic() > self._surveyed_at + 3 * SURVEY_SECONDS:
+        if self._listed_at is None or time.monotonic() > self._listed_at + 3 * RELIST_SECONDS:
             return "The loop has not been able to list the studies lately."
         return None
 
     def why_not_alive(self) -> str | None:
-        """An outage of Postgres or S3 does not count, as a restart would not cure it."""
-        stuck = max(self.queue.longest_turn(), self.queue.delay()) > STUCK_SECONDS
+        """Return why to restart. An outage does not count, as a restart would not fix it."""
+        stuck = max(self.queue.longest_running(), self.queue.delay()) > STUCK_SECONDS
         return "The loop is stuck." if stuck else None
 
     def work(self) -> None:
@@ -77,7 +77,7 @@ class Controller:
             entry = self.queue.take()
             logs.current_study.set(str(entry).strip("/") or None)
             try:
-                delay = self._survey() if entry == _SURVEY else self._turn(entry)
+                delay = self._relist() if entry == _RELIST else self._process(entry)
                 del self._errors[entry]
             except Exception as error:
                 delay = self._back_off(entry, error)
@@ -85,28 +85,28 @@ class Controller:
                 self.queue.add(entry, delay)
             self.queue.done(entry)
 
-    def _turn(self, entry: Entry) -> float | None:
+    def _process(self, entry: Entry) -> float | None:
         if entry == _BACKUP:
             self._backups.check()
             return backups.CHECK_SECONDS
         if entry == _RETAINED:
-            return self.retained.tend(self._storage) if self._storage else None
+            return self.retained.sync(self._storage) if self._storage else None
         api, resource = self._fetch(entry)
         if resource is None:
             self.queue.add(_RETAINED, AFTER_DELETION_SECONDS)
             self._syncer.forget(entry)
             self._versions.pop(entry, None)
             metrics.STUDIES.forget(entry)
-            return RESYNC_SECONDS if self._syncer.gates.end_turn(entry, api) else None
+            return RESYNC_SECONDS if self._syncer.quotas.end_sync(entry, api) else None
         self._versions[entry] = resource["metadata"]["resourceVersion"]
         if self._storage is None:
             if outage := self._outage:
                 self._syncer.block(entry, api, resource, outage)
             return RESYNC_SECONDS
         key = f"{entry.namespace}/{identity.study_id(resource)}"
-        with self.retained.left_alone(key), metrics.PASS_SECONDS.time():
+        with self.retained.locked(key), metrics.PASS_SECONDS.time():
             delay = self._syncer.sync(entry, api, resource, self._storage)
-            holds_gpus = self._syncer.gates.end_turn(entry, api)
+            holds_gpus = self._syncer.quotas.end_sync(entry, api)
         return RESYNC_SECONDS if holds_gpus and delay != 0 else delay
 
     def _back_off(self, entry: Entry, error: Exception) -> float:
@@ -116,7 +116,7 @@ class Controller:
         self._errors[entry] += 1
         if entry.name:
             with contextlib.suppress(Exception):  # or its GPUs would stay counted
-                self._syncer.gates.end_turn(entry, Api(self._connection, entry.namespace))
+                self._syncer.quotas.end_sync(entry, Api(self._connection, entry.namespace))
         if entry.name and self._errors[entry] > 1:
             with contextlib.suppress(Exception):  # the API server may be what is down
                 api, resource = self._fetch(entry)
@@ -128,7 +128,7 @@ class Controller:
         api = Api(self._connection, entry.namespace)
         return api, api.get_study(KINDS[entry.kind], entry.name)
 
-    def _survey(self) -> float:
+    def _relist(self) -> float:
         found: dict[Entry, str] = {}
         for namespace in self._namespaces:
             try:
@@ -142,8 +142,8 @@ class Controller:
                 _log.warning("No access to the namespace %s. Has it been deleted?", namespace)
         for entry, _ in found.items() ^ self._versions.copy().items():
             self.queue.add(entry)
-        self._surveyed_at = time.monotonic()
-        return SURVEY_SECONDS
+        self._listed_at = time.monotonic()
+        return RELIST_SECONDS
 
 
 def _fault_of(error: Exception) -> Fault:

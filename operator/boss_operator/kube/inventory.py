@@ -24,7 +24,7 @@ _HEADINGS = ("namespace", "id", "ledger-rows", "files", "bytes", "expires")
 def inventory(
     connection: ApiClient, settings: Settings, storage: BaseStorage
 ) -> Iterator[tuple[object, ...]]:
-    """Yield a row for each, whether it is in the ledger, in the store or in both."""
+    """Yield a row for each study that is in the ledger or the store, and has no resource."""
     root, rows = open_store(settings.store.uri), Counter[str]()
     for name in ledger.optuna_names(storage):
         rows[name.rpartition("/")[0]] += storage.get_n_trials(storage.get_study_id_from_name(name))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Entry(NamedTuple):
-    """A resource of any kind, as the work queue knows it."""
+    """The key of a resource of any kind."""
 
     kind: str
     namespace: str
@@ -23,7 +23,7 @@ class WorkQueue:
         self._taken: dict[Entry, float] = {}
 
     def add(self, entry: Entry, delay: float = 0) -> None:
-        """If the entry is already waiting, the earlier time holds."""
+        """Queue the entry. If it is already waiting, the earlier time holds."""
         due = time.monotonic() + delay
         with self._changed:
             self._due[entry] = min(due, self._due.get(entry, due))
@@ -48,12 +48,12 @@ class WorkQueue:
             self._changed.notify()
 
     def delay(self) -> float:
-        """How long the most overdue entry has waited for a worker."""
+        """Return how long the most overdue entry has waited for a worker."""
         with self._changed:
             return max([0, *(time.monotonic() - due for due, _ in self._free())])
 
-    def longest_turn(self) -> float:
-        """How long a worker has had the entry that was taken first."""
+    def longest_running(self) -> float:
+        """Return how long a worker has had the entry that was taken first."""
         with self._changed:
             return max([0, *(time.monotonic() - taken for taken in self._taken.values())])
 

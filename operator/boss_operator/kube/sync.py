@@ -1,4 +1,4 @@
-"""One turn for one resource: its identity, its finalizer, a pass of its reconciler, its status."""
+"""Syncs one resource: its id, its finalizer, a pass of its reconciler and its status."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from optuna.storages import BaseStorage
 from boss_core.api import reasons
 from boss_core.api.resources import KINDS
 from boss_core.store import Store, open_store
-from boss_operator.kube.gpus.quota import Gates
+from boss_operator.kube.gpus.quota import GpuQuotas
 from boss_operator.kube.queue import Entry
 from boss_operator.kube.retention import deletion, ttl
 from boss_operator.kube.study import events, identity, status_writer
 from boss_operator.kube.study.policy_lookup import find_policy
 from boss_operator.kube.tenancy.key_check import CHECKING
 from boss_operator.kube.tenancy.tenants import Tenants
-from boss_operator.kube.worker_poller import Lookout
+from boss_operator.kube.worker_poller import WorkerPoller
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
 from boss_operator.ledger.records import Fault, Holder
@@ -47,27 +47,27 @@ class _Loaded:
 
 class Syncer:
     def __init__(self, settings: Settings, wake: Callable[[Entry], None]) -> None:
-        self.lookout = Lookout(wake)
-        self.gates = Gates(settings, wake)
+        self.poller = WorkerPoller(wake)
+        self.quotas = GpuQuotas(settings, wake)
         self._settings = settings
         self._wake = wake
         self._store = open_store(settings.store.uri)
-        self._claims = identity.Claims()
+        self._holders = identity.Holders()
         self._tenants = Tenants(settings)
         self._loaded: dict[Entry, _Loaded] = {}
 
     def forget(self, entry: Entry) -> None:
         self._loaded.pop(entry, None)
-        self.lookout.forget(entry)
+        self.poller.forget(entry)
 
     def sync(self, entry: Entry, api: Api, resource: Object, storage: BaseStorage) -> float | None:
-        """Returns the seconds until the next turn, or None to wait for an event."""
+        """Return the seconds until the next sync, or None to wait for an event."""
         if resource["metadata"].get("deletionTimestamp"):
             self.forget(entry)  # the garbage collector takes the Jobs
             return self._finalize(entry, api, resource, storage)
         wanted = deletion.wants_finalizer(resource)
         if identity.study_id(resource) is None:
-            identity.stamp(api, resource)
+            identity.assign_id(api, resource)
         elif wanted != deletion.has_finalizer(resource):
             deletion.set_finalizer(api, resource, present=wanted)
         elif not ttl.advance(api, resource, self._settings.ttl_seconds):
@@ -77,10 +77,10 @@ class Syncer:
         return 0
 
     def block(self, entry: Entry, api: Api, resource: Object, fault: Fault) -> None:
-        """Shows the fault in the status. An overdue deletion goes ahead and keeps its data."""
+        """Show the fault in the status. An overdue deletion goes ahead and keeps its data."""
         if not resource["metadata"].get("deletionTimestamp"):
             if identity.study_id(resource) is None:
-                identity.stamp(api, resource)
+                identity.assign_id(api, resource)
             else:
                 status_writer.report_blocked(api, resource, self._store_of(entry, resource), fault)
         elif deletion.has_finalizer(resource) and deletion.is_overdue(resource):
@@ -92,12 +92,12 @@ class Syncer:
         self, entry: Entry, api: Api, resource: Object, storage: BaseStorage
     ) -> float | None:
         kind, metadata = KINDS[entry.kind], resource["metadata"]
-        if rival := self._rival(entry, api, resource, storage):
+        if holder := self._other_holder(entry, api, resource, storage):
             self.forget(entry)
-            message = f"{kind.name} {rival} has this study id. Delete it, or change spec.studyId."
+            message = f"{kind.name} {holder} has this study id. Delete it, or change spec.studyId."
             self.block(entry, api, resource, Fault.configuration(reasons.STUDY_ID_IN_USE, message))
             return RESYNC_SECONDS
-        if refusal := self._hold_back(entry, api, resource, storage):
+        if refusal := self._check_tenant(entry, api, resource, storage):
             return _CHECK_SECONDS if refusal == CHECKING else RESYNC_SECONDS
 
         loaded = self._load(entry, api, resource, storage)
@@ -126,7 +126,7 @@ class Syncer:
         finally:
             while loaded.notices:
                 events.post(api, resource, loaded.notices.pop(0))
-        self.lookout.watch(entry, loaded.runner.workers)
+        self.poller.watch(entry, loaded.runner.workers)
         warning = forgotten_gpu(resources, self._settings.trainer.resources)
         if warning and not study.gpus:
             status = status.replace(warnings=[warning, *(status.warnings or [])])
@@ -139,7 +139,7 @@ class Syncer:
             return min(max(grace, 60), _LONGEST_WAIT_FOR_CLEANUP)
         return None
 
-    def _hold_back(
+    def _check_tenant(
         self, entry: Entry, api: Api, resource: Object, storage: BaseStorage
     ) -> Fault | None:
         """Keep the study from running unless its namespace's store keys are its own."""
@@ -159,7 +159,7 @@ class Syncer:
         return fault
 
     def _find_earlier(self, entry: Entry, api: Api, name: str) -> tuple[str, Store]:
-        """The name of a resource or, if there is none, the id of a study that was retained."""
+        """Return the key and store of the resource, or else the retained study, of that name."""
         if name == entry.name:
             raise inheritance.CannotContinueError("A study cannot continue from itself.")
         key = f"{entry.namespace}/{name}"
@@ -185,14 +185,16 @@ class Syncer:
         deletion.set_finalizer(api, resource, present=False)
         return RESYNC_SECONDS
 
-    def _rival(self, entry: Entry, api: Api, resource: Object, storage: BaseStorage) -> str | None:
+    def _other_holder(
+        self, entry: Entry, api: Api, resource: Object, storage: BaseStorage
+    ) -> str | None:
         key = _key(entry, resource)
 
         def recorded() -> str | None:
             holder = ledger.holder_of(storage, key, METHODS[entry.kind].layout)
             return holder.name if holder else None
 
-        return self._claims.rival(api, resource, key, recorded)
+        return self._holders.acquire(api, resource, key, recorded)
 
     def _load(self, entry: Entry, api: Api, resource: Object, storage: BaseStorage) -> _Loaded:
         owner = self._owner(entry, resource)
@@ -214,7 +216,7 @@ class Syncer:
 
     def _runner(self, entry: Entry, api: Api, resource: Object) -> JobRunner:
         owner, store = self._owner(entry, resource), self._store_of(entry, resource)
-        return JobRunner(api, owner, self._settings, store, self.gates.of(entry, api))
+        return JobRunner(api, owner, self._settings, store, self.quotas.of(entry, api))
 
     def _owner(self, entry: Entry, resource: Object) -> Owner:
         uri = self._store.uri_of(_key(entry, resource))

@@ -16,7 +16,7 @@ _CHILDREN = [("batch", "v1", "jobs"), ("", "v1", "pods")]
 
 
 def watch(queue: WorkQueue, settings: Settings, on_deletion: Callable[[Object], None]) -> None:
-    """Returns when the process is asked to stop."""
+    """Watch studies, Jobs and pods until the process is asked to stop."""
     registry = kopf.OperatorRegistry()
     options = kopf.OperatorSettings()
     options.scanning.disabled = True  # it needs cluster-wide RBAC

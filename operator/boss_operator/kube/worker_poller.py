@@ -9,7 +9,7 @@ from boss_operator.runners.workers.pool import WorkerPool
 _PAUSE_AFTER_FAILURE = 5
 
 
-class Lookout:
+class WorkerPoller:
     def __init__(self, wake: Callable[[Entry], None]) -> None:
         self._wake = wake
         self._queue = WorkQueue()

@@ -1,4 +1,4 @@
-"""What a study's runner asks before it takes GPUs, where studies have to share them."""
+"""The quota that a study's runner asks before it takes GPUs."""
 
 from datetime import timedelta
 from typing import Protocol
@@ -6,17 +6,17 @@ from typing import Protocol
 from boss_operator.ledger.records import Fault
 
 
-class GpuGate(Protocol):
-    def take(self, gpus: int) -> Fault | None:
-        """None if a Job with so many may be made now. Otherwise the study waits in line."""
+class GpuQuota(Protocol):
+    def acquire(self, gpus: int) -> Fault | None:
+        """Reserve the GPUs of a Job, or return why the study has to wait for them."""
 
-    def should_give_up(self, gpus: int, held_for: timedelta) -> bool:
+    def should_release(self, gpus: int, held_for: timedelta) -> bool:
         """Whether a worker should make way for a study that waits."""
 
 
-class OpenGate:
-    def take(self, gpus: int) -> None:
+class NoQuota:
+    def acquire(self, gpus: int) -> None:
         return None
 
-    def should_give_up(self, gpus: int, held_for: timedelta) -> bool:
+    def should_release(self, gpus: int, held_for: timedelta) -> bool:
         return False

@@ -62,7 +62,7 @@ class Operator:
 @pytest.fixture
 def operator(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(kube_config, "KUBE_CONFIG_DEFAULT_LOCATION", str(cluster.kubeconfig))
-    monkeypatch.setattr(loop, "SURVEY_SECONDS", 0.5)
+    monkeypatch.setattr(loop, "RELIST_SECONDS", 0.5)
     operator = Operator(cluster, tmp_path / "store")
     yield operator
     operator.stop()

@@ -51,7 +51,7 @@ class Team:
         """Whether the ledger still has it after a turn now, and one after each wait."""
         for wait in (0, *days):
             self.rig.seconds += wait * DAY
-            self.retained.tend(self.rig.storage)
+            self.retained.sync(self.rig.storage)
         return bool(self.rig.storage.get_all_studies())
 
     def folders(self):
@@ -102,9 +102,9 @@ def test_spare_files_go_after_the_grace_period_with_no_time_to_live(team):
     assert team.inventory()[0][-1] == "never"
 
 
-@pytest.mark.parametrize("had_a_turn", [True, False])
-def test_the_annotation_outlives_the_resource(team, had_a_turn):
-    if had_a_turn:
+@pytest.mark.parametrize("was_synced", [True, False])
+def test_the_annotation_outlives_the_resource(team, was_synced):
+    if was_synced:
         team.rig.holder = team.rig.holder.replace(keep=True)
         team.rig.reconcile()
     else:
@@ -140,7 +140,7 @@ def test_the_clock_starts_again_if_it_has_had_another_resource(team, is_restored
     dump = copy.deepcopy(team.rig.storage)
     team.rig.holder = Holder(name="study", uid="second")
     team.rig.restart()
-    with team.retained.left_alone(team.rig.key):
+    with team.retained.locked(team.rig.key):
         team.rig.reconcile()
     assert deletion.read_overview(team.rig.store).retention is None
     if is_restored:

@@ -7,34 +7,12 @@ SHARED, ISOLATED = Keys("a", "b", isolated=False), Keys("c", "d", isolated=True)
 OF_A_TEAM = ISOLATED.of_namespace("team")
 
 
-@pytest.mark.parametrize(
-    ("current", "trials", "isolate", "expected"),
-    [
-        (None, SHARED, False, SHARED),
-        (SHARED, None, False, SHARED),
-        (SHARED, SHARED, False, SHARED),
-        (ISOLATED, OF_A_TEAM, True, ISOLATED),
-        (ISOLATED, SHARED, True, ISOLATED),  # the Job was cut short
-    ],
-)
-def test_keys_stay_unless_the_value_asks_for_a_change(current, trials, isolate, expected):
-    assert operators_keys(current, trials, isolate=isolate) == expected
-
-
-@pytest.mark.parametrize(
-    ("current", "trials", "isolate", "isolated"),
-    [
-        (None, None, True, True),
-        (None, None, False, False),
-        (None, SHARED, True, True),
-        (None, OF_A_TEAM, True, True),  # the admin Secret was deleted
-        (ISOLATED, OF_A_TEAM, False, False),
-    ],
-)
-def test_new_keys_are_isolated_unless_the_value_is_false(current, trials, isolate, isolated):
-    keys = operators_keys(current, trials, isolate=isolate)
-    assert keys.isolated == isolated
-    assert keys.secret not in {old.secret for old in (SHARED, ISOLATED, OF_A_TEAM)}
+@pytest.mark.parametrize("current", [SHARED, ISOLATED])
+def test_keys_stay_unless_the_value_asks_for_a_change(current):
+    assert operators_keys(current, isolate=current.isolated) == current
+    changed = operators_keys(current, isolate=not current.isolated)
+    assert changed.isolated != current.isolated
+    assert changed.secret != current.secret
 
 
 def test_the_operator_hides_a_namespaces_keys_in_what_a_trainer_prints():

@@ -7,7 +7,7 @@ import pytest
 from kubernetes.config import kube_config
 
 from boss_core.store import FolderStore
-from boss_operator.kube.gpus.quota import Gates
+from boss_operator.kube.gpus.quota import GpuQuotas
 from boss_operator.kube.queue import Entry
 from boss_operator.kube_api import Api, RefusedError, connect
 from boss_operator.methods.boss import suggest as boss
@@ -46,9 +46,9 @@ class Namespace:
         work = started(preparation.next_try(spec, None) if prepares else boss.next_trial(spec, []))
         work = work.with_attempt(key=f"{work.title}/{len(self.api.list_jobs(''))}")
         limited = {"namespaces": [self.cluster.namespace], "gpuLimits": {"total": gpu_limit}}
-        gates = Gates(Settings.model_validate(SETTINGS.to_dict() | limited), lambda _: None)
-        gate = gates.of(Entry("BossStudy", self.cluster.namespace, "study"), self.api)
-        runner = JobRunner(self.api, self.owner, SETTINGS, self.store, gate)
+        quotas = GpuQuotas(Settings.model_validate(SETTINGS.to_dict() | limited), lambda _: None)
+        quota = quotas.of(Entry("BossStudy", self.cluster.namespace, "study"), self.api)
+        runner = JobRunner(self.api, self.owner, SETTINGS, self.store, quota)
         runner.start(work, spec)
         jobs = {job["metadata"]["name"]: job for job in self.api.list_jobs("")}
         return runner, jobs[build_jobs(work, spec, self.owner, SETTINGS)[0]["metadata"]["name"]]

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from boss_operator.runners.jobs.observation import (
-    OBSTACLE_DEADLINE,
+    BLOCKED_DEADLINE,
     START_DEADLINE,
     lease_of,
     observe,
@@ -99,8 +99,8 @@ def test_a_job_that_a_queue_suspends_is_waiting_or_preempted():
 @pytest.mark.parametrize(
     ("fields", "waited", "expected"),
     [
-        ({"trainer": {"waiting": {"reason": "ErrImagePull"}}}, OBSTACLE_DEADLINE, "Ended Config"),
-        ({"trainer": CREATING}, OBSTACLE_DEADLINE, "Waiting"),
+        ({"trainer": {"waiting": {"reason": "ErrImagePull"}}}, BLOCKED_DEADLINE, "Ended Config"),
+        ({"trainer": CREATING}, BLOCKED_DEADLINE, "Waiting"),
         ({"trainer": CREATING}, START_DEADLINE, "Ended Infrastructure StartTimedOut"),
         ({"trainer": CREATING, "init": RUNNING}, START_DEADLINE, "Waiting"),
         ({"trainer": CREATING, "init": FETCHED_DATA}, START_DEADLINE, "Waiting"),

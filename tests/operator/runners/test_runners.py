@@ -11,7 +11,7 @@ from boss_operator.kube_api import Api, connect
 from boss_operator.methods.boss import suggest as boss
 from boss_operator.reconcile.attempts import results
 from boss_operator.runners import Observation
-from boss_operator.runners.gpu_quota import OpenGate
+from boss_operator.runners.gpu_quota import NoQuota
 from boss_operator.runners.jobs import runner as job_runners
 from boss_operator.runners.jobs.job_builder import Owner
 from boss_operator.runners.jobs.runner import JobRunner
@@ -105,7 +105,7 @@ def test_a_job_that_finds_no_node_makes_way_for_another_study(job_runner, monkey
     runner.start(
         WORK, frozen_spec(podTemplate=refused, resources={"limits": {"nvidia.com/gpu": 1}})
     )
-    monkeypatch.setattr(OpenGate, "should_give_up", lambda *_: True)
+    monkeypatch.setattr(NoQuota, "should_release", lambda *_: True)
     assert runner.observe()[KEY].state == "Waiting"
     monkeypatch.setattr(job_runners, "_TIME_TO_BE_PLACED", timedelta())
     assert runner.observe()[KEY].fault.reason == "Preempted"

@@ -51,7 +51,7 @@ class Cluster:
         jobs = {n: WorkerJob(self._seen(p), p.revision, True, 1) for n, p in self.pods.items()}
         return self.pool.observe(jobs)
 
-    def should_give_up(self, _gpus, _held_for):
+    def should_release(self, _gpus, _held_for):
         return self.is_contended
 
     def leases(self):

@@ -31,7 +31,7 @@ class Secrets:
         self._labels = {f"{GROUP}/release": release}
 
     def create(self, namespace: str, name: str, data: dict[str, str]) -> bool:
-        """Returns whether it had to be created."""
+        """Create the Secret unless it exists, and return whether it was created."""
         try:
             self._core.create_namespaced_secret(
                 namespace, self._secret(name, data), _request_timeout=_TIMEOUT
@@ -60,7 +60,7 @@ class Secrets:
         try:
             return Keys.from_secret(data)
         except KeyError as error:
-            _give_up(f"The Secret {namespace}/{name} has no {error}. Fix it, or delete it.")
+            _fail(f"The Secret {namespace}/{name} has no {error}. Fix it, or delete it.")
 
     def _secret(self, name: str, data: dict[str, str]) -> kube_api.Object:
         return {"metadata": {"name": name, "labels": self._labels}, "stringData": data}
@@ -85,9 +85,7 @@ def main() -> None:
         for section, claim in args.claims.items()
     ]
     if any(problems):
-        _give_up(
-            *filter(None, problems), "Then run the command again, as `helm upgrade --install`."
-        )
+        _fail(*filter(None, problems), "Then run the command again, as `helm upgrade --install`.")
     cluster = Secrets(core, args.release)
     if args.postgres:
         host = f"{args.postgres}.{args.namespace}.svc"
@@ -97,7 +95,7 @@ def main() -> None:
         _write_store_keys(cluster, args)
 
 
-def _give_up(*lines: str) -> NoReturn:
+def _fail(*lines: str) -> NoReturn:
     """Exit with the code that the Job does not retry."""
     print(*lines, sep="\n", file=sys.stderr)
     sys.exit(EXIT_MISCONFIGURED)
@@ -105,8 +103,7 @@ def _give_up(*lines: str) -> NoReturn:
 
 def _write_store_keys(cluster: Secrets, args: argparse.Namespace) -> None:
     admin, namespaces = f"{args.store}-admin", [args.namespace, *args.team]
-    current, trials = (cluster.read_keys(args.namespace, name) for name in (admin, args.store))
-    keys = operators_keys(current, trials, isolate=args.isolate)
+    keys = operators_keys(cluster.read_keys(args.namespace, admin), isolate=args.isolate)
     awaited = {
         f"identities-{args.revision}": identity_file(keys, namespaces, args.policy),
         f"revision-{args.revision}": args.revision,

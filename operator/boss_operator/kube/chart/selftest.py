@@ -8,7 +8,7 @@ import urllib.request
 
 from boss_core.store import MissingError, StoreError, open_store
 from boss_operator.kube.chart.store_leaks import leaks
-from boss_operator.kube.tenancy.isolation import trespasses
+from boss_operator.kube.tenancy.probe import reach_of_keys
 
 
 def operator_problem(url: str) -> str | None:
@@ -35,14 +35,12 @@ def store_problem(uri: str) -> str | None:
 
 
 def isolation_problem(uri: str) -> str | None:
-    neighbour = f"{uri}.helm-test"  # no namespace has a dot in its name
+    root, _, namespace = uri.rpartition("/")
     try:
-        allowed = trespasses(open_store(uri), open_store(neighbour))
+        reach = reach_of_keys(open_store(root), namespace, [])
     except StoreError as error:
         return f"Could not check that namespaces are kept apart. {error}"
-    if allowed:
-        return f"Trials can {', '.join(allowed)} outside {uri}/. Limit their keys to that folder."
-    return None
+    return reach and f"{reach} Limit them to that folder."
 
 
 def server_problem(uri: str) -> str | None:

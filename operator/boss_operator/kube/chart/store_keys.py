@@ -10,7 +10,7 @@ from typing import Any, Self
 from boss_core.redaction import SECRET_PREFIX
 
 _ID, _SECRET = "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"
-# Marks keys that no team has seen. After a rollback, the older Job stays isolated by it.
+# Marks keys that no team has seen.
 _ISOLATED = "BOSS_ISOLATED"
 
 
@@ -30,17 +30,15 @@ class Keys:
         return {_ID: self.key_id, _SECRET: self.secret} | mark
 
     def of_namespace(self, namespace: str) -> "Keys":
-        """Derived, so that the Job need read no Secret outside the release's namespace."""
+        """Derive a namespace's keys, so that the Job need not read its Secrets."""
         if not self.isolated:
             return self
         digits = hmac.digest(self.secret.encode(), namespace.encode(), "sha256").hex()
         return Keys(digits[:20], digits[20:], isolated=True)
 
 
-def operators_keys(current: Keys | None, trials: Keys | None, *, isolate: bool) -> Keys:
-    """Return the keys that exist, unless `isolate` differs. An older release had only `trials`."""
-    if current is None and trials and not trials.isolated:
-        current = trials
+def operators_keys(current: Keys | None, *, isolate: bool) -> Keys:
+    """Return the keys that exist, or new ones if `isolate` has changed."""
     if current and current.isolated == isolate:
         return current
     # New ones, as every namespace has seen the shared keys.
@@ -58,7 +56,7 @@ def marked_keys(env: Mapping[str, str], namespaces: Iterable[str]) -> dict[str, 
 
 
 def identity_file(operator: Keys, namespaces: Iterable[str], policy: str) -> str:
-    """`policy` is an IAM policy in which NAMESPACE stands for each name."""
+    """Return SeaweedFS's identity file. NAMESPACE in the IAM `policy` stands for each name."""
     identities, policies = [_identity("operator", operator, actions=["Admin"])], []
     for namespace in namespaces if operator.isolated else []:
         name = f"namespace-{namespace}"  # SeaweedFS gives some names a meaning, as `anonymous`

@@ -33,7 +33,7 @@ def leaks(uri: str) -> list[str]:
 
 
 def _follows_dots(client: "S3Client", bucket: str, folder: str) -> bool:
-    """To S3, `..` is a name like any other, so two paths to one place are two keys."""
+    """Whether the server resolves `..` in a key. To S3 it is a name like any other."""
     outside = f"{folder.rpartition('/')[2]}.helm-test-{secrets.token_hex(8)}"
     key, same_place = f"{folder}/../{outside}", f"{folder}/.helm-test/../../{outside}"
     try:
@@ -50,7 +50,7 @@ def _follows_dots(client: "S3Client", bucket: str, folder: str) -> bool:
 
 
 def _lists_past_the_prefix(client: "S3Client", bucket: str, folder: str) -> bool:
-    """A policy sees only a listing's prefix, so the server must return nothing beyond it."""
+    """Whether a listing goes beyond its prefix, which is all that a policy sees of it."""
     place = f"{folder}/.helm-test/{secrets.token_hex(8)}"
     client.put_object(Bucket=bucket, Key=f"{place}/c", Body=b"")
     try:
@@ -66,7 +66,7 @@ def _lists_past_the_prefix(client: "S3Client", bucket: str, folder: str) -> bool
 
 
 def _raise_unless_refused(error: ClientError) -> None:
-    """A server that is busy or failing has shown nothing."""
+    """Raise if the server was busy or failing, which proves nothing."""
     status = error.response["ResponseMetadata"]["HTTPStatusCode"]
     if status != _NOT_IMPLEMENTED and (status >= 500 or status in (408, 429)):
         raise error

@@ -14,7 +14,7 @@ from boss_operator.kube.queue import Entry
 from boss_operator.ledger.records import Fault
 from boss_operator.settings import GpuLimits
 
-TURN = timedelta(minutes=5)  # of a worker, among studies that have equal claims
+TIME_SLICE = timedelta(minutes=5)  # of a worker, among studies that have equal claims
 _HALF_LIFE_SECONDS = 1800
 _FORGOTTEN_SECONDS = 60  # a study that waits asks again at each pass
 
@@ -24,33 +24,33 @@ Rank = tuple[int, float, int, float]
 @dataclass
 class _Study:
     held: int = 0
-    leaving: int = 0
+    terminating: int = 0
     """Those of `held` whose Jobs have been deleted."""
-    lately: float = 0
+    recent_usage: float = 0
     wants: int = 0
     asked_at: float = 0
 
 
-class Shares:
+class FairShare:
     def __init__(self, limits: GpuLimits, monotonic: Callable[[], float] = time.monotonic) -> None:
         self._limits = limits
         self._monotonic = monotonic
         self._studies: dict[Entry, _Study] = {}
-        self._aged_at = monotonic()
+        self._decayed_at = monotonic()
 
     def held_by(self, entry: Entry) -> int:
         return self._studies.get(entry, _Study()).held
 
-    def note(self, entry: Entry, held: int, leaving: int = 0) -> None:
-        self._age()
+    def record(self, entry: Entry, held: int, terminating: int = 0) -> None:
+        self._decay()
         study = self._studies.setdefault(entry, _Study())
-        study.held, study.leaving = held, leaving
+        study.held, study.terminating = held, terminating
 
     def stop_waiting(self, entry: Entry) -> None:
         self._studies.get(entry, _Study()).wants = 0
 
-    def take(self, entry: Entry, gpus: int) -> Fault | None:
-        self._age()
+    def acquire(self, entry: Entry, gpus: int) -> Fault | None:
+        self._decay()
         own, total = self._limits.of(entry.namespace), self._limits.total
         if (most := min((n for n in (own, total) if n is not None), default=gpus)) < gpus:
             message = (
@@ -72,10 +72,10 @@ class Shares:
         return Fault.infrastructure(reasons.GPU_LIMIT, f"It waits for a GPU, as {why}.")
 
     def due(self) -> list[Entry]:
-        """Those that may take what they want. None passes one that waits for several GPUs."""
+        """Return the studies that may acquire now. None overtakes one that needs several GPUs."""
         due: list[Entry] = []
         closed: set[str] = set()
-        for entry in self._line():
+        for entry in self._queue():
             if entry.namespace in closed:
                 continue
             wanted = [self._studies[e].wants for e in (*due, entry)]
@@ -90,11 +90,11 @@ class Shares:
                 break
         return due
 
-    def should_give_up(self, entry: Entry, gpus: int, held_for: timedelta) -> bool:
-        """Whether, without them, the study would be behind one that they are kept from."""
-        self._age()
+    def should_release(self, entry: Entry, gpus: int, held_for: timedelta) -> bool:
+        """Whether these GPUs keep a study waiting that has the better claim to them."""
+        self._decay()
         ours = self._rank(entry, without=gpus)
-        heads = {other.namespace: other for other in reversed(self._line())}
+        heads = {other.namespace: other for other in reversed(self._queue())}
         for other in heads.values():  # none passes the first of its namespace
             wants, is_neighbour = self._studies[other].wants, other.namespace == entry.namespace
             has_own_room = self._fits(wants, other.namespace, soon=True)
@@ -103,14 +103,18 @@ class Shares:
                 continue
             theirs = self._rank(other)
             # Studies of one namespace are compared by what they have, and others by namespace.
-            count, lately = (2, 3) if is_neighbour else (0, 1)
+            count, usage = (2, 3) if is_neighbour else (0, 1)
             if theirs[count] < ours[count]:
                 return True
-            if theirs[count] == ours[count] and theirs[lately] < ours[lately] and held_for > TURN:
+            if (
+                theirs[count] == ours[count]
+                and theirs[usage] < ours[usage]
+                and held_for > TIME_SLICE
+            ):
                 return True
         return False
 
-    def _line(self) -> list[Entry]:
+    def _queue(self) -> list[Entry]:
         since = self._monotonic() - _FORGOTTEN_SECONDS
         waiting = (
             e for e, study in self._studies.items() if study.wants and study.asked_at > since
@@ -121,27 +125,27 @@ class Shares:
         team = [s for other, s in self._studies.items() if other.namespace == entry.namespace]
         study = self._studies.get(entry, _Study())
         return (
-            sum(each.held - each.leaving for each in team) - without,
-            sum(each.lately for each in team),
-            study.held - study.leaving - without,
-            study.lately,
+            sum(each.held - each.terminating for each in team) - without,
+            sum(each.recent_usage for each in team),
+            study.held - study.terminating - without,
+            study.recent_usage,
         )
 
     def _held(self, namespace: str | None = None, *, soon: bool = False) -> int:
         studies = (s for e, s in self._studies.items() if namespace in (None, e.namespace))
-        return sum(study.held - study.leaving * soon for study in studies)
+        return sum(study.held - study.terminating * soon for study in studies)
 
     def _fits(self, more: int, namespace: str | None = None, *, soon: bool = False) -> bool:
-        """`soon` is when the pods that are going have gone."""
+        """Whether `more` GPUs fit the limit, now or, with `soon`, after terminating pods end."""
         limit = self._limits.total if namespace is None else self._limits.of(namespace)
         return limit is None or self._held(namespace, soon=soon) + more <= limit
 
-    def _age(self) -> None:
-        before, self._aged_at = self._aged_at, self._monotonic()
-        seconds = self._aged_at - before
+    def _decay(self) -> None:
+        before, self._decayed_at = self._decayed_at, self._monotonic()
+        seconds = self._decayed_at - before
         for entry, study in [*self._studies.items()]:
-            study.lately = (
-                study.lately * 0.5 ** (seconds / _HALF_LIFE_SECONDS) + study.held * seconds
+            study.recent_usage = (
+                study.recent_usage * 0.5 ** (seconds / _HALF_LIFE_SECONDS) + study.held * seconds
             )
-            if not (study.held or study.wants or study.lately > 1):
+            if not (study.held or study.wants or study.recent_usage > 1):
                 del self._studies[entry]

@@ -49,7 +49,7 @@ def problem_of(cron_job: Object, jobs: list[Object], now: datetime) -> str | Non
     ended = [job["metadata"]["creationTimestamp"] for job in jobs if _is_failed_backup(job)]
     if not status.get("active"):  # this outlives the Job
         ended.append(status.get("lastScheduleTime") or "")
-    if any(began > good for began in ended):
+    if any(started > good for started in ended):
         return "Failed"
     since = datetime.fromisoformat(good or cron_job["metadata"]["creationTimestamp"])
     if now > since + longest_gap(cron_job["spec"]["schedule"]) + _DEADLINE:

@@ -1,4 +1,4 @@
-"""One JSON object a line, which names the study that was being reconciled."""
+"""Logs as JSON Lines, with the name of the study that is being reconciled."""
 
 import logging
 from contextvars import ContextVar

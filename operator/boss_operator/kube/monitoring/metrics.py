@@ -1,4 +1,4 @@
-"""What Prometheus scrapes. docs/operations.md lists it."""
+"""The operator's Prometheus metrics."""
 
 from collections.abc import Iterator
 

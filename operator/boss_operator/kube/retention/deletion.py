@@ -58,10 +58,10 @@ def delete_data(
     *,
     keeps_winner: bool = False,
 ) -> None:
-    """Only if this resource ran the study. One that merely named its id deletes nothing."""
+    """Delete the study's files and ledger rows, if the resource with this UID holds it."""
     holder = ledger.holder_of(storage, key, method.layout)
     if holder and holder.uid == uid:
-        kept = (*_of_the_winner(method, key, storage, store),) if keeps_winner else ()
+        kept = (*_winner_prefixes(method, key, storage, store),) if keeps_winner else ()
         for name in store.keys():  # noqa: SIM118
             if not name.startswith(kept):
                 store.delete(name)
@@ -84,10 +84,10 @@ def publish(store: Store, retention: Retention) -> None:
         store.write(OVERVIEW_KEY, overview.replace(retention=retention).to_bytes())
 
 
-def _of_the_winner(
+def _winner_prefixes(
     method: AnyMethod, key: str, storage: BaseStorage, store: Store
 ) -> Iterator[str]:
-    """Yield the starts of the keys that `boss pull` and `boss trials` need."""
+    """Yield the prefixes of the keys that `boss pull` and `boss trials` need."""
     yield from (OVERVIEW_KEY, TRIAL_TABLE_KEY, POLICY_KEY)
     # A ledger that has been restored may not know of the latest export.
     if (overview := read_overview(store)) and overview.export:

@@ -41,14 +41,14 @@ _log = logging.getLogger(__name__)
 _RECHECK = timedelta(hours=1)
 _AFTER_ERROR = timedelta(minutes=5)
 _SHORTLY = timedelta(seconds=10)
-_LONGEST_TURN_SECONDS = 60
-_AT_ONCE = datetime.min.replace(tzinfo=UTC)
+_LONGEST_SYNC_SECONDS = 60
+_NOW = datetime.min.replace(tzinfo=UTC)
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass
 class Resources:
-    """What the resources of one namespace say of its folders in the store."""
+    """The study ids and specs in one namespace, which decide what is still needed."""
 
     ids: set[str] = field(default_factory=set)
     unfinished_specs: list[dict[str, Any]] = field(default_factory=list)
@@ -66,7 +66,7 @@ class Resources:
 
     @classmethod
     def if_watched(cls, connection: ApiClient, settings: Settings, namespace: str) -> Self | None:
-        """Return None if the operator cannot see the namespace, as when it has been deleted."""
+        """List the resources, or return None if the operator cannot see the namespace."""
         if settings.namespaces and namespace not in settings.namespaces:
             return None
         try:
@@ -77,7 +77,7 @@ class Resources:
             return None
 
     def need(self, study_id: str, store: Store) -> bool:
-        """Whether one has the id, or has yet to finish and continues from it or names its file."""
+        """Whether a resource has this id, or an unfinished one refers to the study."""
         return study_id in self.ids or any(
             spec.get("continueFrom", {}).get("study") == study_id
             or f"{store.uri}/" in json.dumps(spec)
@@ -107,29 +107,29 @@ class RetainedStudies:
         self._last_seen: dict[str, tuple[str, bool]] = {}  # the UID, and whether it was kept
 
     @contextmanager
-    def left_alone(self, key: str) -> Iterator[None]:
-        """Keep this class off a study for the turn of a resource that has its id."""
+    def locked(self, key: str) -> Iterator[None]:
+        """Keep a study from being cleaned up while a resource with its id is synced."""
         with self._lock_of(key):
             self._due.pop(key, None)
             yield
 
     def note_deletion(self, resource: Object) -> None:
-        """Remember the last annotation, as the resource may have had no turn since it got it."""
+        """Remember the last annotation, as the resource may not have been synced since."""
         metadata = resource["metadata"]
         key = f"{metadata['namespace']}/{identity.study_id(resource)}"
         self._last_seen[key] = metadata["uid"], ttl.is_kept(metadata)
 
-    def tend(self, storage: BaseStorage) -> float:
-        """Do what is due, and return the seconds until the next turn."""
+    def sync(self, storage: BaseStorage) -> float:
+        """Do what is due, and return the seconds until the next sync."""
         wake_at, stop_at = self._clock.now() + _RECHECK, None
         for key, method in self._without_a_resource(storage):
             with self._lock_of(key):
-                if key in self._last_seen or self._due.get(key, _AT_ONCE) <= self._clock.now():
-                    stop_at = stop_at or time.monotonic() + _LONGEST_TURN_SECONDS
+                if key in self._last_seen or self._due.get(key, _NOW) <= self._clock.now():
+                    stop_at = stop_at or time.monotonic() + _LONGEST_SYNC_SECONDS
                     if time.monotonic() > stop_at:
                         return 0
                     try:
-                        self._due[key] = self._tend_one(key, method, storage)
+                        self._due[key] = self._sync_one(key, method, storage)
                     except Exception as error:  # one damaged study holds up no other
                         _log.error("Could not reconcile the retained %s", key, exc_info=error)
                         metrics.ERRORS.inc()
@@ -148,7 +148,7 @@ class RetainedStudies:
             if (resources := resources_of(namespace)) and study_id not in resources.ids:
                 yield key, method
 
-    def _tend_one(self, key: str, method: AnyMethod, storage: BaseStorage) -> datetime:
+    def _sync_one(self, key: str, method: AnyMethod, storage: BaseStorage) -> datetime:
         """Return when the study is next due."""
         namespace, _, study_id = key.partition("/")
         api, store = Api(self._connection, namespace), self._store.within(key)

@@ -19,7 +19,7 @@ def is_kept(metadata: Object) -> bool:
 
 
 def seconds_left(resource: Object, ttl_seconds: int | None) -> float | None:
-    """None if it is not going to expire as it is."""
+    """Return the time until the resource expires, or None if it will not."""
     status = status_writer.current_status_of(resource)
     if not ttl_seconds or is_kept(resource["metadata"]) or not (status and status.finished):
         return None
@@ -28,7 +28,7 @@ def seconds_left(resource: Object, ttl_seconds: int | None) -> float | None:
 
 
 def advance(api: Api, resource: Object, ttl_seconds: int | None) -> bool:
-    """Takes one step, if one is due. An edit that comes in between takes the mark off again."""
+    """Mark, unmark or delete the resource if that is due, and return whether it was."""
     is_due = seconds_left(resource, ttl_seconds) == 0
     if is_due != deletion.has_expired(resource):
         mark = {deletion.EXPIRED_ANNOTATION: "true" if is_due else None}

@@ -1,4 +1,4 @@
-"""Tells of a study in Events, and in the log."""
+"""Posts a study's Events, and logs them."""
 
 import logging
 import secrets
@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 _MAX_MESSAGE = 1024
 
 
-def news(previous: Status | None, status: Status) -> Iterator[Notice]:
+def of_change(previous: Status | None, status: Status) -> Iterator[Notice]:
     if transition := _transition(previous, status):
         yield transition
     for warning in status.warnings or []:
@@ -27,17 +27,17 @@ def news(previous: Status | None, status: Status) -> Iterator[Notice]:
 
 
 def _transition(previous: Status | None, status: Status) -> Notice | None:
-    verdict = status.condition("Finished")
+    finished = status.condition("Finished")
     trouble = status.phase in ("Blocked", "Failed")
     if previous and previous.phase == status.phase:
-        same_reason = previous.condition("Finished").reason == verdict.reason
+        same_reason = previous.condition("Finished").reason == finished.reason
         if same_reason or not trouble:
             return None
-    return Notice(verdict.reason, f"{status.phase}. {verdict.message}", warning=trouble)
+    return Notice(finished.reason, f"{status.phase}. {finished.message}", warning=trouble)
 
 
 def post(api: Api, study: Object, notice: Notice) -> None:
-    """An Event that cannot be posted holds nothing up."""
+    """Post an Event. A failure is only logged."""
     level = logging.WARNING if notice.warning else logging.INFO
     _log.log(level, "%s", notice.message, extra={"reason": notice.reason})
     if notice.warning:

@@ -1,4 +1,4 @@
-"""Which study a resource stands for, and which of two resources gets a study that both claim."""
+"""A resource's study id, and which of two resources with one id holds the study."""
 
 import re
 import threading
@@ -11,33 +11,33 @@ ID_ANNOTATION = f"{GROUP}/study-id"
 
 
 def study_id(resource: Object) -> str | None:
-    """None until `stamp` has written the id into an annotation."""
+    """Return the id, or None until `assign_id` has written it into an annotation."""
     kind, metadata = KINDS[resource["kind"]], resource["metadata"]
     if chosen := resource["spec"].get("studyId"):
         return kind.folder_of(chosen)
-    stamp = metadata.get("annotations", {}).get(ID_ANNOTATION, "")
+    assigned = metadata.get("annotations", {}).get(ID_ANNOTATION, "")
     # A manifest that was copied under another name still has the original's annotation.
-    fits = re.fullmatch(rf"{re.escape(metadata['name'])}-[0-9a-f]{{8}}", stamp)
-    return kind.folder_of(stamp) if fits else None
+    fits = re.fullmatch(rf"{re.escape(metadata['name'])}-[0-9a-f]{{8}}", assigned)
+    return kind.folder_of(assigned) if fits else None
 
 
-def stamp(api: Api, resource: Object) -> None:
+def assign_id(api: Api, resource: Object) -> None:
     metadata = resource["metadata"]
     annotations = {ID_ANNOTATION: f"{metadata['name']}-{metadata['uid'][:8]}"}
     api.patch_metadata(resource, annotations=annotations)
 
 
-class Claims:
-    """The first resource keeps a study for as long as it exists."""
+class Holders:
+    """The resource that holds each study. The first keeps it for as long as it exists."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._holders: dict[str, str] = {}
 
-    def rival(
+    def acquire(
         self, api: Api, resource: Object, key: str, recorded: Callable[[], str | None]
     ) -> str | None:
-        """The name of the resource that holds the study, unless this one does from now on."""
+        """Make this resource the holder, or return the name of the one that is."""
         name = resource["metadata"]["name"]
         known = None if key in self._holders else recorded()
         with self._lock:

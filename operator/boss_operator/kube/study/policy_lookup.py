@@ -1,4 +1,4 @@
-"""Where a study in a cluster gets its policy."""
+"""Finds the augmentation policy that a study in a cluster names."""
 
 from typing import cast
 

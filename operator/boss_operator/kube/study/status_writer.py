@@ -1,4 +1,4 @@
-"""Writes a study's status, and tells of what has changed."""
+"""Writes a study's status, and posts Events for what has changed."""
 
 from datetime import UTC, datetime
 
@@ -24,24 +24,24 @@ def status_of(resource: Object) -> Status | None:
 
 
 def current_status_of(resource: Object) -> Status | None:
-    """None just after an edit, while the status is still that of the old spec."""
+    """Return the status, unless it describes an earlier generation of the spec."""
     status, generation = status_of(resource), resource["metadata"]["generation"]
     return status if status and status.observed_generation == generation else None
 
 
 def report(api: Api, resource: Object, status: Status) -> Status:
-    """Returns the status as the resource now has it."""
+    """Write the status if it has changed, and return it as the resource now has it."""
     metadata, previous = resource["metadata"], status_of(resource)
     status = KINDS[resource["kind"]].with_rounded_columns(status)
     metrics.STUDIES.show(Entry(resource["kind"], metadata["namespace"], metadata["name"]), status)
     if status != previous and api.replace_status(resource, status.to_dict()):
-        for notice in events.news(previous, status):
+        for notice in events.of_change(previous, status):
             events.post(api, resource, notice)
     return status
 
 
 def report_blocked(api: Api, resource: Object, store: Store, fault: Fault) -> None:
-    """For a study whose ledger cannot be read, or is not its own."""
+    """Mark a study as blocked, without reading its ledger."""
     generation, now = resource["metadata"]["generation"], datetime.now(UTC)
     method = METHODS[resource["kind"]]
     spec = method.kind.spec.model_validate(resource["spec"])

@@ -7,8 +7,8 @@ from contextlib import suppress
 from boss_core.store import MissingError, Store, StoreRefusedError, TooLargeError
 
 
-def trespasses(ours: Store, theirs: Store, key: str | None = None) -> list[str]:
-    """Which of list, read, copy, write and delete our keys can do in another team's folder.
+def allowed_actions(ours: Store, theirs: Store, key: str | None = None) -> list[str]:
+    """Return which of list, read, copy, write and delete our keys can do in their folder.
 
     Both stores are opened with our keys. `key` names a file of theirs, and stays as it is. With
     none, copying is not tried. Keys that work nowhere also pass, so try them on `ours` first.

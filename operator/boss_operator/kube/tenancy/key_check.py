@@ -35,7 +35,7 @@ _ADVICE = (
 @dataclass(frozen=True)
 class _Result:
     fault: Fault | None
-    began: datetime
+    started: datetime
     """By the API server's clock."""
     expires: datetime
     others: Set[str]
@@ -52,20 +52,20 @@ class KeyCheck:
         self._result: _Result | None = None
 
     def fault(self, others: Set[str], since: datetime) -> Fault | None:
-        """Return None once a check that began after `since` has passed, or else why not.
+        """Return None once a check that started after `since` has passed, or else why not.
 
         A Secret can change at any time, so results expire. The last one holds until the next.
         """
         with self._lock:
             last = self._result
-            if last and not (last.began >= since and last.others >= others):
+            if last and not (last.started >= since and last.others >= others):
                 last = None
             if last and datetime.now(UTC) < last.expires:
                 return last.fault
-            obstacle = self._advance(others, since)
-            if obstacle is None and self._result:
+            blocker = self._advance(others, since)
+            if blocker is None and self._result:
                 return self._result.fault
-            return last.fault if last else obstacle
+            return last.fault if last else blocker
 
     def _advance(self, others: Set[str], since: datetime) -> Fault | None:
         """Take the Job one step further. Return what it waits for, or None if it has ended."""
@@ -85,10 +85,10 @@ class KeyCheck:
         if seen.state != "Ended":
             return _explained(seen.fault) or CHECKING
         self._api.delete_job(name)
-        began = datetime.fromisoformat(metadata["creationTimestamp"])
+        started = datetime.fromisoformat(metadata["creationTimestamp"])
         expires = now + (_VALID_IF_FAILED if seen.fault else _VALID_IF_PASSED)
-        self._result = _Result(_explained(seen.fault), began, expires, frozenset(others))
-        return None if began >= since else CHECKING
+        self._result = _Result(_explained(seen.fault), started, expires, frozenset(others))
+        return None if started >= since else CHECKING
 
     def _create(self, job: Object, *fallbacks: Object) -> Fault:
         try:

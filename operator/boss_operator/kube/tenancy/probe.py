@@ -5,7 +5,7 @@ import sys
 
 from boss_core.contract import EXIT_MISCONFIGURED
 from boss_core.store import Store, StoreError, open_store
-from boss_operator.kube.tenancy.isolation import trespasses
+from boss_operator.kube.tenancy.isolation import allowed_actions
 
 # No namespace has a dot in its name, so this stands for those that come later.
 _ANY_OTHER = "any.other"
@@ -14,7 +14,7 @@ _ANY_OTHER = "any.other"
 def reach_of_keys(root: Store, namespace: str, others: list[str]) -> str | None:
     """Describe what the keys can do in the first other folder that they reach, if any."""
     for other in [*others, _ANY_OTHER]:
-        if allowed := trespasses(root.within(namespace), root.within(other)):
+        if allowed := allowed_actions(root.within(namespace), root.within(other)):
             where = f"outside {root.uri_of(namespace)}/"
             if other != _ANY_OTHER:
                 where = f"in {root.uri_of(other)}/"

@@ -18,7 +18,7 @@ from boss_operator.ledger.records import Fault
 from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from boss_operator.settings import Settings
 
-_OF_THE_KEYS = reasons.CHECKING_STORE_KEYS, reasons.SHARED_STORE_KEYS
+_KEY_REASONS = reasons.CHECKING_STORE_KEYS, reasons.SHARED_STORE_KEYS
 
 
 class Tenants:
@@ -33,7 +33,7 @@ class Tenants:
     def refusal(
         self, api: Api, namespace: str, created: datetime, storage: BaseStorage
     ) -> Fault | None:
-        """Say why a study that was `created` then must not run in this namespace, if so."""
+        """Return why a study that was `created` then must not run in this namespace, if so."""
         if self._settings.store.bundled or not self._settings.store.isolated:
             return None
         with self._lock:
@@ -55,7 +55,7 @@ class Tenants:
         return fault
 
     def _fault_of_the_first(self, api: Api, first: str, since: datetime) -> Fault | None:
-        """A namespace that is gone, or whose pods cannot start, reaches no files."""
+        """Check the first namespace. One that is gone, or starts no pods, reaches no files."""
         theirs = api.within(first)
         with ignoring(HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
             # Its Secret is the operator's, so it cannot pass. Its next study is checked.
@@ -63,7 +63,7 @@ class Tenants:
             if is_the_releases and not Resources.listed_by(theirs).unfinished_specs:
                 return None
             fault = self._check(api, first, since)
-            if fault is None or fault.reason in _OF_THE_KEYS:
+            if fault is None or fault.reason in _KEY_REASONS:
                 return fault
             # As when its trials have used up the quota that the check needs.
             if any(pod["status"]["phase"] == "Running" for pod in theirs.list_pods(STUDY_LABEL)):

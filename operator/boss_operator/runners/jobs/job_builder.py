@@ -39,7 +39,7 @@ class Owner:
 def build_jobs(
     work: Work, spec: StudySpec, owner: Owner, settings: Settings, claims: Claims = NO_CLAIMS
 ) -> list[Object]:
-    """The attempt's Job, and then the forms of it to try if the cluster refuses that.
+    """Return the attempt's Job, and the forms of it to try if the cluster refuses that.
 
     The last always has a trial's own pod, so all work can run wherever trials can.
     """
@@ -61,7 +61,7 @@ def build_jobs(
 
 
 def deadline_seconds(work: Work, spec: StudySpec, settings: Settings) -> int | None:
-    """Ends an attempt that hangs while the operator is down."""
+    """Return the deadline that ends an attempt which hangs while the operator is down."""
     default, timeout = settings.trainer.default_deadline_seconds, spec.trials.timeout_seconds
     if default and timeout and isinstance(work, Trial):
         return timeout + _SECONDS_TO_START
@@ -71,7 +71,7 @@ def deadline_seconds(work: Work, spec: StudySpec, settings: Settings) -> int | N
 def build_worker(
     work: Work, spec: StudySpec, owner: Owner, settings: Settings, claims: Claims = NO_CLAIMS
 ) -> Object:
-    """One that can run this work, and any other of the same revision."""
+    """Return the Job of a worker that can run this work, and any other of its revision."""
     name = _job_name(owner, f"-worker-{secrets.token_hex(4)}")
     variables = {STORE_VARIABLE: owner.store_uri, WORKER_VARIABLE: name}
     pod = build_pod(work.assignment, spec, settings, variables, claims)

@@ -15,7 +15,7 @@ def why_suspended(api: Api, job: Object) -> Fault:
 
 
 def fault_of(workload: Object) -> Fault | None:
-    """A fault of the configuration if waiting will not help. None if Kueue has said nothing."""
+    """Return what Kueue reports, as a configuration fault if waiting will not help."""
     status = workload.get("status", {})
     for condition in status.get("conditions", []):
         if (condition["type"], condition["status"]) == ("QuotaReserved", "False"):
@@ -30,7 +30,7 @@ def fault_of(workload: Object) -> Fault | None:
 
 
 def _can_never_fit(message: str) -> bool:
-    """Before 0.19, Kueue gives the reason Pending for these too. It lists each flavor's cause."""
+    """Whether no flavor is large enough. Before 0.19, Kueue gives that the reason Pending."""
     is_too_large = "> maximum capacity" in message and "unused quota" not in message
     return is_too_large or "unavailable in ClusterQueue" in message
 

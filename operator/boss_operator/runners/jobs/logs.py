@@ -23,7 +23,7 @@ _BYTES_A_SECOND = 2**14  # a long log is copied less often
 _MOST_IN_ONE_PASS = 8
 
 
-class LogKeeper:
+class LogCollector:
     def __init__(self, api: Api, store: Store) -> None:
         self._api = api
         self._store = store
@@ -33,7 +33,7 @@ class LogKeeper:
         self._unreachable: set[str] = set()
 
     def follow(self, pods: Mapping[str, Object], seen: Mapping[str, Observation]) -> None:
-        """`pods` has the pod of each attempt. One that is stopping may be gone by next time."""
+        """Copy the logs that are due, and those of stopping pods, which may soon be gone."""
         now = time.monotonic()
         self._pods = dict(pods)
         self._due = {key: self._due.get(key, now + _SHORTEST_PAUSE) for key in pods}
@@ -54,7 +54,7 @@ class LogKeeper:
             self._copy(key)
 
     def _copy(self, key: str) -> None:
-        """A log that cannot be copied holds nothing up."""
+        """Copy one attempt's log. A failure is only logged."""
         try:
             pod = self._pods[key]
             output = self._api.read_log(

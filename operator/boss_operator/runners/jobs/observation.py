@@ -27,7 +27,7 @@ from boss_trial.errors import ARCHITECTURE_ADVICE
 
 Warnings = Callable[[Object], list[Object]]  # the warning Events of an object
 
-OBSTACLE_DEADLINE = timedelta(minutes=10)
+BLOCKED_DEADLINE = timedelta(minutes=10)
 START_DEADLINE = timedelta(minutes=45)
 NOT_ADMITTED = Fault.infrastructure(
     reasons.NOT_ADMITTED, "A Job is suspended, and waits to be admitted."
@@ -71,7 +71,7 @@ def observe(job: Object, pod: Object | None, warnings: Warnings, now: datetime) 
         started_at=_time(run.get("startedAt")),
         ended_at=_time(run.get("finishedAt")),
         node=pod.get("spec", {}).get("nodeName"),
-        held_since=_placed_at(pod),
+        held_since=_scheduled_at(pod),
     )
     sidecars = {c["name"] for c in pod["spec"].get("initContainers", []) if is_sidecar(c)}
     # A sidecar runs all the time and exits with any code, so it says nothing of the start.
@@ -101,19 +101,19 @@ def observe(job: Object, pod: Object | None, warnings: Warnings, now: datetime) 
     waits = [c["state"]["waiting"] for c in inits + mains if "waiting" in c["state"]]
     # Events outlive their cause, so a failed mount counts only until the sandbox exists.
     mounted = _condition(pod, "PodReadyToStartContainers", "True")
-    obstacle = _obstacle(waits if mounted else warnings(pod) + waits)
+    blocker = _blocker(waits if mounted else warnings(pod) + waits)
     # It holds a GPU meanwhile. An init container that runs may be fetching data, however slowly.
     placed = _condition(pod, "PodScheduled", "True") or {}
     times = [status.get("startTime"), placed.get("lastTransitionTime")]
     times += [c["state"].get("terminated", {}).get("finishedAt") for c in steps]
     waited = now - max(filter(None, map(_time, times)), default=now)
-    if obstacle and waited > OBSTACLE_DEADLINE:
-        return seen("Ended", obstacle)
+    if blocker and waited > BLOCKED_DEADLINE:
+        return seen("Ended", blocker)
     if waited > START_DEADLINE and not any("running" in c["state"] for c in steps):
         late = [c["name"] for c in inits if c["name"] in sidecars and not c.get("started")]
         message = "Its pod did not start" + (f", as {late[0]} is not ready." if late else ".")
         return seen("Ended", Fault.infrastructure("StartTimedOut", message))
-    return seen("Waiting", obstacle)
+    return seen("Waiting", blocker)
 
 
 def lingers(pod: Object, now: datetime) -> bool:
@@ -124,8 +124,8 @@ def lingers(pod: Object, now: datetime) -> bool:
 
 
 def lease_of(pod: Object, now: datetime) -> Lease | None:
-    """A pod holds its GPUs from when it gets a node, while its image is pulled too."""
-    since, status = _placed_at(pod), pod.get("status", {})
+    """Return the GPUs that a pod holds, from when it is scheduled until it ends."""
+    since, status = _scheduled_at(pod), pod.get("status", {})
     if not since or DEVICES_ANNOTATION in pod["metadata"].get("annotations", {}):
         return None
     containers = status.get("initContainerStatuses", []) + status.get("containerStatuses", [])
@@ -138,7 +138,7 @@ def lease_of(pod: Object, now: datetime) -> Lease | None:
     return Lease(gpus=gpus_of_pod(pod) or 1, since=since, until=until)
 
 
-def _placed_at(pod: Object) -> datetime | None:
+def _scheduled_at(pod: Object) -> datetime | None:
     placed = _condition(pod, "PodScheduled", "True") or {}
     return _time(placed.get("lastTransitionTime") or pod.get("status", {}).get("startTime"))
 
@@ -149,16 +149,16 @@ def _observe_job(job: Object, warnings: Warnings) -> Observation:
         return Observation("Ended", Fault.infrastructure("PodDeleted", "Its pod is gone."))
     if job.get("spec", {}).get("suspend"):
         return Observation("Waiting", NOT_ADMITTED)
-    return Observation("Waiting", _obstacle(warnings(job)))
+    return Observation("Waiting", _blocker(warnings(job)))
 
 
 def _time(text: str | None) -> datetime | None:
-    """A container that never started reports 1 January 1970."""
+    """Parse a timestamp. A container that never started reports 1 January 1970."""
     return datetime.fromisoformat(text) if text and not text.startswith("1970") else None
 
 
 def _is_past_its_deadline(pod: Object, exited_at: datetime | None) -> bool:
-    """The kubelet may report the trainer's exit before the pod's reason."""
+    """Whether the deadline ended the pod. The kubelet may report the exit before the reason."""
     status, seconds = pod.get("status", {}), pod.get("spec", {}).get("activeDeadlineSeconds")
     if seconds and exited_at and (since := _time(status.get("startTime"))):
         return exited_at >= since + timedelta(seconds=seconds)
@@ -198,17 +198,17 @@ def _fault_of(terminated: Object, pod: Object) -> Fault | None:
         return Fault.configuration("OOMKilled", advice_on_memory(resources, devices))
     if terminated.get("reason") in ("ContainerStatusUnknown", "Unknown"):
         return Fault.infrastructure("NodeLost", terminated.get("message", ""))
-    said = terminated.get("message", "").strip()
-    if terminated["exitCode"] and _CANNOT_EXECUTE.fullmatch(said):
-        return _wrong_architecture(said)
-    return fault_of_exit(terminated["exitCode"], said)
+    output = terminated.get("message", "").strip()
+    if terminated["exitCode"] and _CANNOT_EXECUTE.fullmatch(output):
+        return _wrong_architecture(output)
+    return fault_of_exit(terminated["exitCode"], output)
 
 
-def _wrong_architecture(said: str) -> Fault:
-    return Fault.configuration("WrongArchitecture", f"{ARCHITECTURE_ADVICE} {said}")
+def _wrong_architecture(output: str) -> Fault:
+    return Fault.configuration("WrongArchitecture", f"{ARCHITECTURE_ADVICE} {output}")
 
 
-def _obstacle(reports: list[Object]) -> Fault | None:
+def _blocker(reports: list[Object]) -> Fault | None:
     for report in reversed(reports):
         if "no match for platform" in report.get("message", ""):
             return _wrong_architecture(report["message"])

@@ -9,7 +9,7 @@ from boss_core.store import Store, stays_inside
 from boss_operator.kube_api import Api, Object, RefusedError
 from boss_operator.ledger.records import Fault, Lease, Work
 from boss_operator.runners import Observation, StartRefusedError
-from boss_operator.runners.gpu_quota import GpuGate, OpenGate
+from boss_operator.runners.gpu_quota import GpuQuota, NoQuota
 from boss_operator.runners.jobs import kueue, observation
 from boss_operator.runners.jobs.job_builder import (
     ATTEMPT_ANNOTATION,
@@ -21,7 +21,7 @@ from boss_operator.runners.jobs.job_builder import (
     build_worker,
     deadline_seconds,
 )
-from boss_operator.runners.jobs.logs import LogKeeper
+from boss_operator.runners.jobs.logs import LogCollector
 from boss_operator.runners.jobs.pod import rules
 from boss_operator.runners.jobs.pod.builder import claim_references
 from boss_operator.runners.jobs.pod.claims import Claims, read_claims
@@ -31,26 +31,31 @@ from boss_operator.runners.workers.pool import WorkerPool
 from boss_operator.runners.workers.worker import WorkerJob
 from boss_operator.settings import Settings
 
-_TIME_TO_BE_PLACED = timedelta(seconds=30)
-_MADE_WAY = Fault.infrastructure(
+_TIME_TO_BE_SCHEDULED = timedelta(seconds=30)
+_PREEMPTED_UNSCHEDULED = Fault.infrastructure(
     reasons.PREEMPTED, "It had no node, and made way for another study."
 )
 
 
 class JobRunner:
     def __init__(
-        self, api: Api, owner: Owner, settings: Settings, store: Store, gate: GpuGate | None = None
+        self,
+        api: Api,
+        owner: Owner,
+        settings: Settings,
+        store: Store,
+        quota: GpuQuota | None = None,
     ) -> None:
         self.revision = settings.model_dump_json(
             include={"store", "trainer"}, exclude={"trainer": {"image"}}
         )
-        self._gate = gate or OpenGate()
-        self.workers = WorkerPool(Mailbox(store), self._create_worker, api.delete_job, self._gate)
+        self._quota = quota or NoQuota()
+        self.workers = WorkerPool(Mailbox(store), self._create_worker, api.delete_job, self._quota)
         self._api = api
         self._owner = owner
         self._settings = settings
         self._selector = f"{OWNER_LABEL}={owner.uid}"
-        self._logs = LogKeeper(api, store)
+        self._logs = LogCollector(api, store)
         self._job_names: dict[str, str] = {}
         self._leases: dict[str, Lease] = {}
 
@@ -107,7 +112,7 @@ class JobRunner:
         return self._leases
 
     def delete_all(self) -> bool:
-        """Whether all was gone already, so that nothing can write again."""
+        """Delete the Jobs, and return whether all were gone already, with their pods."""
         jobs, now = self._api.list_jobs(self._selector), datetime.now(UTC)
         for job in jobs:
             self._api.delete_job(job["metadata"]["name"])
@@ -121,16 +126,16 @@ class JobRunner:
             seen[key] = observation.observe(job, pods.get(key), self._warnings, now)
             if seen[key].fault == observation.NOT_ADMITTED:
                 seen[key] = Observation("Waiting", kueue.why_suspended(self._api, job))
-        placeless = [key for key in jobs if seen[key].state == "Waiting" and not seen[key].node]
-        if placeless and self._is_in_the_way(jobs[placeless[0]], now):
-            seen[placeless[0]] = Observation("Ended", _MADE_WAY)
+        unscheduled = [key for key in jobs if seen[key].state == "Waiting" and not seen[key].node]
+        if unscheduled and self._blocks_others(jobs[unscheduled[0]], now):
+            seen[unscheduled[0]] = Observation("Ended", _PREEMPTED_UNSCHEDULED)
         return seen
 
-    def _is_in_the_way(self, job: Object, now: datetime) -> bool:
-        """A Job counts against the limits even if its pod can never be placed."""
+    def _blocks_others(self, job: Object, now: datetime) -> bool:
+        """Whether a Job with no node holds quota that another study is waiting for."""
         age = now - datetime.fromisoformat(job["metadata"]["creationTimestamp"])
         gpus = gpus_of_job(job)
-        return bool(gpus) and age > _TIME_TO_BE_PLACED and self._gate.should_give_up(gpus, age)
+        return bool(gpus) and age > _TIME_TO_BE_SCHEDULED and self._quota.should_release(gpus, age)
 
     def _create_worker(self, work: Work, spec: StudySpec) -> None:
         claims = self._usable_claims(spec)
@@ -146,7 +151,7 @@ class JobRunner:
         namespace, labels = self._api.namespace, self._api.namespace_labels
         if fault := rules.refusal(template, pod, namespace, self._settings.release, labels):
             raise StartRefusedError(fault)
-        if (gpus := gpus_of_job(job)) and (fault := self._gate.take(gpus)):
+        if (gpus := gpus_of_job(job)) and (fault := self._quota.acquire(gpus)):
             raise StartRefusedError(fault)
         try:
             self._api.create_job(job)
@@ -177,7 +182,7 @@ def _annotation(found: Object | None, name: str) -> str | None:
 
 
 def _by(annotation: str, objects: list[Object]) -> dict[str, Object]:
-    """The oldest first. Of two with one value, the newer."""
+    """Index objects by an annotation, oldest first. Of two with one value, keep the newer."""
     return {
         key: found
         for found in sorted(objects, key=lambda found: found["metadata"]["creationTimestamp"])

@@ -8,7 +8,7 @@ from boss_core.api.spec import StudySpec
 from boss_core.contract.workers import Order
 from boss_operator.ledger.records import Fault, Work
 from boss_operator.runners import Observation, StartRefusedError, places_for
-from boss_operator.runners.gpu_quota import GpuGate
+from boss_operator.runners.gpu_quota import GpuQuota
 from boss_operator.runners.workers import placement
 from boss_operator.runners.workers.mailbox import Mailbox
 from boss_operator.runners.workers.worker import Worker, WorkerJob
@@ -22,14 +22,14 @@ class WorkerPool:
         mailbox: Mailbox,
         create: Callable[[Work, StudySpec], None],
         delete: Callable[[str], None],
-        gate: GpuGate,
+        quota: GpuQuota,
     ) -> None:
         self.mailbox = mailbox
         self.seconds_to_next_look: float | None = None
         """At the reports, as no event tells of a change. None if there are no workers."""
         self._create = create
         self._delete = delete
-        self._gate = gate
+        self._quota = quota
         self._orders: list[Order] = []
         self._is_loaded = False
         self._workers: dict[str, Worker] = {}
@@ -105,7 +105,7 @@ class WorkerPool:
         self._up_since = {name: self._up_since.get(name, now) for name in up}
         if name := min(up, key=load, default=None):
             gpus = up[name].job.gpus
-            if gpus and self._gate.should_give_up(gpus, now - self._up_since[name]):
+            if gpus and self._quota.should_release(gpus, now - self._up_since[name]):
                 self._workers[name] = replace(up[name], is_leaving=True)
 
     def _still_valid(self) -> list[Order]:

@@ -39,7 +39,7 @@ NO_CLAIMS = Claims()
 
 
 def read_claims(api: Api, references: list[Object]) -> Claims:
-    """`references` are a pod's resourceClaims."""
+    """Count the GPUs of a pod's resourceClaims."""
     gpus, fault = {}, None
     for reference in references:
         try:
@@ -68,7 +68,7 @@ def _requests(api: Api, reference: Object) -> list[Object]:
 
 
 def _gpus(request: Object) -> int:
-    """Of several choices, the largest. In v1beta1, a request is its own `exactly`."""
+    """Count a request's largest choice. In v1beta1, a request is its own `exactly`."""
     choices = request.get("firstAvailable") or [request.get("exactly", request)]
     return max(map(_gpus_of_choice, choices))
 

@@ -1,4 +1,4 @@
-"""What a trainer's container asks of its node, and what to tell a user who must change that."""
+"""Counts a pod's GPUs, fills in default requests, and advises on limits that are too low."""
 
 import json
 import math
@@ -16,14 +16,14 @@ _WHOLE_BLOCK = "spec.resources replaces the chart's default, so give the whole b
 
 
 def gpus_in(resources: Object) -> int:
-    """However many shares of a GPU a container has, it can count on only one device."""
+    """Count a container's GPUs. Any number of shares of a GPU count as one device."""
     counts = {name: whole_number(amount) for name, amount in _gpu_limits(resources).items()}
     whole = sum(count for name, count in counts.items() if name.endswith("/gpu"))
     return whole or min(1, sum(counts.values()))
 
 
 def gpus_of_pod(pod: Object) -> int:
-    """Of a pod or a template. A study may ask for GPUs in any container."""
+    """Count the GPUs of all the containers of a pod or a pod template."""
     inits = pod["spec"].get("initContainers", [])
     lasting = [*pod["spec"].get("containers", []), *filter(is_sidecar, inits)]
     mains, firsts = (
@@ -47,7 +47,7 @@ def without_gpus(resources: Object) -> Object:
 
 
 def gpus_of_job(job: Object) -> int:
-    """0 for a template that is malformed, which the API server will refuse."""
+    """Count a Job's GPUs. A malformed template, which the API server will refuse, has none."""
     try:
         return gpus_of_pod(job["spec"]["template"])
     except (AttributeError, KeyError, TypeError):
@@ -55,7 +55,7 @@ def gpus_of_job(job: Object) -> int:
 
 
 def with_default_requests(resources: Object, defaults: Object) -> Object:
-    """A limit with no request is a request too."""
+    """Add the default request of each resource that has neither a request nor a limit."""
     given = (resources.get("limits") or {}) | (resources.get("requests") or {})
     missing = {name: amount for name, amount in defaults.items() if name not in given}
     return (
@@ -66,7 +66,7 @@ def with_default_requests(resources: Object, defaults: Object) -> Object:
 
 
 def forgotten_gpu(resources: Object, default: Object) -> StudyWarning | None:
-    """No warning for `resources: {}` or a limit of 0 GPUs, which are deliberate."""
+    """Warn of resources that drop the default GPU, unless they are {} or set it to 0."""
     resources = {part: amounts for part, amounts in resources.items() if part != "claims"}
     if not resources or _gpu_limits(resources) or not gpus_in(default):
         return None
@@ -79,7 +79,7 @@ def forgotten_gpu(resources: Object, default: Object) -> StudyWarning | None:
 
 
 def advice_on_memory(resources: Object, devices: Object) -> str:
-    """`devices` are those that the study asks for, and that this container went without."""
+    """Return advice after an OOM kill. `devices` are the study's, which this pod lacked."""
     limits = resources.get("limits", {}) | devices
     # The API server copies each limit to a missing request, and will do so again.
     requests = {n: v for n, v in resources.get("requests", {}).items() if v != limits.get(n)}
@@ -104,7 +104,7 @@ def advice_on_disk(eviction: str) -> str:
 
 
 def whole_number(amount: object) -> int:
-    """0 for what is no quantity, which the API server will refuse."""
+    """Round a quantity up. Anything else, which the API server will refuse, gives 0."""
     try:
         return max(0, math.ceil(parse_quantity(str(amount))))
     except (ArithmeticError, ValueError):

@@ -1,4 +1,4 @@
-"""What a study's pod template may not ask for, as it leads to the operator's credentials.
+"""Refuses a study's pod template if it leads to the operator's credentials.
 
 The operator makes the pod, so Kubernetes does not ask whether the study's author could have.
 """
@@ -42,14 +42,14 @@ def refusal(
     release: ReleaseSettings,
     namespace_labels: Callable[[], dict[str, str]],
 ) -> Fault | None:
-    """Judge the study's `template`. `pod` is what it gives, merged with ours and the chart's."""
+    """Return why the `template` is refused, if it is. `pod` is the merged result."""
     values = list(_leaves(template))
     for path, value in values:
         if (path, value) == _NAME_LABEL:
             return _fault(path, "would let the pod pass for one of the operator's. Remove it.")
-        if namespace == release.namespace and (name := _of_the_release(path, value, release)):
+        if namespace == release.namespace and (name := _release_object(path, value, release)):
             return _fault(path, f"names {name}, which belongs to the operator. Use your own.")
-    path = next(_ways_into_the_node(values, _written_volumes(pod)), ())
+    path = next(_host_access(values, _written_volumes(pod)), ())
     if path and POD_SECURITY_LABEL not in namespace_labels():
         return _fault(
             path,
@@ -76,8 +76,11 @@ def _leaves(node: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
         yield path, node
 
 
-def _of_the_release(path: _Path, value: Any, release: ReleaseSettings) -> str | None:
-    """Go by what the fields are called, as pods gain new ways to name a Secret."""
+def _release_object(path: _Path, value: Any, release: ReleaseSettings) -> str | None:
+    """Return the release's Secret, claim or account that a field names, if any.
+
+    It goes by what fields are called, as pods gain new ways to name a Secret.
+    """
     fields, patterns = ".".join(path).lower(), []
     prefixes = release.fullname, _ANY_RELEASE  # the first may have been cut short
     # Some admission webhooks mount what an annotation names.
@@ -94,7 +97,7 @@ def _of_the_release(path: _Path, value: Any, release: ReleaseSettings) -> str | 
 
 
 def _written_volumes(pod: Object) -> list[Any]:
-    """Through a folder that it can write to, a pod can leave a link for the next one to mount."""
+    """Return the writable volumes. In these, a pod can leave a link for the next to mount."""
     found = dict(_leaves(pod))
     return [
         value
@@ -105,7 +108,7 @@ def _written_volumes(pod: Object) -> list[Any]:
     ]
 
 
-def _ways_into_the_node(values: list[tuple[_Path, Any]], written: list[Any]) -> Iterator[_Path]:
+def _host_access(values: list[tuple[_Path, Any]], written: list[Any]) -> Iterator[_Path]:
     found = dict(values)
     for path, value in values:
         match path:
@@ -115,10 +118,10 @@ def _ways_into_the_node(values: list[tuple[_Path, Any]], written: list[Any]) -> 
                 yield path
             case ("spec", "volumes", place, "hostPath", "path"):
                 name = found.get(("spec", "volumes", place, "name"))
-                if name in written or _is_of_the_system(str(value)):
+                if name in written or _is_system_folder(str(value)):
                     yield path
 
 
-def _is_of_the_system(folder: str) -> bool:
+def _is_system_folder(folder: str) -> bool:
     folder = posixpath.normpath(f"/{folder.lstrip('/')}")
     return any(posixpath.commonpath([folder, own]) in (folder, own) for own in _SYSTEM_FOLDERS)

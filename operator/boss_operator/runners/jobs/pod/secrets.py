@@ -33,7 +33,7 @@ def mark_secrets(trainer: Object, volumes: list[Object]) -> None:
 
 
 def _secret_paths(mount: Object, volume: Object) -> Iterator[str]:
-    """Where a projected Secret lists no files, those of a ConfigMap beside it are hidden too."""
+    """Yield the mount's secret paths: all of it, unless a projection lists its files."""
     names: list[str] = []
     if "secret" in volume or _SECRETS_STORE_DRIVER in (volume.get("csi") or {}).get("driver", ""):
         names.append("")
