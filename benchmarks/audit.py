@@ -22,9 +22,8 @@ from PIL import Image
 from boss_core.api.recipe.dataset import Dataset
 from boss_core.store import FolderStore
 from boss_trainer.data.arrays import Images, Integers
-from boss_trainer.data.audit import census
 from boss_trainer.data.audit.fingerprints import FINGERPRINT
-from boss_trainer.data.prepare import labeled
+from boss_trainer.data.prepare import buffers, decoded_splits, labeled
 
 
 class Cost(NamedTuple):
@@ -60,9 +59,11 @@ def write_jpegs(folder: Path, count: int, copied: float) -> Path:
 def prepare(uri: Path, is_audited: bool) -> Cost:
     if not is_audited:
         mock.patch.object(
-            census, "fingerprints_of", lambda x: np.zeros(len(x), FINGERPRINT)
+            buffers, "fingerprints_of", lambda x: np.zeros(len(x), FINGERPRINT)
         ).start()
-        mock.patch.object(labeled, "copy_groups", lambda x, *_, **__: np.arange(len(x))).start()
+        mock.patch.object(
+            decoded_splits, "cluster_duplicates", lambda x, *_, **__: np.arange(len(x))
+        ).start()
     with tempfile.TemporaryDirectory() as store:
         began = time.process_time()
         labeled.prepare(

@@ -18,7 +18,7 @@ from sklearn.datasets import load_digits
 
 from boss_trainer.data.arrays import Images, Integers
 from boss_trainer.data.audit.fingerprints import fingerprints_of
-from boss_trainer.data.audit.matching import copy_groups
+from boss_trainer.data.audit.matching import cluster_duplicates
 from boss_trainer.data.sources.files import is_image
 
 EDITED = 100  # images for each kind of edit
@@ -89,7 +89,7 @@ def edited(images: Images, edit: Edit, seed: int) -> Images:
 
 def ours(images: Images) -> Integers:
     blocks = np.array_split(images, 1 + images.nbytes // 2**22)
-    return copy_groups(np.concatenate([*map(fingerprints_of, blocks)]))
+    return cluster_duplicates(np.concatenate([*map(fingerprints_of, blocks)]))
 
 
 def by_imagehash(images: Images) -> Integers:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from boss_core.api.recipe.dataset import Dataset
 from boss_trainer.data import split_indices
-from boss_trainer.data.audit.regrouping import with_copies_together
+from boss_trainer.data.audit.regrouping import keep_duplicates_together
 from boss_trainer.data.builtin.digits import read_digits
 from tests.trainer.data.preparing import images_of
 
@@ -169,7 +169,7 @@ def test_neither_copies_nor_the_users_groups_are_parted(seed):
     sides = random.choice(3, 100, p=[0.6, 0.2, 0.2])[groups]
     drawn = {name: np.flatnonzero(sides == side) for side, name in enumerate("abc")}
     dataset = Dataset(uri="images", split_seed=seed)
-    mended = with_copies_together(drawn, pictures, dataset, labels=groups % 2, groups=groups)
+    mended = keep_duplicates_together(drawn, pictures, dataset, labels=groups % 2, groups=groups)
     assert sorted(np.concatenate([*mended.values()])) == [*range(300)]
     for kin in (pictures, groups):
         assert sum(len(set(kin[members])) for members in mended.values()) == len(set(kin))

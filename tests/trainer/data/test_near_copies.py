@@ -21,7 +21,9 @@ EDITS = [
 
 def groups_of(images, labels=None):
     images = np.stack(images)
-    return matching.copy_groups(fingerprints_of(images.reshape(*images.shape[:3], -1)), labels)
+    return matching.cluster_duplicates(
+        fingerprints_of(images.reshape(*images.shape[:3], -1)), labels
+    )
 
 
 def noisy(patterns):
@@ -33,7 +35,7 @@ def noisy(patterns):
 def test_each_picture_is_grouped_with_its_edits_alone(
     monkeypatch, count, most_for_an_exact_search
 ):
-    monkeypatch.setattr(matching, "_MOST_FOR_AN_EXACT_SEARCH", most_for_an_exact_search)
+    monkeypatch.setattr(matching, "_MAX_FOR_AN_EXACT_SEARCH", most_for_an_exact_search)
     originals = [*map(photograph, range(count))]
     groups = groups_of(
         [*originals, *(edit(one) for edit, one in zip(EDITS, originals, strict=False))]

@@ -44,8 +44,8 @@ _CIFAR100_SUPERCLASSES = """
 
 
 def training_labels(labels: Integers, dataset: Dataset, classes: Sequence[str]) -> Integers:
-    """Drawn from `splitSeed`, by the generator whose stream NumPy promises never to change."""
-    random = np.random.RandomState(dataset.split_seed)
+    """Return the labels with some hidden and some flipped, as drawn from `splitSeed`."""
+    random = np.random.RandomState(dataset.split_seed)  # NumPy never changes its stream
     labels = labels.copy()
     known = np.flatnonzero(labels != UNLABELED)
     if wanted := dataset.labeled_samples:
@@ -64,12 +64,12 @@ def training_labels(labels: Integers, dataset: Dataset, classes: Sequence[str]) 
         if noise.type == "Symmetric":
             labels[chosen] = random.randint(len(classes), size=len(chosen))
         else:
-            labels[chosen] = _mistaken_for(noise, classes)[labels[chosen]]
+            labels[chosen] = _flip_targets(noise, classes)[labels[chosen]]
     return labels
 
 
 def _stratified_order(labels: Integers, random: np.random.RandomState) -> Integers:
-    """An order that starts with one of each class, and then keeps the classes in proportion."""
+    """Return an order that starts with one of each class, then keeps them in proportion."""
     shuffled = random.permutation(len(labels))
     by_class = shuffled[labels[shuffled].argsort(kind="stable")]
     sizes = np.unique(labels, return_counts=True)[1]
@@ -77,8 +77,8 @@ def _stratified_order(labels: Integers, random: np.random.RandomState) -> Intege
     return by_class[progress.argsort(kind="stable")]
 
 
-def _mistaken_for(noise: LabelNoise, classes: Sequence[str]) -> Integers:
-    flips = noise.flips or _usual_flips(classes)
+def _flip_targets(noise: LabelNoise, classes: Sequence[str]) -> Integers:
+    flips = noise.flips or _default_flips(classes)
     if unknown := sorted({*flips, *flips.values()} - {*classes}):
         raise MisconfiguredError(
             f"dataset.labelNoise.flips names {first_few(unknown)}. The data's classes are "
@@ -88,7 +88,7 @@ def _mistaken_for(noise: LabelNoise, classes: Sequence[str]) -> Integers:
     return np.array([labels[flips.get(name, name)] for name in classes])
 
 
-def _usual_flips(classes: Sequence[str]) -> dict[str, str]:
+def _default_flips(classes: Sequence[str]) -> dict[str, str]:
     if {*classes} == {*_CIFAR10.split()}:
         return _CIFAR10_FLIPS
     circles = [[*classes]]

@@ -1,4 +1,6 @@
-"""Brings pixels to one size, one number of channels and one depth."""
+"""Resizes pixels, and converts their channels and depth."""
+
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -9,6 +11,12 @@ MAX_PIXELS_AS_THEY_ARE = 1024 * 1024
 TOO_LARGE_AS_IT_IS = "is larger than 1024x1024. Set dataset.imageSize."
 
 _LUMA = (0.299, 0.587, 0.114)
+
+
+class PixelFormat(NamedTuple):
+    channels: int
+    bits: int
+    white: int
 
 
 def resized(pixels: Pixels, height: int, width: int) -> Pixels:
@@ -26,13 +34,14 @@ def resized(pixels: Pixels, height: int, width: int) -> Pixels:
 
 
 def one_channel_if_grey(pixels: Pixels) -> Pixels:
-    """Grey images are often saved as RGB."""
+    """Drop the repeated channels of grey images that were saved as RGB."""
     red = pixels[..., :1]
     return red if pixels.shape[-1] == 3 and (pixels == red).all() else pixels
 
 
-def conformed(pixels: Pixels, channels: int, bits: int, white: int) -> Pixels:
-    """For one image or many. Among 16-bit images, an 8-bit one is stretched so 255 is `white`."""
+def to_format(pixels: Pixels, pixel_format: PixelFormat) -> Pixels:
+    """Convert one image or many. Going from 8 bits to 16, 255 is stretched to white."""
+    channels, bits, white = pixel_format
     if pixels.shape[-1] > channels:
         pixels = (pixels @ _LUMA).round().astype(pixels.dtype)[..., None]
     if 8 * pixels.itemsize < bits:

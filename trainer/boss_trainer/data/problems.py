@@ -1,9 +1,12 @@
-"""Gathers what is wrong with the data, so that one run names it all."""
+"""Errors and warnings about the data, and how they name files."""
 
+import errno
 import re
+import tempfile
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from boss_core.api.status import MAX_EXAMPLE, MAX_EXAMPLES, StudyWarning
@@ -15,6 +18,8 @@ _MAX_NAME_CHARACTERS = 100
 
 
 class Problems:
+    """Collects what is wrong with the data, so that one error names it all."""
+
     def __init__(self, where: str) -> None:
         self._where = where
         self._cases: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -34,10 +39,24 @@ class Problems:
             raise MisconfiguredError(f"{self._where}: {' '.join(sentences)} {remark}".strip())
 
 
+@contextmanager
+def full_disk_errors() -> Iterator[None]:
+    """Turn a full temporary disk into an error that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise MisconfiguredError(
+            f"The data does not fit in {tempfile.gettempdir()}. Point TMPDIR at a larger disk, "
+            "or lower dataset.imageSize or trainSamples."
+        ) from error
+
+
 def warning_of(
     reason: str, finding: str, advice: str, count: int, examples: Iterable[str] = ()
 ) -> StudyWarning:
-    """Only `examples` may name files: the message is passed on, and a name may be private."""
+    """Return a warning. Only `examples` may name files, as the message travels with the model."""
     names = [printable(_shortened(name, MAX_EXAMPLE)) for name in islice(examples, MAX_EXAMPLES)]
     message = f"{finding} {advice}".strip()
     return StudyWarning(reason=reason, message=message, count=count, examples=names or None)
@@ -62,12 +81,12 @@ def first_few(names: Collection[str], most: int = 3) -> str:
 
 
 def printable(name: str) -> str:
-    """On one line, and fit for JSON: a file's name may hold any bytes."""
-    return "".join(character if is_writing(character) else "?" for character in name)
+    """Return the name on one line and fit for JSON: a file's name may hold any bytes."""
+    return "".join(character if is_printable(character) else "?" for character in name)
 
 
-def is_writing(character: str) -> bool:
-    """Python calls wide spaces unprintable, and the joiners that Persian and emoji need."""
+def is_printable(character: str) -> bool:
+    """Like str.isprintable, but true of wide spaces and the joiners of Persian and emoji."""
     is_space_or_rare = unicodedata.category(character) in ("Zs", "Co", "Cn")
     return character.isprintable() or is_space_or_rare or character in "\u200c\u200d"
 

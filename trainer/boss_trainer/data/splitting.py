@@ -1,7 +1,7 @@
-"""Takes validation and test images from the training images: stratified, and by whole groups."""
+"""Draws validation and test splits from the training images: stratified, and by whole groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -16,8 +16,8 @@ from boss_trial.errors import MisconfiguredError
 
 SplitT = TypeVar("SplitT")
 
-LEAST_FOR_A_TEST_SPLIT = 200
-_LEAST_UNSEEN = 10
+MIN_FOR_A_TEST_SPLIT = 200
+_MIN_UNSEEN = 10
 
 # How far earlier studies have seen an item. 0 is not at all.
 SCORED = 1  # it has helped to choose a trial or a policy, so it can give no test score
@@ -41,9 +41,9 @@ def complete_splits(
     groups: NDArray[Any] | None = None,
     classes: Sequence[str] | None = None,
     seen: Integers | None = None,
-    least_for_test: int = LEAST_FOR_A_TEST_SPLIT,
+    min_for_test: int = MIN_FOR_A_TEST_SPLIT,
 ) -> dict[str, SplitT]:
-    """The splits that the data came with, and the others as subsets of its `count` training items.
+    """Return the `given` splits, and draw the others from the `count` training items.
 
     The training split comes first. Under selectOn: Test there is no validation split.
     """
@@ -64,7 +64,7 @@ def complete_splits(
         )
 
     indices = None
-    if dataset.default_test and count >= least_for_test:
+    if dataset.default_test and count >= min_for_test:
         with suppress(MisconfiguredError):  # a default must not refuse data that works without it
             indices = draw(dataset.default_test)
     indices = indices or draw(dataset.test)
@@ -87,10 +87,11 @@ def split_indices(
     classes: Sequence[str] | None = None,
     seen: Integers | None = None,
 ) -> Indices:
-    """Shares are of the whole. The test split is taken first, so no other setting moves it.
+    """Draw the splits of `count` items. The test split is first, so no other setting moves it.
 
-    Without labels, the splits are not stratified. `classes` names the labels in messages. Items
-    that earlier studies have `seen` are not held out, so a split may fall short of its size.
+    Shares are of the whole. Without labels, the splits are not stratified. `classes` names the
+    labels in messages. Items that earlier studies have `seen` are not held out, so a split may
+    fall short of its size.
     """
     strata = np.zeros(count, np.int64) if labels is None else labels
     rest = np.arange(count)
@@ -108,7 +109,7 @@ def split_indices(
         is_for_training = field == "trainSamples"
         avoided = np.zeros(count, np.bool_)
         if seen is not None and not is_for_training:
-            avoided = are_barred(seen, scores_trials=field == dataset.select_on.lower())
+            avoided = is_excluded(seen, scores_trials=field == dataset.select_on.lower())
 
         if groups is not None:
             chosen = _choose_groups(
@@ -141,7 +142,7 @@ def split_indices(
             _swap_out(avoided, rest, taken, strata)
             rest, taken = np.append(rest, taken[avoided[taken]]), taken[~avoided[taken]]
 
-        if avoided.any() and is_too_little(strata[taken], wanted, len(present)):
+        if avoided.any() and too_few_to_score(strata[taken], wanted, len(present)):
             raise MisconfiguredError(
                 f"{refusal}: too few are left that the study which this one continues, or the "
                 "search of its policy, has neither trained on nor been scored on. Add images"
@@ -161,14 +162,19 @@ def split_indices(
     return Indices(take("trainSamples", dataset.train_samples), validation, test)
 
 
-def are_barred(seen: Integers, *, scores_trials: bool) -> Mask:
+def scoring_split(names: Collection[str]) -> str:
+    """Return the name of the split that scores the trials."""
+    return "validation" if "validation" in names else "test"
+
+
+def is_excluded(seen: Integers, *, scores_trials: bool) -> Mask:
     """Return which items may not be in the split that scores trials, or else in the test split."""
     return seen >= (TRAINED if scores_trials else SCORED)
 
 
-def is_too_little(labels: Integers, wanted: int, classes: int) -> bool:
+def too_few_to_score(labels: Integers, wanted: int, classes: int) -> bool:
     """Whether items with these labels, all that is left of a split, are too few for a score."""
-    return len(labels) < min(_LEAST_UNSEEN, wanted / 2) or len(np.unique(labels)) < min(2, classes)
+    return len(labels) < min(_MIN_UNSEEN, wanted / 2) or len(np.unique(labels)) < min(2, classes)
 
 
 def _stratified(
@@ -181,7 +187,7 @@ def _stratified(
 
 
 def _swap_out(avoided: Mask, rest: Integers, taken: Integers, labels: Integers) -> None:
-    """Trades avoided items of `taken` for others of their class. Both are in a random order."""
+    """Trade avoided items of `taken` for others of their class. Both are in a random order."""
     for label in np.unique(labels[taken][avoided[taken]]):
         leaving = np.flatnonzero(avoided[taken] & (labels[taken] == label))
         coming = np.flatnonzero(~avoided[rest] & (labels[rest] == label))[: len(leaving)]
@@ -192,9 +198,9 @@ def _swap_out(avoided: Mask, rest: Integers, taken: Integers, labels: Integers) 
 def _choose_groups(
     labels: Integers, groups: NDArray[Any], wanted: int, seed: int, *, spare: bool, avoided: Mask
 ) -> Mask:
-    """Marks about `wanted` images. With `spare`, some of each class stay unmarked. A group with an
-    `avoided` image is never taken.
+    """Mark whole groups with about `wanted` images in all, and none that is `avoided`.
 
+    With `spare`, some of each class stay unmarked.
     scikit-learn's StratifiedGroupKFold gives only shares of 1/k, and GroupShuffleSplit ignores
     labels.
     """
@@ -211,8 +217,8 @@ def _choose_groups(
         empties_a_class = any(taken[c] + n == totals[c] for c, n in contents[group].items())
         return not chosen[group] and not (spare and empties_a_class)
 
-    def harm(group: int) -> float:
-        """The growth of the chi-squared distance from the targets, were the group taken."""
+    def cost(group: int) -> float:
+        """Return the growth of the chi-squared distance from the targets, were the group taken."""
         return sum(
             n * (n + 2 * (taken[c] - targets[c])) / targets[c] for c, n in contents[group].items()
         )
@@ -222,15 +228,15 @@ def _choose_groups(
         taken.update(contents[group])
 
     shuffled = np.random.RandomState(seed).permutation(len(contents)).tolist()
-    barred = set(numbers[avoided].tolist())
-    shuffled = [group for group in shuffled if group not in barred]
+    excluded = set(numbers[avoided].tolist())
+    shuffled = [group for group in shuffled if group not in excluded]
     for group in shuffled:
-        if harm(group) < 0 and is_free(group):
+        if cost(group) < 0 and is_free(group):
             take(group)
     # A rare class, whose every group overshoots its target, still gets one.
     for label in sorted(totals):
         if not taken[label]:
             candidates = [g for g in shuffled if label in contents[g] and is_free(g)]
             if candidates:
-                take(min(candidates, key=harm))
+                take(min(candidates, key=cost))
     return chosen[numbers]

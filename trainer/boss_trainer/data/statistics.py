@@ -1,4 +1,4 @@
-"""The mean and spread of the training pixels."""
+"""The mean and standard deviation of the training pixels."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ _PIXELS_AT_ONCE = 2**20  # bincount widens what it is given to 64 bits
 
 
 class Histogram:
-    """Counts are exact, and need no copy of the images in floating point."""
+    """Counts each channel's pixel values, which is exact and needs no floating-point copy."""
 
     def __init__(self) -> None:
         self._counts: Any = 0  # shaped (channels, levels) once images have been added

@@ -10,7 +10,7 @@ _LONGEST_SIDE = 128
 
 
 def choose(labels: Integers) -> Integers:
-    """The first image of each class, then the second of each, and so on."""
+    """Return the first image of each class, then the second of each, and so on."""
     firsts = [np.flatnonzero(labels == label)[:_COUNT] for label in np.unique(labels)[:_COUNT]]
     in_turns = [rows[turn] for turn in range(_COUNT) for rows in firsts if turn < len(rows)]
     return np.array(in_turns[:_COUNT], np.int64)

@@ -17,13 +17,14 @@ from torch import Tensor
 from torch.utils import _pytree as pytree
 from xxhash import xxh3_64
 
+from boss_core import migrations
 from boss_core.api.status import StudyWarning
 from boss_core.documents import Document
 from boss_core.store import MissingError, Store
 from boss_trainer.data.arrays import Integers
-from boss_trainer.data.audit import copies, sizes
-from boss_trainer.data.audit.census import AuditedSplit
+from boss_trainer.data.audit import leakage, sizes
 from boss_trainer.data.audit.fingerprints import FINGERPRINT, Fingerprints, fingerprints_of
+from boss_trainer.data.audit.leakage import AuditedSplit
 from boss_trainer.data.labels import UNLABELED
 from boss_trainer.data.sources.files import is_image
 from boss_trainer.feeds import Feed
@@ -32,14 +33,14 @@ _log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 32
 _MAX_BYTES = 2**28
-_LEAST_SIDE = 8
-_MOST_CODES = 32
+_MIN_SIDE = 8
+_MAX_CODES = 32
 
 
 class Audit(Document):
     version: Literal[1] = 1
     left_out: dict[str, list[int]] = {}
-    """By split, the places of the items that give no score."""
+    """By split, the indices of the items that give no score."""
     warnings: list[StudyWarning] = []
 
 
@@ -66,7 +67,7 @@ def time_limit(seconds: float) -> Iterator[TimeLimit]:
 def once(store: Store, key: str, audit: Callable[[], Audit]) -> Audit:
     """Return the audit that is stored, so that all trials are scored on the same items."""
     with suppress(MissingError, ValidationError):
-        return Audit.model_validate_json(store.read(key, limit=_MAX_BYTES))
+        return migrations.load(Audit, store.read(key, limit=_MAX_BYTES))
     store.write(key, (found := audit()).to_bytes())
     return found
 
@@ -79,8 +80,8 @@ def audit_feeds(
     *,
     leaves_out: bool,
 ) -> Audit:
-    """Without `classes`, the targets are not compared."""
-    from boss_trainer.data.audit.matching import copy_groups  # slow, and for the first trial only
+    """Find leaks and thin splits. Without `classes`, the targets are not compared."""
+    from boss_trainer.data.audit.matching import cluster_duplicates  # slow to import
 
     counts = {name: len(feed) for name, feed in feeds.items()}
     limit, start, done = _limit.get(TimeLimit(math.inf)), time.monotonic(), 0
@@ -100,26 +101,21 @@ def audit_feeds(
         _log.warning("Could not read the data to audit it: %r", error)
         return Audit(warnings=[*sizes.small_validation(counts, "item")])
     fingerprints, labels = map(np.concatenate, zip(*read, strict=True))
-    pictures = copy_groups(fingerprints, labels, on_progress)
+    clusters = cluster_duplicates(fingerprints, labels, on_progress)
     ends = np.cumsum([*counts.values()])[:-1]
     splits = {
         name: AuditedSplit(own, own_labels, partial(name_of, name))
         for name, own, own_labels in zip(
-            feeds, np.split(pictures, ends), np.split(labels, ends), strict=True
+            feeds, np.split(clusters, ends), np.split(labels, ends), strict=True
         )
     }
-    conflicts = [*copies.conflicting_labels(splits, "item")]
-    if leaves_out:
-        kept, warnings = copies.leave_out(splits, "item")
-        splits = {name: split.subset(kept[name]) for name, split in splits.items()}
-    else:
-        kept, warnings = {}, [*copies.copies_across_splits(splits, "item")]
-    left = {name: split.labels for name, split in splits.items()}
+    kept, warnings = leakage.drop_leaks(splits, "item", keep_whole=() if leaves_out else splits)
+    left = {name: split.labels[kept[name]] for name, split in splits.items()}
     return Audit(
         left_out={name: np.flatnonzero(~stay).tolist() for name, stay in kept.items()},
         warnings=[
             *warnings,
-            *conflicts,
+            *leakage.conflicting_labels(splits, "item"),
             *sizes.thin_classes(left, classes or [], "items"),
             *sizes.small_validation({name: len(own) for name, own in left.items()}, "item"),
         ],
@@ -141,7 +137,7 @@ def _read(
 
 
 def _fingerprints(inputs: Any, count: int) -> Fingerprints:
-    """Those of images also find near copies."""
+    """Return a fingerprint for each item of a batch. Those of images also find near duplicates."""
     tree = dict(inputs) if isinstance(inputs, Mapping) else inputs
     leaves = pytree.tree_leaves(tree, is_leaf=_is_text)
     # A copy has another file name.
@@ -161,15 +157,15 @@ def _fingerprints(inputs: Any, count: int) -> Fingerprints:
 
 def _are_images(leaf: Any) -> bool:
     has_planes = isinstance(leaf, Tensor) and leaf.ndim == 4 and leaf.shape[1] in (1, 3)
-    return has_planes and min(leaf.shape[2:]) >= _LEAST_SIDE and bool(leaf.isfinite().all())
+    return has_planes and min(leaf.shape[2:]) >= _MIN_SIDE and bool(leaf.isfinite().all())
 
 
 def _are_codes(leaf: Any) -> bool:
-    """Rows of a few small whole numbers, as in a table of categories, are equal by chance."""
-    if not isinstance(leaf, Tensor) or leaf[0].numel() > _MOST_CODES:
+    """Whether rows are a few small integers, such as categories, and so equal by chance."""
+    if not isinstance(leaf, Tensor) or leaf[0].numel() > _MAX_CODES:
         return False
     values = leaf.double()
-    return bool((values == values.round()).all() and values.abs().max() <= _MOST_CODES)
+    return bool((values == values.round()).all() and values.abs().max() <= _MAX_CODES)
 
 
 def _is_text(node: Any) -> bool:

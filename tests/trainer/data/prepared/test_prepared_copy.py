@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from boss_trainer.data import changes, samples
-from boss_trainer.data.prepare import draft
+from boss_trainer.data.prepare import preparation
 from boss_trainer.data.sources import source
 from boss_trial.errors import MisconfiguredError
 from tests.trainer.data.preparing import Study, fill, images_of, upload
@@ -19,7 +19,7 @@ RANDOM = np.random.default_rng(0)
 
 @pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.server)])
 def either_study(request, study, monkeypatch):
-    monkeypatch.setattr(draft, "SHARD_BYTES", 2000)
+    monkeypatch.setattr(preparation, "SHARD_BYTES", 2000)
     return study if request.param == "folder" else Study(request.getfixturevalue("bucket"))
 
 
@@ -49,7 +49,7 @@ def test_shards_give_the_images_in_order_and_at_random(either_study, tmp_path):
 @pytest.mark.parametrize("name", ["data.json", "train-labels.npy", "train-00003.bin"])
 @pytest.mark.parametrize("size", [None, 1920, 5000])
 def test_a_missing_or_changed_file_is_named(study, tmp_path, monkeypatch, name, size):
-    monkeypatch.setattr(draft, "SHARD_BYTES", 2000)
+    monkeypatch.setattr(preparation, "SHARD_BYTES", 2000)
     _, assignment = prepare_noise(study, tmp_path)
     study.folder.write(name, bytes(size)) if size else study.folder.delete(name)
     for read in (images_of, lambda split: split.take(np.arange(1))):
@@ -58,7 +58,7 @@ def test_a_missing_or_changed_file_is_named(study, tmp_path, monkeypatch, name, 
 
 
 def test_memory_stays_far_below_the_size_of_the_data(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(draft, "SHARD_BYTES", 2**19)
+    monkeypatch.setattr(preparation, "SHARD_BYTES", 2**19)
     monkeypatch.setattr(source, "BLOCK_BYTES", 2**19)
     images, _ = prepare_noise(study, tmp_path, count=1500, side=64)
     tracemalloc.start()

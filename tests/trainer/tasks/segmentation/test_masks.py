@@ -10,7 +10,7 @@ from scipy.io import savemat
 from boss_core.contract import Train
 from boss_core.store import FolderStore
 from boss_trainer.data import changes
-from boss_trainer.data.prepare import draft
+from boss_trainer.data.prepare import preparation
 from boss_trainer.tasks.segmentation.data.prepared import open_masked
 from boss_trial.errors import MisconfiguredError
 from tests.trainer.tasks.segmentation.slides import (
@@ -54,7 +54,7 @@ def assert_holds(split, sizes, first=0, typed=False):
 
 
 def test_images_keep_their_sizes_and_may_straddle_shards(load, folder, monkeypatch):
-    monkeypatch.setattr(draft, "SHARD_BYTES", 1000)
+    monkeypatch.setattr(preparation, "SHARD_BYTES", 1000)
     data = load(folder)
     assert (data.classes, data.test()) == ([], None)
     assert_holds(data.train(), SIZES)
@@ -66,7 +66,7 @@ def test_images_keep_their_sizes_and_may_straddle_shards(load, folder, monkeypat
 
 
 def test_a_store_that_is_no_local_folder_gives_the_same(load, folder, monkeypatch):
-    monkeypatch.setattr(draft, "SHARD_BYTES", 1000)
+    monkeypatch.setattr(preparation, "SHARD_BYTES", 1000)
     data = load(folder, types=TYPES)
     monkeypatch.setattr(FolderStore, "path_of", lambda *_: None)
     assert_holds(data.train(), SIZES, typed=True)

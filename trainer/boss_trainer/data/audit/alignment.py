@@ -8,7 +8,7 @@ from boss_trainer.data.audit.fingerprints import SIDE, Floats
 
 Shades = NDArray[np.uint8]
 
-_MOST_CROP = 0.2  # of the width or height, at one edge
+_MAX_CROP = 0.2  # of the width or height, at one edge
 
 _POINTS = 12  # along each axis of a view
 _BLUR = 0.7  # in pixels of a sketch; with less, interpolation would make copies differ
@@ -45,7 +45,7 @@ def distances(first: Shades, second: Shades) -> Floats:
             y, x = _PLACES[:, None], _PLACES
             edges = [down * (1 - y), -down * y, right * (1 - x), -right * x]
             moves = _fit(difference, [*edges, *tones])[0][:, :4]
-            crops = (crops + moves).clip(-_MOST_CROP, _MOST_CROP)
+            crops = (crops + moves).clip(-_MAX_CROP, _MAX_CROP)
     return least
 
 

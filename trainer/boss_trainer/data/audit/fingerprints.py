@@ -60,7 +60,7 @@ def _resizing(length: int, side: int) -> Floats:
 
 
 def _digests(images: NDArray[Any]) -> list[int]:
-    """Equal for equal pictures, whether they were saved as grey or RGB, with 8 bits or 16."""
+    """Return digests that ignore whether an image was saved as grey or RGB, in 8 bits or 16."""
     count, height, width, channels = images.shape
     # As bytes objects, made in one call. The height is the seed, as a shape is not in the bytes.
     rows = np.ascontiguousarray(images).reshape(count, -1).view(f"V{images[0].nbytes}")

@@ -1,4 +1,4 @@
-"""Groups the images that are copies or near copies of each other.
+"""Clusters the images that are exact or near duplicates of each other.
 
 faiss finds each image's neighbours, and the nearest are aligned and compared. A fixed threshold,
 as perceptual hashes use, would join digits or X-rays into one huge group. So two images must also
@@ -19,9 +19,9 @@ from boss_trainer.data.audit.alignment import Shades
 from boss_trainer.data.audit.fingerprints import Fingerprints, Floats
 
 # benchmarks/near_copies.py measures these. Unrelated images are about 1.4 apart.
-_MOST_DISTANCE = 0.2
-_MOST_OF_NEIGHBOURS = 1 / 3  # of the distance to the last of the neighbours
-_MOST_OF_DETAIL = 0.5  # of what the data's main patterns leave unexplained
+_MAX_DISTANCE = 0.2
+_MAX_OF_NEIGHBOURS = 1 / 3  # of the distance to the last of the neighbours
+_MAX_OF_DETAIL = 0.5  # of what the data's main patterns leave unexplained
 _NEIGHBOURS = 32
 _MAIN_PATTERNS = 8
 _ROUNDING = 0.004  # the distance that a sketch's 8 bits alone can cause
@@ -29,18 +29,18 @@ _ROUNDING = 0.004  # the distance that a sketch's 8 bits alone can cause
 _ALWAYS_COMPARED = 3  # of the neighbours
 _DIMENSIONS = 48
 _SAMPLE = 2048
-_MOST_FOR_AN_EXACT_SEARCH = 20_000
+_MAX_FOR_AN_EXACT_SEARCH = 20_000
 _CHUNK = 256
 
 
-def copy_groups(
+def cluster_duplicates(
     fingerprints: Fingerprints,
     labels: Integers | None = None,
     on_progress: Callable[[], None] = lambda: None,
     *,
     near: bool = True,
 ) -> Integers:
-    """Return a number for each image, which only its copies share. A negative label is none."""
+    """Return a number for each image, shared only by its duplicates. A negative label is none."""
     _, firsts, exact = np.unique(fingerprints["digest"], return_index=True, return_inverse=True)
     if not near:
         return exact
@@ -79,12 +79,12 @@ def _near_pairs(fingerprints: Fingerprints, on_progress: Callable[[], None]) -> 
     points, detail = _embedded(shades, on_progress)
     pairs, furthest = _neighbours(points, on_progress)
     apart = distances(*pairs) + _ROUNDING
-    are_close = apart < np.minimum(_MOST_DISTANCE, _MOST_OF_DETAIL * detail[pairs].mean(0))
+    are_close = apart < np.minimum(_MAX_DISTANCE, _MAX_OF_DETAIL * detail[pairs].mean(0))
     pairs, apart = pairs[:, are_close], apart[are_close]
 
     involved, usual = np.unique(pairs), np.zeros(len(shades))
     usual[involved] = np.median([distances(involved, own) for own in furthest[involved].T], 0)
-    pairs = patterned[pairs[:, apart < _MOST_OF_NEIGHBOURS * usual[pairs].mean(0)]]
+    pairs = patterned[pairs[:, apart < _MAX_OF_NEIGHBOURS * usual[pairs].mean(0)]]
     return pairs[:, _have_like_colours(*fingerprints["tints"][pairs].astype(np.float32))]
 
 
@@ -116,7 +116,7 @@ def _neighbours(points: Floats, on_progress: Callable[[], None]) -> tuple[Intege
 
     count = len(points)
     index: Any = faiss.IndexFlatL2(_DIMENSIONS)
-    if count > _MOST_FOR_AN_EXACT_SEARCH:
+    if count > _MAX_FOR_AN_EXACT_SEARCH:
         index = faiss.index_factory(_DIMENSIONS, f"IVF{2 * math.isqrt(count)},Flat")
         index.cp.max_points_per_centroid, index.nprobe = 64, 12
         index.train(points)
@@ -135,7 +135,7 @@ def _neighbours(points: Floats, on_progress: Callable[[], None]) -> tuple[Intege
 
 
 def _have_like_colours(first: Floats, second: Floats) -> Mask:
-    """A grey image may be a copy of any."""
+    """Whether the tints of each pair agree. A grey image agrees with any."""
     sizes = np.linalg.norm([first, second], axis=2)
     are_like: Mask = np.linalg.norm(first - second, axis=1) < 0.5 * sizes.max(0) + 0.1
     are_like |= sizes.min(0) == 0

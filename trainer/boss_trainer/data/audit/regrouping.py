@@ -1,7 +1,6 @@
-"""Mends drawn splits that have parted the copies of an image, and moves as few images as it can.
+"""Moves as few images between drawn splits as it takes to keep duplicates together.
 
-Copies are known only once the images are decoded, which is after the draw. Data without copies
-therefore gets the splits that its seed has always given.
+Duplicates are known only once the images are decoded, and the draw decides which are decoded.
 """
 
 from collections import Counter
@@ -11,46 +10,51 @@ import numpy as np
 
 from boss_core.api.recipe.dataset import Dataset
 from boss_trainer.data.arrays import Integers, Mask
-from boss_trainer.data.splitting import are_barred
+from boss_trainer.data.splitting import is_excluded
 
-# Where one picture fills most of a class, a split could otherwise take all of the others.
-_MOST_VARIETY = 1.5  # times its share of the class's different pictures
+# If one image's duplicates fill most of a class, a split could otherwise take all the others.
+_MAX_VARIETY = 1.5  # times its share of the class's different images
 
 
-def with_copies_together(
+def keep_duplicates_together(
     drawn: Mapping[str, Integers],
-    pictures: Integers,
+    clusters: Integers,
     dataset: Dataset,
     *,
     labels: Integers,
     groups: Integers | None = None,
     seen: Integers | None = None,
 ) -> dict[str, Integers]:
-    """The ascending members of each `drawn` split, as indices of the other arrays.
+    """Return the new members of each `drawn` split, as indices of the other arrays.
 
-    A split stays as it was drawn if there are too few different images to fill it.
+    Those that stay keep their order, and arrivals follow. Nothing moves if there are too few
+    different images to fill a split.
     """
     members = np.concatenate([*drawn.values()])
     sides = np.repeat(np.arange(len(drawn)), [*map(len, drawn.values())])
-    kin = np.unique(pictures[members], return_inverse=True)[1]
-    if kin.max() + 1 == len(kin):
+    units = np.unique(clusters[members], return_inverse=True)[1]
+    if units.max() + 1 == len(units):
         return dict(drawn)
     if groups is not None:
-        kin = _joined(kin, groups[members])
+        units = _joined(units, groups[members])
     levels = np.zeros(len(members), np.int64) if seen is None else seen[members]
     random = np.random.RandomState(dataset.split_seed)
-    free, mended = np.ones(len(members), np.bool_), {}
+    free, chosen = np.ones(len(members), np.bool_), {}
     for side, name in reversed([*enumerate(drawn)][1:]):  # the test split first, as in the draw
-        avoided = are_barred(levels, scores_trials=name == dataset.select_on.lower())
-        taken = _whole_groups(sides == side, free, labels[members], kin, avoided, random)
+        avoided = is_excluded(levels, scores_trials=name == dataset.select_on.lower())
+        taken = _whole_groups(sides == side, free, labels[members], units, avoided, random)
         if taken is None:
             return dict(drawn)
-        mended[name], free = np.sort(members[taken]), free & ~taken
-    return {name: mended.get(name, np.sort(members[free])) for name in drawn}
+        chosen[name], free = members[taken], free & ~taken
+    chosen[next(iter(drawn))] = members[free]
+    return {
+        name: np.append(old[np.isin(old, chosen[name])], np.setdiff1d(chosen[name], old))
+        for name, old in drawn.items()
+    }
 
 
 def _joined(first: Integers, second: Integers) -> Integers:
-    """Groups in which two items are together if they are in either of the groupings."""
+    """Return groups that join two items if either of the groupings does."""
     from scipy.sparse import coo_array, csgraph  # slow to import
 
     second = second + first.max() + 1
@@ -67,7 +71,7 @@ def _whole_groups(
     avoided: Mask,
     random: np.random.RandomState,
 ) -> Mask | None:
-    """Gives up the groups that the draw has torn, and makes up each class's loss with others."""
+    """Drop the groups that the draw has divided, and refill each class with whole ones."""
     sizes = np.bincount(groups)
     is_taken = np.bincount(groups[drawn & free], minlength=len(sizes)) == sizes
     kept: Mask = is_taken[groups]
@@ -78,7 +82,7 @@ def _whole_groups(
     left = np.bincount(labels[free & ~kept], minlength=classes)
     held = _groups_by_class(labels[kept], groups[kept], classes)
     share = np.bincount(labels[drawn], minlength=classes) / np.bincount(labels).clip(min=1)
-    most_held = _MOST_VARIETY * share * _groups_by_class(labels, groups, classes)
+    most_held = _MAX_VARIETY * share * _groups_by_class(labels, groups, classes)
     by_group, ends = labels[groups.argsort(kind="stable")], sizes.cumsum()
     candidates = random.permutation(np.flatnonzero(np.bincount(groups[free & ~kept])))
 

@@ -1,23 +1,24 @@
 """Finds the classes and the splits that are too small to score."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from boss_core.api.recipe.dataset import Dataset, count_of
 from boss_core.api.status import StudyWarning
 from boss_trainer.data.arrays import Integers
-from boss_trainer.data.audit.census import AuditedSplit
+from boss_trainer.data.audit.leakage import AuditedSplit
 from boss_trainer.data.problems import warning_of
+from boss_trainer.data.splitting import scoring_split
 
-LEAST_OF_A_CLASS = 5
-LEAST_SCORED_IMAGES = 100
+MIN_PER_CLASS = 5
+MIN_SCORED_IMAGES = 100
 
 
 def thin_classes(
-    labels: Mapping[str, Integers], classes: Sequence[str], things: str = "images"
+    labels: Mapping[str, Integers], classes: Sequence[str], nouns: str = "images"
 ) -> Iterator[StudyWarning]:
-    """`labels` has those of each split. A class that no split has is nothing to score."""
+    """Warn of classes that a split lacks or barely has, unless no split has them."""
     sizes = {
         name: np.bincount(own[own >= 0], minlength=len(classes))[: len(classes)]
         for name, own in labels.items()
@@ -29,13 +30,13 @@ def thin_classes(
             (classes[c], f"in {name}") for c in np.flatnonzero(occurs & (own == 0)).tolist()
         ]
         if name != "train":
-            few = np.flatnonzero((own > 0) & (own < LEAST_OF_A_CLASS)).tolist()
+            few = np.flatnonzero((own > 0) & (own < MIN_PER_CLASS)).tolist()
             small += [(classes[c], f"has {own[c]} in {name}") for c in few]
-    advice = f"Add {things} of such a class, hold out a larger share, or merge it with another."
+    advice = f"Add {nouns} of such a class, hold out a larger share, or merge it with another."
     if count := len(dict(missing)):
         yield warning_of(
             "ClassMissing",
-            f"{_classes(count)} no {things} in a split, so the scores say nothing about "
+            f"{_classes(count)} no {nouns} in a split, so the scores say nothing about "
             f"{'it' if count == 1 else 'them'}.",
             advice,
             count,
@@ -44,7 +45,7 @@ def thin_classes(
     if count := len(dict(small)):
         yield warning_of(
             "ClassTooSmall",
-            f"{_classes(count)} fewer than {LEAST_OF_A_CLASS} {things} in a held-out split, "
+            f"{_classes(count)} fewer than {MIN_PER_CLASS} {nouns} in a held-out split, "
             "which is too few to score.",
             advice,
             count,
@@ -68,31 +69,28 @@ def short_splits(
 
 
 def small_validation(
-    sizes: Mapping[str, int], thing: str = "image", least: int = LEAST_SCORED_IMAGES
+    sizes: Mapping[str, int], noun: str = "image", minimum: int = MIN_SCORED_IMAGES
 ) -> Iterator[StudyWarning]:
+    """Warn if the split that scores the trials is too small to rank them."""
     name = scoring_split(sizes)
-    if (count := sizes[name]) < least:
+    if (count := sizes[name]) < minimum:
         yield warning_of(
             "SmallValidation",
-            f"The {name} split, which scores the trials, has {count} {thing}{'s' * (count > 1)}. "
+            f"The {name} split, which scores the trials, has {count} {noun}{'s' * (count > 1)}. "
             "That is too few to tell the best trials apart, so the winner's score is partly luck.",
-            f"Give it at least {least}: add {thing}s, or raise dataset.{name}.",
+            f"Give it at least {minimum}: add {noun}s, or raise dataset.{name}.",
             count,
         )
 
 
 def few_different_images(
-    splits: Mapping[str, AuditedSplit], least: int = LEAST_SCORED_IMAGES
+    splits: Mapping[str, AuditedSplit], minimum: int = MIN_SCORED_IMAGES
 ) -> Iterator[StudyWarning]:
-    """As `small_validation`, but the copies of an image count once."""
-    pictures = splits[name := scoring_split(splits)].pictures
-    count = 1 + int(np.count_nonzero(np.diff(np.sort(pictures))))
-    thing = "image" if count == len(pictures) else "different image"
-    return small_validation({name: count}, thing, least)
-
-
-def scoring_split(names: Collection[str]) -> str:
-    return "validation" if "validation" in names else "test"
+    """Warn as `small_validation` does, but count the duplicates of an image once."""
+    clusters = splits[name := scoring_split(splits)].clusters
+    count = len(np.unique(clusters))
+    noun = "image" if count == len(clusters) else "different image"
+    return small_validation({name: count}, noun, minimum)
 
 
 def _classes(count: int) -> str:

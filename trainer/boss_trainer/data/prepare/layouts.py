@@ -1,17 +1,18 @@
-"""Tells from the spec and the files which kind of data this is, and hands it to its reader."""
+"""Chooses the reader for a data set, from its spec and its files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 
 from boss_core.api.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data.builtin.published import PublishedFiles
 from boss_trainer.data.builtin.reading import read_builtin
 from boss_trainer.data.sources.archives import Archive, unpacked
-from boss_trainer.data.sources.files import Files, Origin
+from boss_trainer.data.sources.files import Files, Origin, is_image
 from boss_trainer.data.sources.folders import read_folders
+from boss_trainer.data.sources.image_files import Reader, check_file, note_lost_folders
 from boss_trainer.data.sources.index import read_index
 from boss_trainer.data.sources.npz import read_npz
-from boss_trainer.data.sources.source import Source
+from boss_trainer.data.sources.source import Block, Source
 from boss_trial.errors import MisconfiguredError
 
 
@@ -47,3 +48,20 @@ def read_source(files: Files, dataset: Dataset, size: ImageSize | None) -> Sourc
             raise MisconfiguredError(f"{files.uri} has its own labels. Leave out dataset.index.")
         return read_npz(files, size)
     return read_index(files, dataset.index, size) if dataset.index else read_folders(files, size)
+
+
+def read_unlabeled(
+    origin: Origin, size: ImageSize, on_progress: Callable[[], None]
+) -> Iterator[Block]:
+    """Yield the images at any depth of a folder or an archive."""
+    archive = origin.single_file
+    with unpacked(origin, archive, on_progress) if archive else nullcontext(origin) as files:
+        if not (keys := [key for key in files.sizes if is_image(key)]):
+            raise MisconfiguredError(f"{origin.uri} has no images. Check dataset.unlabeledUri.")
+        reader = Reader(files, size)
+        note_lost_folders(files.lost_folders(), reader.problems)
+        for key in keys:
+            check_file(key, files.sizes[key], reader.problems)
+        reader.problems.raise_if_any()
+        yield from reader.read(keys)
+        reader.problems.raise_if_any()

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
+from boss_core import migrations
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Artifact
 from boss_core.contract.model_card import Preprocessing
-from boss_core.documents import Digest, Document, digest_of, problems
+from boss_core.documents import Digest, Document, problems
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_trial.errors import MisconfiguredError
 
@@ -44,14 +45,14 @@ class Listing(Document):
     inventory: File | None = None
     """The files that the data came from. Left out for a download."""
     unlabeled_inventory: File | None = None
-    """Those at dataset.unlabeledUri. Their images end the training split, with the label -1."""
+    """The files at dataset.unlabeledUri. Their images end the training split, labelled -1."""
     training_images: int | None = None
-    """For the operator: see `DataSummary`."""
+    """The size of the training split, which the operator reads as part of `DataSummary`."""
     warnings: list[StudyWarning] | None = None
 
     @property
     def splits(self) -> dict[str, Any]:
-        """Each task's own class has these three fields, in the form that its data needs."""
+        """The splits by name. Each subclass has these three fields, in the form that it needs."""
         names = "train", "validation", "test"
         return {name: split for name in names if (split := getattr(self, name))}
 
@@ -71,19 +72,8 @@ class Contents(Listing):
     """An .npy file of a few small training images."""
 
 
-def write_file(write: Write, name: str, data: bytes) -> File:
-    write(name, data)
-    return File(name=name, size=len(data), digest=digest_of(data))
-
-
-def write_array(write: Write, name: str, array: NDArray[Any]) -> File:
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return write_file(write, name, buffer.getvalue())
-
-
 class PreparedCopy:
-    """Reads the files, and checks each against its digest."""
+    """Reads the files of a prepared copy, and checks each against its digest."""
 
     def __init__(self, artifact: Artifact, store: Store) -> None:
         folder, name = posixpath.split(artifact.key)
@@ -97,11 +87,11 @@ class PreparedCopy:
 
     def described_as(self, kind: type[ListingT]) -> ListingT:
         try:
-            return kind.model_validate_json(self._text)
+            return migrations.load(kind, self._text)
         except ValidationError as error:
             raise MisconfiguredError(
                 f"{self._uri} was written by another version of the trainer "
-                f"({problems(error)[0]}). Use the image that the study began with."
+                f"({problems(error)[0]}). Use the image that the study started with."
             ) from error
 
     def read(self, file: File) -> bytes:
@@ -111,7 +101,7 @@ class PreparedCopy:
         return np.lib.format.read_array(io.BytesIO(self.read(file)))
 
     def stream(self, file: File) -> Iterator[bytes]:
-        """The digest is checked after the last piece, so use none before the end."""
+        """Yield the file in pieces. Use none before the end, when the digest is checked."""
         sha256 = hashlib.sha256()
         try:
             for piece in self.store.stream(file.name, limit=file.size):

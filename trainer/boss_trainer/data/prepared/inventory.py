@@ -16,19 +16,19 @@ _log = logging.getLogger(__name__)
 _MAX_MESSAGE_CHARACTERS = 1024
 
 
-def is_in_folders(dataset: Dataset) -> bool:
+def uses_every_image(dataset: Dataset) -> bool:
     """Whether every image is part of the data. With an index or a name, only those read are."""
     return not (dataset.name or dataset.index)
 
 
 def take_inventory(origin: Origin, every_image: bool) -> bytes:
-    """Call it after reading. It stores the listing from before, so a change meanwhile shows."""
+    """Return the listing of the files that were used, as it was before they were read."""
     entries = _relevant(origin, origin.used, every_image)
     return gzip.compress(json.dumps(entries).encode(), compresslevel=1, mtime=0)
 
 
 def changes(assignment: Train | Export, store: Store) -> str | None:
-    """One line on how the data's files now differ from those that were prepared."""
+    """Describe in one line how the data's files differ from those that were prepared."""
     dataset = assignment.dataset
     if assignment.data is None or not (dataset.uri or dataset.unlabeled_uri):
         return None
@@ -36,7 +36,7 @@ def changes(assignment: Train | Export, store: Store) -> str | None:
         copy = PreparedCopy(assignment.data, store)
         listing = copy.described_as(Listing)
         places = [
-            (dataset.uri, listing.inventory, is_in_folders(dataset)),
+            (dataset.uri, listing.inventory, uses_every_image(dataset)),
             (dataset.unlabeled_uri, listing.unlabeled_inventory, True),
         ]
         sentences = [

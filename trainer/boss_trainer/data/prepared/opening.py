@@ -26,7 +26,7 @@ StoredT = TypeVar("StoredT")
 
 @dataclass(frozen=True)
 class Data(Generic[SplitT]):
-    """A split is fetched when it is asked for, so a trial leaves the test split alone."""
+    """A study's splits. Each is fetched on first use, so a trial never reads the test split."""
 
     classes: list[str]
     preprocessing: Preprocessing
@@ -44,7 +44,7 @@ def data_of(
     open_split: Callable[[StoredT], SplitT],
     warnings: Sequence[StudyWarning] | None,
 ) -> Data[SplitT]:
-    """Opens each of the stored splits at most once."""
+    """Return data that opens each of the `stored` splits at most once."""
 
     @cache
     def split(name: str) -> SplitT:
@@ -92,14 +92,12 @@ def _as_prepared(
 
 def prepared_copy(assignment: Train | Export, store: Store) -> PreparedCopy:
     if assignment.data is None:
-        raise MisconfiguredError(
-            "The assignment names no prepared data. Use an operator as new as this trainer."
-        )
+        raise MisconfiguredError("The assignment names no prepared data.")
     return PreparedCopy(assignment.data, store)
 
 
 def samples(data: Artifact | None, dataset: Dataset, store: Store, count: int) -> Images:
-    """Up to eight small 8-bit training images; none before preparation, or from a factory."""
+    """Return up to eight training thumbnails: none before the preparation, or from a factory."""
     if data:
         copy = PreparedCopy(data, store)
         return copy.read_array(copy.contents.samples)[:count]
@@ -114,18 +112,18 @@ def samples(data: Artifact | None, dataset: Dataset, store: Store, count: int) -
 
 def _digits(dataset: Dataset) -> Data[Split]:
     from boss_trainer.data.builtin.digits import read_digits
-    from boss_trainer.data.sources.source import choose_splits
 
     source = read_digits(dataset.image_size)
+    pixels = np.concatenate([block.images for block in source.train.blocks()])
     splits = {
-        name: SplitInMemory(np.concatenate([b.images for b in part.blocks()]), part.labels)
-        for name, part in choose_splits(source, dataset).items()
+        name: SplitInMemory(pixels[rows], source.train.labels[rows])
+        for name, rows in source.draw_splits(dataset).items()
     }
     histogram = Histogram()
     for images in splits["train"].chunks():
         histogram.add(images)
     labels = {name: split.labels for name, split in splits.items()}
-    warnings = [  # no two digits are the same, so only the sizes can be amiss
+    warnings = [  # no two digits are the same, so only the sizes need an audit
         *sizes.thin_classes(labels, source.classes),
         *sizes.small_validation({name: len(own) for name, own in labels.items()}),
     ]

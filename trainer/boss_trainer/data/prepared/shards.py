@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boss_trainer.data.prepared.copy import File, PreparedCopy
-from boss_trainer.data.scratch import explaining_a_full_disk
+from boss_trainer.data.problems import full_disk_errors
 from boss_trainer.data.threads import map_ahead
 
 FETCHERS = 4
 
 
 class Shards:
-    """Nothing is mapped into memory: mapped pages count as resident, and grow with the data."""
+    """Reads shards as one file, with no memory map: mapped pages would count as resident."""
 
     def __init__(
         self, copy: PreparedCopy, files: list[File], on_progress: Callable[[], None]
@@ -33,7 +33,7 @@ class Shards:
         self.nbytes = int(self._starts[-1])
 
     def whole(self, number: int) -> NDArray[np.uint8]:
-        """The bytes of one file. Unlike `read_into`, it downloads nothing to local disk."""
+        """Return the bytes of one file. Unlike `read_into`, it downloads nothing to local disk."""
         content = np.empty(self.files[number].size, np.uint8)
         if self._is_on_disk:
             self.read_into(content, self._starts[number])
@@ -46,7 +46,7 @@ class Shards:
         return content
 
     def read_into(self, array: NDArray[Any], position: int) -> None:
-        """From any thread. The first call checks all files, and brings them to local disk."""
+        """Fill the array, from any thread. The first call checks and downloads all files."""
         with self._lock:
             if not self._is_on_disk:
                 self._bring_to_disk()
@@ -74,7 +74,7 @@ class Shards:
         self._is_on_disk = True
 
     def _check_and_keep_all(self) -> None:
-        with explaining_a_full_disk():
+        with full_disk_errors():
             list(map_ahead(self._check_and_keep, range(len(self.files)), FETCHERS))
 
     def _check_and_keep(self, number: int) -> None:

@@ -20,11 +20,11 @@ class Split(ABC):
 
     @abstractmethod
     def chunks(self) -> Iterator[Images]:
-        """All images in order, a bounded amount at a time. The caller may write to them."""
+        """Yield all images in order, a bounded amount at a time. The caller may write to them."""
 
     @abstractmethod
     def take(self, indices: Integers) -> Images:
-        """Any images, from any thread."""
+        """Return the images at these indices. Any thread may call it."""
 
 
 class SplitInMemory(Split):

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from boss_trainer.data.problems import NOT_UTF_8, is_writing
+from boss_trainer.data.problems import NOT_UTF_8, is_printable
 
 # A soft hyphen, spaces of no width and marks of direction: they come along with pasted text.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -17,7 +17,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 def class_name(text: str) -> str:
     """Texts that look the same give the same name. What is not writing is escaped."""
     name = unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()) or text)
-    return "".join(c if is_writing(c) else _escaped(c) for c in name)
+    return "".join(c if is_printable(c) else _escaped(c) for c in name)
 
 
 def plain_spelling(name: str) -> str:

@@ -16,7 +16,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from boss_core.contract.model_card import Preprocessing
 from boss_trainer.data.arrays import Pixels
-from boss_trainer.data.pixels import conformed, resized
+from boss_trainer.data.pixels import PixelFormat, resized, to_format
 from boss_trainer.data.sources import tiff_kinds
 from boss_trainer.data.sources.allowance import Allowance
 
@@ -60,7 +60,7 @@ def read_image(
             f"{name} reaches {peak:,}, and white is {form.white:,} for this model. Put it on the "
             "scale of the training images."
         )
-    return conformed(pixels, form.channels, form.bits, form.white).copy()
+    return to_format(pixels, PixelFormat(form.channels, form.bits, form.white)).copy()
 
 
 def _undecoded_file(image: Image.Image) -> bytes | None:

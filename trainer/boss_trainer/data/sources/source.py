@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from boss_core.api.recipe.dataset import Dataset, ImageSize
 from boss_core.api.status import StudyWarning
 from boss_trainer.data.arrays import Images, Integers
-from boss_trainer.data.splitting import complete_splits
+from boss_trainer.data.splitting import MIN_FOR_A_TEST_SPLIT, complete_splits
 from boss_trial.errors import MisconfiguredError
 
 BLOCK_BYTES = 2**22
@@ -28,7 +28,7 @@ class Block(NamedTuple):
     name: str
     images: Images
     rows: Integers | None = None
-    """Where they are in the array of that name. None for a file that is one image."""
+    """Their positions in the array of that name. None for a file that is one image."""
 
 
 @dataclass(frozen=True)
@@ -37,24 +37,17 @@ class Part:
 
     labels: Integers
     read: Callable[[Integers], Iterator[Block]]
-    """Takes ascending indices."""
+    """Decodes the images at these ascending indices."""
     groups: Integers | None = None
-    seen: Integers | None = None
-    """How far earlier studies have seen each image: see `splitting.SCORED`."""
-    members: Integers | None = None
-    """Of a split that was drawn: its images' indices in the part that it was drawn from."""
 
     def blocks(self) -> Iterator[Block]:
         return self.read(np.arange(len(self.labels)))
 
-    def subset(self, indices: Integers) -> "Part":
-        seen = None if self.seen is None else self.seen[indices]
-        labels = self.labels[indices]
-        return Part(labels, lambda chosen: self.read(indices[chosen]), seen=seen, members=indices)
-
 
 @dataclass(frozen=True)
 class Source:
+    """A data set as it was given, with its labels read and its images not yet decoded."""
+
     classes: list[str]
     train: Part
     validation: Part | None = None
@@ -68,23 +61,34 @@ class Source:
         every = {"train": self.train, "validation": self.validation, "test": self.test}
         return {name: part for name, part in every.items() if part}
 
-
-def choose_splits(source: Source, dataset: Dataset) -> dict[str, Part]:
-    train = source.train
-    return complete_splits(
-        source.parts,
-        dataset,
-        len(train.labels),
-        train.subset,
-        labels=train.labels,
-        groups=train.groups,
-        classes=source.classes,
-        seen=train.seen,
-    )
+    def draw_splits(
+        self,
+        dataset: Dataset,
+        seen: Integers | None = None,
+        min_for_test: int = MIN_FOR_A_TEST_SPLIT,
+    ) -> dict[str, Integers]:
+        """Return each split as indices into the `joined` parts, which `seen` describes too."""
+        given: dict[str, Any] = {}
+        end = 0
+        for name, part in self.parts.items():
+            given[name] = range(end, end := end + len(part.labels))
+        count = len(self.train.labels)
+        splits = complete_splits(
+            given,
+            dataset,
+            count,
+            lambda indices: indices,
+            labels=self.train.labels,
+            groups=self.train.groups,
+            classes=self.classes,
+            seen=None if seen is None else seen[:count],
+            min_for_test=min_for_test,
+        )
+        return {name: np.asarray(indices) for name, indices in splits.items()}
 
 
 def in_class_order(names: Iterable[str]) -> list[str]:
-    """Numbers by their value, so that 10 follows 9; then the rest by their characters."""
+    """Sort numbers by value, so that 10 follows 9, and then the other names as text."""
 
     def place(name: str) -> tuple[float, str]:
         return float(name) if re.fullmatch(r"[-+]?\d+(\.\d+)?", name) else np.inf, name
@@ -121,7 +125,7 @@ def part_in_memory(name: str, images: Images, labels: Integers, size: ImageSize 
 
 
 def joined(parts: list[Part]) -> Part:
-    """One after the other, with no copy of either."""
+    """Concatenate the parts without copying their images."""
     bounds = np.cumsum([0, *(len(part.labels) for part in parts)])
 
     def read(indices: Integers) -> Iterator[Block]:
