@@ -14,8 +14,8 @@ import safetensors.torch
 from PIL import ExifTags, Image
 
 from boss_core.documents import digest_of
-from boss_trainer import predicting
 from boss_trainer.exported import Nuclei, Segmenter
+from boss_trainer.tasks import predictor
 from boss_trainer.tasks.segmentation import extras
 from tests.builders import manifest
 from tests.cli.studies import write
@@ -92,7 +92,7 @@ def test_the_test_files_give_the_reported_test_score(boss):
 
 
 def test_a_released_winner_gives_its_logits_whatever_the_batches(boss, monkeypatch):
-    monkeypatch.setattr(predicting, "_LARGEST_BATCH", 5)
+    monkeypatch.setattr(predictor, "_MAX_BATCH", 5)
     result = boss("predict", CLASSIFIER, STRIPES, "-o", "csv")
     rows = [*csv.DictReader(io.StringIO(result.stdout))]
     odds = np.exp(np.load(RELEASE / "pulled/outputs.npz")["logits"])
@@ -171,14 +171,15 @@ def test_a_folder_without_a_card_says_what_it_holds(boss, file, words):
     ("fields", "options", "words"),
     [
         ({"task": "denoising:Denoising"}, [], "only your code can read"),
+        ({"classes": None}, [], "does not say how to read an image"),
         ({"preprocessing": None}, [], "does not say how to read an image"),
         ({"model": {"name": "softmax"}}, [], "only the trainer that wrote it"),
         ({"weights": digest_of(b"others")}, [], "not the one that its card describes"),
         ({"model": {"name": "timm/resnet18"}}, [], 'pip install ".[timm]"'),
         ({"model": {"factory": "a:b"}}, ["--factory=absent:b"], "cannot import absent:b"),
         ({}, ["--factory=a:b"], "takes none"),
-        ({}, ["--out=masks"], "--out is for masks"),
-        ({}, ["--force"], "--force is for masks"),
+        ({}, ["--out=masks"], "--out is for a winner that writes files"),
+        ({}, ["--force"], "--force is for a winner that writes files"),
         ({"task": "InstanceSegmentation"}, [], "Give --out DIR"),
     ],
 )

@@ -26,7 +26,7 @@ def load(
     factory: Callable[..., nn.Module] | None = None,
     args: Mapping[str, Any] | None = None,
 ) -> Winner:
-    """The model on the CPU, ready to predict. It needs no network.
+    """Return the model on the CPU, ready to predict. Nothing is downloaded.
 
     A model that came from `model.factory` needs that function as `factory`: the files never get
     to choose what code runs. `args` gives those of `model.args` that the card hides as secrets. A
@@ -64,7 +64,7 @@ def load(
 
 
 def _filled(args: dict[str, Any], given: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Takes the values that it uses out of `given`."""
+    """Return `args` with values from `given`, and remove those that were used from `given`."""
     filled = {}
     for name, value in args.items():
         if prefix + name in given:

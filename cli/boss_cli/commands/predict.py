@@ -30,7 +30,7 @@ def predict(
     output: Annotated[PredictFormat, typer.Option("--output", "-o")] = PredictFormat.table,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", file_okay=False, help="For segmentation: gets the masks."),
+        typer.Option(metavar="DIR", file_okay=False, help="For a winner that writes masks."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace masks in DIR.")] = False,
     factory: Annotated[
@@ -42,7 +42,7 @@ def predict(
         typer.Option(metavar="NAME=VALUE", help="A secret of model.args, which model.json hides."),
     ] = None,
 ) -> None:
-    """Classify or segment images with a winner."""
+    """Apply a winner to images."""
     from boss_client import predict as predicting
 
     unusable = 0

@@ -30,6 +30,7 @@ _TEMPLATES.filters.update(
     shortened=formatting.shortened,
     fields=formatting.fields,
     with_examples=with_examples,
+    loaded=lambda path: _TEMPLATES.from_string(path.read_text("utf-8")),
 )
 
 

@@ -1,20 +1,26 @@
-"""Applies a pulled winner to image files."""
+"""Applies a pulled winner to image files. The winner's task decides what a prediction is."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from boss_client.errors import BadInputError
 from boss_client.installation import require_trainer
 from boss_client.predict import winner
+from boss_trainer.tasks.registry import definition_of
+from boss_trial.errors import MisconfiguredError
 
-Row = tuple[str | int | float, ...]
+if TYPE_CHECKING:
+    from boss_trainer.tasks.predictor import Row
 
 
 class Predictions(NamedTuple):
     columns: Sequence[str]
     rows: Iterator[Row]
-    """The work is done as they are read."""
+    """Computed as they are read."""
 
 
 def predict(
@@ -28,20 +34,29 @@ def predict(
     on_unusable: Callable[[str], None],
 ) -> Predictions:
     card = winner.read_card(folder)
-    writes_masks = card.task == winner.SEGMENTATION
-    if writes_masks and not out:
-        raise BadInputError(f"{folder} finds nuclei. Give --out DIR, for their masks.")
-    if (out or force) and not writes_masks:
-        raise BadInputError(
-            f"{'--out' if out else '--force'} is for masks, and {folder} classifies. "
-            "For a file, use -o csv > FILE."
-        )
     require_trainer("boss predict")
-    from boss_client.predict import classes, inputs, masks  # they import torch
+    from boss_client.predict import inputs  # a light install lacks what these import
+    from boss_trainer.tasks.predictor import Request, Skipped
 
-    files = inputs.images_in(paths, on_unusable)
-    model = winner.load(folder, card, factory, args)
-    if not out:
-        return Predictions(classes.COLUMNS, classes.rows(model, card, files, on_unusable))
-    places = masks.places(files, inputs.common_folder(paths), out, card, force=force)
-    return Predictions(masks.columns(card), masks.rows(model, places, on_unusable))
+    def usable(results: Iterable[Row | Skipped]) -> Iterator[Row]:
+        with _as_bad_input():
+            for result in results:
+                if isinstance(result, Skipped):
+                    on_unusable(result.message)
+                else:
+                    yield result
+
+    with _as_bad_input():
+        predictor = definition_of(card.task).predictor(Request(folder, card, out, force))
+        files = inputs.find_images(paths, on_unusable)
+        model = winner.load(folder, card, factory, args)
+        results = predictor.rows(model, files, inputs.common_folder(paths))
+    return Predictions(predictor.columns, usable(results))
+
+
+@contextmanager
+def _as_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except MisconfiguredError as error:
+        raise BadInputError(str(error)) from error

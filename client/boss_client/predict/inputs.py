@@ -10,34 +10,31 @@ from boss_core.store import FolderStore, StoreError
 from boss_trainer.data.sources.files import is_image
 
 
-def images_in(paths: Sequence[Path], on_unusable: Callable[[str], None]) -> list[Path]:
-    """Each once. A file that is named counts, whatever its suffix."""
+def find_images(paths: Sequence[Path], on_unusable: Callable[[str], None]) -> list[Path]:
+    """Return each image once. A file that is named counts, whatever its suffix."""
     files: list[Path] = []
-    complaints = []
+    problems = []
     for path in paths:
         try:
             if not (found := _images_at(path)):
-                complaints.append(f"{path} holds no images.")
+                problems.append(f"{path} holds no images.")
             files += found
         except OSError as error:
-            complaints.append(f"{path} cannot be read: {error.strerror}.")
+            problems.append(f"{path} cannot be read: {error.strerror}.")
         except StoreError as error:
-            complaints.append(f"{path} cannot be searched: {error}")
+            problems.append(f"{path} cannot be searched: {error}")
     if not files:
-        raise BadInputError("\n".join(complaints))
-    for complaint in complaints:
-        on_unusable(complaint)
+        raise BadInputError("\n".join(problems))
+    for problem in problems:
+        on_unusable(problem)
     return [*dict.fromkeys(files)]
 
 
 def common_folder(paths: Sequence[Path]) -> Path:
-    """The deepest that holds them all. Links are not followed, so files keep their given names."""
-    existing = (absolute(path) for path in paths if os.path.lexists(path))
-    return Path(os.path.commonpath([p if p.is_dir() else p.parent for p in existing]))
-
-
-def absolute(path: Path) -> Path:
-    return Path(os.path.normpath(path.absolute()))
+    """Return the deepest folder that holds all the paths, without following links."""
+    existing = (Path(os.path.normpath(path.absolute())) for path in paths if os.path.lexists(path))
+    # Path.is_dir would raise for a link into a folder that may not be read.
+    return Path(os.path.commonpath([p if os.path.isdir(p) else p.parent for p in existing]))  # noqa: PTH112
 
 
 def _images_at(path: Path) -> list[Path]:

@@ -22,9 +22,6 @@ from boss_trial.errors import MisconfiguredError
 if TYPE_CHECKING:
     from boss_trainer.exported import Winner
 
-SEGMENTATION = "InstanceSegmentation"
-
-_IN_PYTHON = "Load it in Python, with boss_trainer.exported.load."
 _OTHER_RESULTS = {
     CARD_FILE: "holds the checkpoint of a script, which only that script's code can load.",
     WEIGHTS_FILE: f"has no {MODEL_CARD_FILE}, so only the trainer that wrote it can load it.",
@@ -37,31 +34,21 @@ def read_card(folder: Path) -> ModelCard:
         text = FolderStore(folder).read(MODEL_CARD_FILE, limit=MAX_CARD_BYTES)
         card = ModelCard.model_validate_json(text)
     except MissingError as error:
-        raise BadInputError(f"{folder} {_what_it_is(folder)}") from error
+        raise BadInputError(f"{folder} {_describe_folder(folder)}") from error
     except (StoreError, TooLargeError) as error:
         raise BadInputError(str(error)) from error
     except ValidationError as error:
         raise BadInputError(f"{folder / MODEL_CARD_FILE}: {problems(error)[0]}") from error
-    if ":" in card.task:
-        raise BadInputError(
-            f"{folder} is of the task {card.task}, whose outputs only your code can read. "
-            f"{_IN_PYTHON}"
-        )
     if not card.model.is_known:
         raise BadInputError(
             f"{folder} holds the model {card.model.name}, which only the trainer that wrote it "
             "can load."
         )
-    if not (card.preprocessing and (card.classes or card.task == SEGMENTATION)):
-        raise BadInputError(
-            f"{folder} does not say how to read an image, as its data came from your own code. "
-            f"{_IN_PYTHON}"
-        )
     return card
 
 
 def load(folder: Path, card: ModelCard, factory: str | None, args: Mapping[str, str]) -> Winner:
-    """The user names the code that builds the network, so a downloaded file never chooses any."""
+    """Load the winner. Only --factory names code to run: a downloaded file never does."""
     if card.model.factory and not factory:
         raise BadInputError(
             f"{folder} was built by code of your own. If you trust that code, add "
@@ -69,21 +56,24 @@ def load(folder: Path, card: ModelCard, factory: str | None, args: Mapping[str, 
         )
     if factory and not card.model.factory:
         raise BadInputError(f"--factory: the model is {card.model.name}, which takes none.")
-    from boss_trainer import exported, predicting
+    from boss_trainer import exported
+    from boss_trainer.runtime import devices
 
     try:
-        model = exported.load(folder, factory=_imported(factory) if factory else None, args=args)
+        model = exported.load(
+            folder, factory=_import_factory(factory) if factory else None, args=args
+        )
     except (MisconfiguredError, OSError, RuntimeError, ValueError) as error:
         raise BadInputError(f"Could not load {folder}: {error}") from error
-    return predicting.on_the_best_device(model)
+    return devices.on_best_device(model)
 
 
-def _what_it_is(folder: Path) -> str:
+def _describe_folder(folder: Path) -> str:
     found = (words for name, words in _OTHER_RESULTS.items() if (folder / name).exists())
     return next(found, "is not a folder that `boss pull` wrote. That comes before the images.")
 
 
-def _imported(name: str) -> Callable[..., Any]:
+def _import_factory(name: str) -> Callable[..., Any]:
     sys.path.insert(0, str(Path.cwd()))
     try:
         found: Callable[..., Any] = pkgutil.resolve_name(name)

@@ -5,8 +5,8 @@ import json
 import pytest
 from scipy import stats
 
-from boss_cli.report.bossstudy.classes import wilson
 from boss_core.contract.confusion import CONFUSION_FILE, ClassTally
+from boss_trainer.tasks.classification.report import wilson
 from tests.cli.report.pages import MARKUP, Page, add_to_export, confusion_of, scripted
 
 pytestmark = pytest.mark.usefixtures("no_charts")
@@ -92,6 +92,12 @@ def test_a_missing_or_damaged_file_costs_only_its_section(page_with, damage):
 
 def test_a_trainer_of_ones_own_need_not_write_the_file(page_with):
     assert "classes" not in page_with(None, trainer={"command": ["train"]})
+
+
+@pytest.mark.parametrize("confusion", [None, PETS.to_dict()])
+def test_a_task_of_ones_own_has_the_section_only_if_there_is_a_file(page_with, confusion):
+    own = {"task": "pets:Pets", "metric": {"name": "hits", "goal": "Maximize"}}
+    assert ("classes" in page_with(confusion, **own)) == bool(confusion)
 
 
 def test_the_classes_are_named_before_the_export(make_rig):

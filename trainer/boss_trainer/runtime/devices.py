@@ -2,11 +2,14 @@
 
 import ctypes
 import os
+from typing import TypeVar
 
 import torch
 
 from boss_core.contract import GPUS_VARIABLE
 from boss_trial.errors import MisconfiguredError
+
+ModuleT = TypeVar("ModuleT", bound=torch.nn.Module)
 
 
 def choose_device() -> torch.device:
@@ -27,6 +30,12 @@ def choose_device() -> torch.device:
         for index in range(found):
             _check_kernels(index)
     return torch.device("cuda")
+
+
+def on_best_device(model: ModuleT) -> ModuleT:
+    """Move a model to the GPU, if there is one."""
+    disable_triton()
+    return model.cuda() if torch.cuda.is_available() else model
 
 
 def name_of(device: torch.device, ranks: int) -> str:

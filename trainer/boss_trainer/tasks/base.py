@@ -1,4 +1,4 @@
-"""A task's losses and its score. The training loop knows nothing else of a task."""
+"""A task's losses and metric, which are all that the training loop knows of it."""
 
 from __future__ import annotations
 
@@ -15,21 +15,21 @@ if TYPE_CHECKING:  # the preparation imports this package, and does without torc
 
 
 class Task(ABC):
-    """Name a subclass in `spec.task`. Resuming, distillation and export come with the trainer.
+    """The loss and the metric of a task. Name a subclass in `spec.task`.
 
     Outputs and targets are those of a batch: tensors, or tuples, lists or dicts of them.
     """
 
     @abstractmethod
     def loss(self, outputs: Any, targets: Any) -> Tensor:
-        """The mean over the batch."""
+        """Return the mean loss of a batch."""
 
     @abstractmethod
     def score(self, batches: Iterable[tuple[Any, Any]]) -> float:
-        """The metric of a whole split, from the outputs and targets of each of its batches."""
+        """Return the metric of a split, from the outputs and targets of each of its batches."""
 
     def distillation_loss(self, outputs: Any, teacher_outputs: Any) -> Tensor:
-        """By default, the mean squared difference of each output, summed."""
+        """Return the distance to the teacher: by default, the sum of each output's MSE."""
         import torch
         from torch.nn import functional
         from torch.utils import _pytree as pytree
@@ -38,8 +38,8 @@ class Task(ABC):
         return torch.stack([functional.mse_loss(a.float(), b.float()) for a, b in pairs]).sum()
 
     def feed_for_epoch(self, feed: Feed, epoch: int, predict: Predict) -> Feed:
-        """What to train on in this epoch. This method is not public, as Feed is not."""
+        """Return what to train on in this epoch. Not public, as `Feed` is not."""
         return feed
 
     def before_validation(self, model: nn.Module, feed: Feed, batch_size: int) -> None:  # noqa: B027
-        """Called after an epoch's last step, with the model in train mode. It is not public."""
+        """Run after an epoch's last step, with the model in train mode. Not public."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from boss_trainer.tasks.base import Task
+from boss_trainer.tasks.classification import report
 from boss_trainer.tasks.definition import TaskDefinition
 from boss_trial.errors import MisconfiguredError
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     import torch
 
     from boss_core.contract import Export, Train
+    from boss_trainer.tasks.predictor import Predictor, Request
+    from boss_trainer.tasks.report import ExportedFiles, Section
 
 
 class CustomDefinition(TaskDefinition):
@@ -32,3 +35,13 @@ class CustomDefinition(TaskDefinition):
         if not isinstance(task, Task):
             raise MisconfiguredError(f"task: {assignment.task} is no boss_trainer.tasks.Task.")
         return task
+
+    def report_section(self, export: ExportedFiles) -> Section | None:
+        """Show a confusion.json, which the contract lets a trainer write for any task."""
+        return report.section(export._replace(expects_report_files=False))
+
+    def predictor(self, request: Request) -> Predictor:
+        raise MisconfiguredError(
+            f"{request.folder} is of the task {request.card.task}, whose outputs only your code "
+            "can read. Load it in Python, with boss_trainer.exported.load."
+        )

@@ -1,7 +1,7 @@
-"""All that the jobs need of a task. Its defaults are for images that each have a class.
+"""The interface through which the jobs, `boss predict` and `boss report` reach a task.
 
-Every job imports every definition, so a method imports what it needs when it is called. That way
-the preparation starts without torch, and only a task that uses MONAI waits for it.
+All definitions are imported together, so each method imports what it needs when it is called. That
+way the preparation and the report run without torch, and only a task that uses MONAI waits for it.
 """
 
 from __future__ import annotations
@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from boss_core.contract.earlier_study import SplitSettings
-from boss_trainer.data.sizing import UsualSize
 
 if TYPE_CHECKING:
     import torch
@@ -27,12 +26,16 @@ if TYPE_CHECKING:
     from boss_trainer.models import Families
     from boss_trainer.models.libraries.base import ExpectedInput
     from boss_trainer.tasks.base import Task
+    from boss_trainer.tasks.predictor import Predictor, Request
+    from boss_trainer.tasks.report import ExportedFiles, Section
     from boss_trainer.tasks.winner import Winner
 
-_DIGITS_SIDE = 8  # they have no preparation, which would find that out
+_DIGITS_SIDE = 8  # no preparation measures them
 
 
 class TaskDefinition(ABC):
+    """A task's data, networks, loss, export and predictions. The defaults suit labelled images."""
+
     targets_are_classes = True
     """Whether the targets of a factory's Dataset are class labels."""
 
@@ -43,8 +46,9 @@ class TaskDefinition(ABC):
         write: Write,
         on_progress: Callable[[], None],
     ) -> str:
-        """Writes the copy of the data that `feeds` reads, and returns data.json's digest."""
+        """Write the copy of the data that `feeds` reads, and return the digest of data.json."""
         from boss_trainer.data.prepare.labeled import prepare
+        from boss_trainer.data.sizing import UsualSize
 
         expected = _expected_input(assignment)
         size = UsualSize(expected.side, expected.is_built_for_a_size) if expected else None
@@ -57,6 +61,8 @@ class TaskDefinition(ABC):
         device: torch.device,
         on_progress: Callable[[], None],
     ) -> Feeds:
+        """Open the splits."""
+        from boss_trainer.data.sizing import UsualSize
         from boss_trainer.feeds.datasets import open_datasets
         from boss_trainer.feeds.images import open_images
 
@@ -75,25 +81,25 @@ class TaskDefinition(ABC):
         return open_images(assignment, store, device, on_progress, (expected.mean, expected.std))
 
     def networks(self) -> Families:
-        """The built-in networks that model.name may name."""
+        """Return the built-in networks that model.name may name."""
         from boss_trainer.models import CLASSIFIERS
 
         return CLASSIFIERS
 
     @abstractmethod
     def task(self, assignment: Train | Export, classes: int | None, device: torch.device) -> Task:
-        """The loss and the metric."""
+        """Return the loss and the metric."""
 
     def score_error(self, metric: str, score: float, feed: Feed) -> float | None:
-        """The standard error of a score on this feed, if the task can tell."""
+        """Return the standard error of a score on this feed, if the task knows it."""
         return None
 
     def baseline_score(self, metric: str, feed: Feed) -> float | None:
-        """The best score on this feed without a look at the inputs, if the task can tell."""
+        """Return the best score that a constant output gets, if the task knows it."""
         return None
 
     def winner(self, network: nn.Module, card: ModelCard) -> Winner:
-        """What `exported.load` returns, and what is written as ONNX."""
+        """Wrap the network as `exported.load` returns it, and as it is written to ONNX."""
         from boss_trainer.tasks.winner import Winner
 
         return Winner(network, card)
@@ -101,11 +107,19 @@ class TaskDefinition(ABC):
     def report_files(
         self, network: Callable[[Any], Any], feeds: Feeds, batch_size: int
     ) -> dict[str, bytes]:
-        """More files for the export, by name. They may show the data, so export.uri gets none."""
+        """Return the files for `report_section`. They may show data, so export.uri gets none."""
         return {}
 
+    def report_section(self, export: ExportedFiles) -> Section | None:
+        """Return the task's section of `boss report`. It may import neither torch nor Pillow."""
+        return None
+
+    @abstractmethod
+    def predictor(self, request: Request) -> Predictor:
+        """Return what `boss predict` runs. Raise MisconfiguredError if the options do not fit."""
+
     def slow_imports(self, assignment: Train | Export) -> list[str]:
-        """The task's modules that the fork server should import once for all trials."""
+        """Return the modules that a worker should import once, before it forks trials."""
         return ["boss_trainer.feeds.datasets", "boss_trainer.feeds.images"]
 
 

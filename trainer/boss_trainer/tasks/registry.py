@@ -20,5 +20,5 @@ def definition_of(task: str) -> TaskDefinition:
 
 
 def all_networks() -> "Families":
-    """For a model card, in which a trainer of the user's own may pair any task and network."""
+    """Return every task's networks, as the user's own trainer may pair any task with any."""
     return {name: one for task in _BUILT_IN.values() for name, one in task.networks().items()}

@@ -1,4 +1,4 @@
-"""An exported network, as its user calls it."""
+"""An exported network with its preprocessing."""
 
 import os
 from typing import Any
@@ -34,11 +34,16 @@ class Winner(nn.Module):
             levels = torch.tensor(getattr(form, name)).view(-1, 1, 1) if form else None
             self.register_buffer(name, levels)
 
+    @property
+    def input_device(self) -> torch.device:
+        """The device that its inputs must be on."""
+        return next(self.buffers()).device
+
     def forward(self, inputs: Any) -> Any:
         return self.network(inputs if self.mean is None else (inputs - self.mean) / self.std)
 
     def preprocess(self, *images: ImageSource) -> Tensor:
-        """A batch, read and resized as the study's images were."""
+        """Return the images as a batch, read and resized as in the study."""
         if not (form := self._preprocessing):
             raise ValueError("The study's data came from a factory. Prepare inputs as it does.")
         pixels = np.stack([read_image(one, form, resize=self._resizes) for one in images])

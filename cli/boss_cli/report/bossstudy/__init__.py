@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from boss_cli.report import convergence, curves, results
-from boss_cli.report.bossstudy import classes, family, outlines, parameters, stages
+from boss_cli.report.bossstudy import family, parameters, stages, task
 from boss_cli.report.drawing import HALF_PAGE, ScoreAxis
 from boss_cli.report.reading import read_if_sound
 from boss_cli.report.study import Study
@@ -28,12 +28,8 @@ def content(study: Study, store: Store) -> dict[str, Any]:
         **dict.fromkeys(["by_epochs", "descent"]),
         "stages": leaders and stages.compare(study, *leaders, read),
         "card": card,
-        "classes": classes.names(study, store, card),
-        "quality": export and classes.quality(store, export.key),
-        "outlines": export
-        and study.spec.segments
-        and study.shows_images
-        and outlines.content(store, export.key, card),
+        "classes": task.class_names(study, store, card),
+        "task_section": task.section(study, store, card),
         "curves": curves.draw(study, store, read, warmup, study.winner),
         "phases": results.phases(read),
         "climbing": results.climbing(study, read),

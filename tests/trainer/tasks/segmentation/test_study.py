@@ -14,11 +14,11 @@ from skimage import draw
 from torch.nn.modules.module import register_module_forward_pre_hook
 
 from boss_client.manifests import read_manifests
-from boss_core.contract.outlines import OUTLINES_FILE, Outlines
 from boss_trainer.exported import load
 from boss_trainer.tasks.segmentation.metrics import mean_panoptic_quality
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
+from boss_trainer.tasks.segmentation.outlines import OUTLINES_FILE, Outlines
 from tests.cli.report.pages import FIXED, Page, scripted
 from tests.operator.rig import Rig
 from tests.testbed import ROOT

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from boss_core.contract.confusion import CONFUSION_FILE
+from boss_trainer.tasks.classification import report
 from boss_trainer.tasks.definition import TaskDefinition
 from boss_trial.errors import MisconfiguredError
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from boss_core.contract import Export, Train
     from boss_trainer.feeds import Feed, Feeds
     from boss_trainer.tasks.base import Task
+    from boss_trainer.tasks.predictor import Predictor, Request
+    from boss_trainer.tasks.report import ExportedFiles, Section
 
 
 class ClassificationDefinition(TaskDefinition):
@@ -56,6 +59,14 @@ class ClassificationDefinition(TaskDefinition):
 
         found = confusion(network, feeds, batch_size)
         return {CONFUSION_FILE: found.to_bytes()} if found else {}
+
+    def report_section(self, export: ExportedFiles) -> Section | None:
+        return report.section(export)
+
+    def predictor(self, request: Request) -> Predictor:
+        from boss_trainer.tasks.classification.predictor import ClassPredictor
+
+        return ClassPredictor(request)
 
     def slow_imports(self, assignment: Train | Export) -> list[str]:
         for_auc = ["sklearn.metrics"] if assignment.metric.name == "auc" else []

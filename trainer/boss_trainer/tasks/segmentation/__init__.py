@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from boss_core.contract.outlines import OUTLINES_FILE
 from boss_trainer.tasks.definition import TaskDefinition
+from boss_trainer.tasks.segmentation import report
 from boss_trainer.tasks.segmentation.extras import require_monai
+from boss_trainer.tasks.segmentation.outlines import OUTLINES_FILE
 
 if TYPE_CHECKING:
     import torch
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from boss_trainer.feeds import Feeds
     from boss_trainer.models import Families
     from boss_trainer.tasks.base import Task
+    from boss_trainer.tasks.predictor import Predictor, Request
+    from boss_trainer.tasks.report import ExportedFiles, Section
     from boss_trainer.tasks.winner import Winner
 
 
@@ -69,6 +72,14 @@ class SegmentationDefinition(TaskDefinition):
         from boss_trainer.tasks.segmentation.tracing import outlines
 
         return {OUTLINES_FILE: outlines(network, feeds, batch_size).to_bytes()}
+
+    def report_section(self, export: ExportedFiles) -> Section | None:
+        return report.section(export)
+
+    def predictor(self, request: Request) -> Predictor:
+        from boss_trainer.tasks.segmentation.predictor import MaskPredictor
+
+        return MaskPredictor(request)
 
     def slow_imports(self, assignment: Train | Export) -> list[str]:
         return [f"{__name__}.{module}" for module in ("feed", "models", "task")]

@@ -12,13 +12,19 @@ from scipy import ndimage
 from skimage import measure
 from torch import Tensor
 
-from boss_core.contract.outlines import MAX_SAMPLES, MAX_SIDE, Outline, Outlines, Sample
 from boss_trainer.data.arrays import Pixels
 from boss_trainer.feeds import Feeds
 from boss_trainer.tasks.segmentation.feed import PatchFeed
 from boss_trainer.tasks.segmentation.metrics import panoptic_quality
 from boss_trainer.tasks.segmentation.models.heads import Maps
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
+from boss_trainer.tasks.segmentation.outlines import (
+    MAX_SAMPLES,
+    MAX_SIDE,
+    Outline,
+    Outlines,
+    Sample,
+)
 from boss_trainer.tasks.segmentation.postprocessing import find_nuclei
 
 Window = tuple[slice, ...]

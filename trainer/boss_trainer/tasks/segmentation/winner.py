@@ -1,4 +1,4 @@
-"""An exported network that finds nuclei, as its user calls it."""
+"""An exported network that finds nuclei."""
 
 import torch
 from torch import Tensor, nn
@@ -28,11 +28,11 @@ class Segmenter(Winner):
     @torch.no_grad()
     @tf32.disabled()
     def segment(self, image: ImageSource, *, batch_size: int = 8) -> Nuclei:
-        """The nuclei of a whole image, found as they were for the study's scores."""
+        """Return the nuclei of a whole image, found as they were for the study's scores."""
         extras.require_monai()
         from boss_trainer.tasks.segmentation import postprocessing, tiling
 
-        [pixels] = self.preprocess(image).to(next(self.buffers()).device)
+        [pixels] = self.preprocess(image).to(self.input_device)
         if min(pixels.shape[1:]) < MIN_SIDE:
             raise ValueError(f"Each side of the image must have at least {MIN_SIDE} pixels.")
         return postprocessing.find_nuclei(tiling.maps_of(self, pixels, self._patch, batch_size))

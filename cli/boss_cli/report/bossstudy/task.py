@@ -1,0 +1,34 @@
+"""What the page shows of a study's task: the names of its classes, and the task's own section."""
+
+from boss_cli.report.reading import read_if_sound
+from boss_cli.report.study import Study
+from boss_core.contract.model_card import ModelCard
+from boss_core.documents import Document
+from boss_core.store import Store
+from boss_trainer.tasks.registry import definition_of
+from boss_trainer.tasks.report import DocumentT, ExportedFiles, Section
+
+
+class _Data(Document):
+    """What the report reads of data.json."""
+
+    classes: list[str]
+
+
+def class_names(study: Study, store: Store, card: ModelCard | None) -> list[str]:
+    """Return the classes from the model card or, before the export, from the prepared data."""
+    if card and card.classes:
+        return card.classes
+    data = study.overview.data and read_if_sound(store, study.overview.data.key, _Data)
+    return data.classes if data else []
+
+
+def section(study: Study, store: Store, card: ModelCard | None) -> Section | None:
+    if not (export := study.overview.export):
+        return None
+
+    def read(name: str, kind: type[DocumentT]) -> DocumentT | None:
+        return read_if_sound(store, f"{export.key}/{name}", kind)
+
+    files = ExportedFiles(read, card, study.shows_images, not study.spec.runs_own_program)
+    return definition_of(study.spec.task).report_section(files)
