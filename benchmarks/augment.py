@@ -18,9 +18,9 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
-from boss_core.api.recipe.policy import OPERATIONS, Operation, Policy, PolicySource, Step
-from boss_core.api.recipe.training import Augmentation
-from boss_core.contract.model_card import Preprocessing
+from boss_core.api.policy import OPERATIONS, Operation, Policy, PolicySource, Step
+from boss_core.programs.recipe.model_card import Preprocessing
+from boss_core.programs.recipe.training import Augmentation
 from boss_trainer.augment import magnitudes
 from boss_trainer.data import SplitInMemory
 from boss_trainer.data.arrays import Images, Integers

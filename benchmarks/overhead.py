@@ -34,7 +34,7 @@ SCRIPT = ["sh", "-c", "sleep 0.5; head -c 1000000 /dev/zero > $0/model; echo acc
 def train(folder: str, key: str, rate: float) -> float:
     import torch
 
-    from boss_core.contract import Train
+    from boss_core.programs.recipe.assignments import Train
     from boss_core.store import FolderStore
     from boss_trainer.jobs.attempt import run_attempt
     from boss_trial.snapshots import Snapshots

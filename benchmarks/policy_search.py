@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from boss_core.api.recipe.policy import OPERATIONS
+from boss_core.api.policy import OPERATIONS
 
 Object = dict[str, Any]
 

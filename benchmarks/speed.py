@@ -24,9 +24,10 @@ import torch
 import torch._dynamo  # the stock loop's optimiser imports it
 
 from benchmarks.stock_loop import Trainer
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.contract import Artifact, Checkpoint, Result, Train
+from boss_core.contract import Artifact, Checkpoint, Result
 from boss_core.documents import digest_of
+from boss_core.programs.recipe.assignments import Train
+from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import FolderStore
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.jobs.attempt import run_attempt

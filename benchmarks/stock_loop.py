@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
-from boss_core.contract import Train
+from boss_core.programs.recipe.assignments import Train
 from boss_core.store import Store
 from boss_trainer.data import Split, open_data
 from boss_trainer.models import build_model, weights

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from boss_core.contract import Prepare, Train
+from boss_core.programs.recipe.assignments import Prepare, Train
 from boss_core.store import FolderStore
 
 SIDE = 512

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.parameters import ParameterValues
-from boss_core.contract import ASSIGNMENT_FILE, DATA_FILE, Artifact, Regularizers, Train
+from boss_core.contract import ASSIGNMENT_FILE, DATA_FILE, Artifact
+from boss_core.programs.recipe.assignments import Regularizers, Train
 from boss_core.store import FolderStore
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.jobs.components import Components

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from botocore.exceptions import ClientError
 
-from boss_core.api.recipe.policy import PolicySource
+from boss_core.api.policy import PolicySource
 from boss_core.store import StoreRefusedError
 from boss_core.store.s3 import S3Store
 from boss_operator.kube.chart import selftest

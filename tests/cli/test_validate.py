@@ -54,7 +54,7 @@ def test_both_accept_and_read_the_same_values(line, file, stored_specs):
     spec, stored = ours.resource.spec, stored_specs[line]
     expected = spec.to_dict()
     assert spec.admit(stored).to_dict() == expected
-    for part, name in (path.split(".") for path, _ in spec.late_defaults):
+    for part, name in (path.split(".") for path in spec.late_defaults):
         if name not in line:  # the API server must leave these to the operator
             assert name not in stored[part]
         stored[part].setdefault(name, expected[part][name])

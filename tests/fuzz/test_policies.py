@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 
-from boss_core.api.recipe.policy import OPERATIONS
+from boss_core.api.policy import OPERATIONS
 from boss_operator.reconcile.spec.policies import NoPolicyError, from_uri
 from tests.fuzz.documents import bad_json
 from tests.fuzz.harness import capped, fuzzing

@@ -6,8 +6,9 @@ import pytest
 import safetensors.torch
 import torch
 
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.contract import Artifact, Checkpoint, Export, Prepare, Result, Train
+from boss_core.contract import Artifact, Checkpoint, Result
+from boss_core.programs.recipe.assignments import Export, Prepare, Train
+from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import FolderStore
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.jobs.attempt import run_attempt

@@ -12,7 +12,7 @@ from PIL import Image
 from pydantic import ValidationError
 from torch import Tensor
 
-from boss_core.api.recipe.policy import Policy, PolicySource
+from boss_core.api.policy import Policy, PolicySource
 from boss_core.documents import problems
 from boss_trainer.augment import BatchPolicy
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from boss_core import contract
-from boss_core.api.script import CARD_FILE
-from boss_core.contract.model_card import MAX_CARD_BYTES
+from boss_core.contract import MAX_CARD_BYTES
 from boss_core.documents import digest_of, digest_of_file
+from boss_core.programs.script.spec import CARD_FILE
 from boss_core.store import MissingError, Store, TooLargeError, open_store, stays_inside
 from boss_trial.errors import MisconfiguredError
 

@@ -12,9 +12,10 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from boss_core import contract
-from boss_core.contract import Artifact, Checkpoint, Progress, Result, read_assignment
+from boss_core.contract import Artifact, Checkpoint, Progress, Result
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, EarlierStudy
 from boss_core.documents import digest_of, problems
+from boss_core.programs.registry import read_assignment
 from boss_core.redaction import Secrets
 from boss_core.store import MissingError, Store, StoreError, StoreRefusedError, open_store
 from boss_trial.errors import MisconfiguredError

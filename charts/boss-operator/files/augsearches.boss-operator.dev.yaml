@@ -669,6 +669,114 @@ spec:
                     cropPadding: 0
                     cutout: 0
                     flip: false
+              parameters:
+                additionalProperties:
+                  description: A range (`min` and `max`), a list of `values` or `choices`, or one fixed
+                    `value`.
+                  properties:
+                    min:
+                      type: number
+                      description: Lower end of the range, included.
+                    max:
+                      type: number
+                      description: Upper end of the range, included.
+                    scale:
+                      enum:
+                      - Linear
+                      - Log
+                      - ReverseLog
+                      type: string
+                      description: How a range is sampled; Linear if left out. ReverseLog is log-uniform
+                        in 1 - x.
+                    values:
+                      items:
+                        type: number
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      description: The numbers to choose from. If all are whole, trials get integers.
+                    choices:
+                      items:
+                        maxLength: 256
+                        pattern: ^[^\x00]*$
+                        type: string
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      description: The strings to choose from.
+                    value:
+                      type: number
+                      description: The value of every trial.
+                    type:
+                      type: string
+                      description: Makes a parameter of your own a whole number.
+                      enum:
+                      - Integer
+                    step:
+                      exclusiveMinimum: true
+                      type: number
+                      description: 'For a Linear range: only min, min + step and so on are drawn. If
+                        both are whole, trials get integers.'
+                      minimum: 0
+                    when:
+                      additionalProperties:
+                        items:
+                          x-kubernetes-int-or-string: true
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                      maxProperties: 8
+                      minProperties: 1
+                      type: object
+                      description: 'A trial has this parameter only if each of these others has one of
+                        the listed values, as in {optimizer: [sgd]}.'
+                    shapesNetwork:
+                      type: boolean
+                      description: A trial that starts from a student keeps the student's value, so that
+                        the weights fit.
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .value
+                    message: give exactly one of a range (min and max), values, choices or value
+                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.value)].exists_one(given,
+                      given)'
+                  - fieldPath: .max
+                    message: a range needs both min and max, with min below max
+                    rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
+                  - fieldPath: .scale
+                    message: only a range has a scale
+                    rule: '!has(self.scale) || has(self.min)'
+                  - fieldPath: .min
+                    message: a Log range must lie above 0
+                    rule: '!has(self.scale) || self.scale != ''Log'' || !has(self.min) || self.min >
+                      0.0'
+                  - fieldPath: .max
+                    message: a ReverseLog range must lie below 1
+                    rule: '!has(self.scale) || self.scale != ''ReverseLog'' || !has(self.max) || self.max
+                      < 1.0'
+                  - fieldPath: .type
+                    message: an Integer takes whole numbers of up to 15 digits, on a Linear or Log scale
+                    rule: '!has(self.type) || (!has(self.scale) || self.scale != ''ReverseLog'') && (!has(self.min)
+                      || [self.min].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.max)
+                      || [self.max].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.value)
+                      || [self.value].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values)
+                      || self.values.all(x, x > -1e15 && x < 1e15 && x == double(int(x))))'
+                  - fieldPath: .step
+                    message: an Integer takes a whole step
+                    rule: '!has(self.type) || !has(self.step) || self.step < 1e15 && self.step == double(int(self.step))'
+                  - fieldPath: .type
+                    message: choices are strings, and have no type
+                    rule: '!has(self.type) || !has(self.choices)'
+                  - fieldPath: .step
+                    message: only a Linear range has a step, which must fit into it 1 to 1e9 times
+                    rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
+                      self.scale == ''Linear'') && [(self.max - self.min) / self.step].all(n, n > 0.999999
+                      && n <= 1e9)'
+                default: {}
+                description: One `value` each for learningRate (0.1 if left out), momentum (0.9), weightDecay
+                  (5e-4) and batchSize (128). Adam and AdamW have no momentum, and a rate of 1e-3.
+                maxProperties: 32
+                type: object
               trials:
                 properties:
                   parallel:
@@ -888,114 +996,6 @@ spec:
                 default:
                   name: gp-mcmc
                 description: How policies are chosen.
-              parameters:
-                additionalProperties:
-                  description: A range (`min` and `max`), a list of `values` or `choices`, or one fixed
-                    `value`.
-                  properties:
-                    min:
-                      type: number
-                      description: Lower end of the range, included.
-                    max:
-                      type: number
-                      description: Upper end of the range, included.
-                    scale:
-                      enum:
-                      - Linear
-                      - Log
-                      - ReverseLog
-                      type: string
-                      description: How a range is sampled; Linear if left out. ReverseLog is log-uniform
-                        in 1 - x.
-                    values:
-                      items:
-                        type: number
-                      maxItems: 64
-                      minItems: 1
-                      type: array
-                      description: The numbers to choose from. If all are whole, trials get integers.
-                    choices:
-                      items:
-                        maxLength: 256
-                        pattern: ^[^\x00]*$
-                        type: string
-                      maxItems: 64
-                      minItems: 1
-                      type: array
-                      description: The strings to choose from.
-                    value:
-                      type: number
-                      description: The value of every trial.
-                    type:
-                      type: string
-                      description: Makes a parameter of your own a whole number.
-                      enum:
-                      - Integer
-                    step:
-                      exclusiveMinimum: true
-                      type: number
-                      description: 'For a Linear range: only min, min + step and so on are drawn. If
-                        both are whole, trials get integers.'
-                      minimum: 0
-                    when:
-                      additionalProperties:
-                        items:
-                          x-kubernetes-int-or-string: true
-                        maxItems: 64
-                        minItems: 1
-                        type: array
-                      maxProperties: 8
-                      minProperties: 1
-                      type: object
-                      description: 'A trial has this parameter only if each of these others has one of
-                        the listed values, as in {optimizer: [sgd]}.'
-                    shapesNetwork:
-                      type: boolean
-                      description: A trial that starts from a student keeps the student's value, so that
-                        the weights fit.
-                  type: object
-                  x-kubernetes-validations:
-                  - fieldPath: .value
-                    message: give exactly one of a range (min and max), values, choices or value
-                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.value)].exists_one(given,
-                      given)'
-                  - fieldPath: .max
-                    message: a range needs both min and max, with min below max
-                    rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
-                  - fieldPath: .scale
-                    message: only a range has a scale
-                    rule: '!has(self.scale) || has(self.min)'
-                  - fieldPath: .min
-                    message: a Log range must lie above 0
-                    rule: '!has(self.scale) || self.scale != ''Log'' || !has(self.min) || self.min >
-                      0.0'
-                  - fieldPath: .max
-                    message: a ReverseLog range must lie below 1
-                    rule: '!has(self.scale) || self.scale != ''ReverseLog'' || !has(self.max) || self.max
-                      < 1.0'
-                  - fieldPath: .type
-                    message: an Integer takes whole numbers of up to 15 digits, on a Linear or Log scale
-                    rule: '!has(self.type) || (!has(self.scale) || self.scale != ''ReverseLog'') && (!has(self.min)
-                      || [self.min].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.max)
-                      || [self.max].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.value)
-                      || [self.value].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values)
-                      || self.values.all(x, x > -1e15 && x < 1e15 && x == double(int(x))))'
-                  - fieldPath: .step
-                    message: an Integer takes a whole step
-                    rule: '!has(self.type) || !has(self.step) || self.step < 1e15 && self.step == double(int(self.step))'
-                  - fieldPath: .type
-                    message: choices are strings, and have no type
-                    rule: '!has(self.type) || !has(self.choices)'
-                  - fieldPath: .step
-                    message: only a Linear range has a step, which must fit into it 1 to 1e9 times
-                    rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
-                      self.scale == ''Linear'') && [(self.max - self.min) / self.step].all(n, n > 0.999999
-                      && n <= 1e9)'
-                default: {}
-                description: One `value` each for learningRate (0.1 if left out), momentum (0.9), weightDecay
-                  (5e-4) and batchSize (128). Adam and AdamW have no momentum, and a rate of 1e-3.
-                maxProperties: 32
-                type: object
               confirmation:
                 properties:
                   leaders:
@@ -1556,6 +1556,12 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.training
+        - rule: '(has(self.spec.parameters) ? has(oldSelf.spec.parameters) && self.spec.parameters ==
+            oldSelf.spec.parameters : !has(oldSelf.spec.parameters)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
+            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
+            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
+          message: cannot change; give the study a new name, or delete it first
+          fieldPath: .spec.parameters
         - rule: '(has(self.spec.trials.initial) ? has(oldSelf.spec.trials.initial) && self.spec.trials.initial
             == oldSelf.spec.trials.initial : !has(oldSelf.spec.trials.initial)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
@@ -1606,9 +1612,3 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.sampler
-        - rule: '(has(self.spec.parameters) ? has(oldSelf.spec.parameters) && self.spec.parameters ==
-            oldSelf.spec.parameters : !has(oldSelf.spec.parameters)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
-            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
-            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
-          message: cannot change; give the study a new name, or delete it first
-          fieldPath: .spec.parameters

@@ -376,29 +376,47 @@ spec:
                   message: only a factory, or a network from timm or torchvision, takes args
                   rule: '!has(self.args) || !has(self.name) || self.name.contains(''/'')'
                 description: The network. Required, unless the study runs a script.
-              metric:
+              script:
                 properties:
-                  name:
-                    default: accuracy
-                    description: accuracy and auc, and InstanceSegmentation's pq and mpq, are fractions
-                      of 1 and are maximised; loss is minimised. Your own task or trainer may have another.
-                    maxLength: 63
+                  image:
+                    maxLength: 512
                     minLength: 1
                     type: string
-                  goal:
-                    enum:
-                    - Maximize
-                    - Minimize
+                    description: In a cluster, the image that holds the script. It needs nothing of ours.
+                      If left out, the chart's trainer image.
+                  command:
+                    description: The program and its arguments; no shell reads them. {NAME} stands for
+                      a parameter, or for epochs, seed, trial, dir, student, teacher or alpha. An argument
+                      whose placeholder has no value in a trial is left out, with the flag before it.
+                    items:
+                      maxLength: 4096
+                      pattern: ^[^\x00]*$
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  score:
+                    maxLength: 1024
+                    minLength: 1
                     type: string
-                    description: For a task or a trainer of your own.
+                    description: 'A regular expression, in Python''s syntax, whose first group is the
+                      score of one epoch. If left out: metric.name, then = or :, then a number. Scores
+                      of the training split and of single batches are passed over.'
+                  checkpoint:
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                    description: The file or folder under {dir} that holds the model. If left out, the
+                      study keeps all that the script writes to {dir} or to its working folder.
+                required:
+                - command
                 type: object
                 x-kubernetes-validations:
-                - fieldPath: .name
-                  message: must be accuracy, auc, loss, pq or mpq; or a metric of your own, with a goal
-                  rule: self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
-                default:
-                  name: accuracy
-                description: What ranks epochs and trials.
+                - fieldPath: .checkpoint
+                  message: must be a path under {dir}, with no placeholder, and not named winner.json
+                  rule: '!has(self.checkpoint) || !self.checkpoint.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)([.]|winner[.]json)/*$'')'
+                description: A training script of your own, which is run as it is, in place of dataset
+                  and model.
               training:
                 properties:
                   epochs:
@@ -651,6 +669,141 @@ spec:
                     cutout: 0
                     flip: false
                 description: How each trial trains.
+              metric:
+                properties:
+                  name:
+                    default: accuracy
+                    description: accuracy and auc, and InstanceSegmentation's pq and mpq, are fractions
+                      of 1 and are maximised; loss is minimised. Your own task or trainer may have another.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  goal:
+                    enum:
+                    - Maximize
+                    - Minimize
+                    type: string
+                    description: For a task or a trainer of your own.
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .name
+                  message: must be accuracy, auc, loss, pq or mpq; or a metric of your own, with a goal
+                  rule: self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
+                default:
+                  name: accuracy
+                description: What ranks epochs and trials.
+              parameters:
+                additionalProperties:
+                  description: A range (`min` and `max`), a list of `values` or `choices`, or one fixed
+                    `value`.
+                  properties:
+                    min:
+                      type: number
+                      description: Lower end of the range, included.
+                    max:
+                      type: number
+                      description: Upper end of the range, included.
+                    scale:
+                      enum:
+                      - Linear
+                      - Log
+                      - ReverseLog
+                      type: string
+                      description: How a range is sampled; Linear if left out. ReverseLog is log-uniform
+                        in 1 - x.
+                    values:
+                      items:
+                        type: number
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      description: The numbers to choose from. If all are whole, trials get integers.
+                    choices:
+                      items:
+                        maxLength: 256
+                        pattern: ^[^\x00]*$
+                        type: string
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      description: The strings to choose from.
+                    value:
+                      type: number
+                      description: The value of every trial.
+                    type:
+                      type: string
+                      description: Makes a parameter of your own a whole number.
+                      enum:
+                      - Integer
+                    step:
+                      exclusiveMinimum: true
+                      type: number
+                      description: 'For a Linear range: only min, min + step and so on are drawn. If
+                        both are whole, trials get integers.'
+                      minimum: 0
+                    when:
+                      additionalProperties:
+                        items:
+                          x-kubernetes-int-or-string: true
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                      maxProperties: 8
+                      minProperties: 1
+                      type: object
+                      description: 'A trial has this parameter only if each of these others has one of
+                        the listed values, as in {optimizer: [sgd]}.'
+                    shapesNetwork:
+                      type: boolean
+                      description: A trial that starts from a student keeps the student's value, so that
+                        the weights fit.
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .value
+                    message: give exactly one of a range (min and max), values, choices or value
+                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.value)].exists_one(given,
+                      given)'
+                  - fieldPath: .max
+                    message: a range needs both min and max, with min below max
+                    rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
+                  - fieldPath: .scale
+                    message: only a range has a scale
+                    rule: '!has(self.scale) || has(self.min)'
+                  - fieldPath: .min
+                    message: a Log range must lie above 0
+                    rule: '!has(self.scale) || self.scale != ''Log'' || !has(self.min) || self.min >
+                      0.0'
+                  - fieldPath: .max
+                    message: a ReverseLog range must lie below 1
+                    rule: '!has(self.scale) || self.scale != ''ReverseLog'' || !has(self.max) || self.max
+                      < 1.0'
+                  - fieldPath: .type
+                    message: an Integer takes whole numbers of up to 15 digits, on a Linear or Log scale
+                    rule: '!has(self.type) || (!has(self.scale) || self.scale != ''ReverseLog'') && (!has(self.min)
+                      || [self.min].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.max)
+                      || [self.max].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.value)
+                      || [self.value].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values)
+                      || self.values.all(x, x > -1e15 && x < 1e15 && x == double(int(x))))'
+                  - fieldPath: .step
+                    message: an Integer takes a whole step
+                    rule: '!has(self.type) || !has(self.step) || self.step < 1e15 && self.step == double(int(self.step))'
+                  - fieldPath: .type
+                    message: choices are strings, and have no type
+                    rule: '!has(self.type) || !has(self.choices)'
+                  - fieldPath: .step
+                    message: only a Linear range has a step, which must fit into it 1 to 1e9 times
+                    rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
+                      self.scale == ''Linear'') && [(self.max - self.min) / self.step].all(n, n > 0.999999
+                      && n <= 1e9)'
+                default: {}
+                description: 'The search space: learningRate, momentum, weightDecay, batchSize and alpha
+                  (the weight of the label loss in trials that have a teacher). An entry replaces its
+                  default whole. Code of your own may take others, and a script has only those that you
+                  list. The built-in trainer also reads optimizer, with choices among sgd, adam and adamw,
+                  and for Classification shift, resizedCrop, colorJitter, cutout, labelSmoothing, mixup,
+                  layerDecay, freezeBackbone and freezeBatchNorm.'
+                maxProperties: 32
+                type: object
               trials:
                 properties:
                   parallel:
@@ -832,47 +985,6 @@ spec:
                 - Retain
                 - Delete
                 type: string
-              script:
-                properties:
-                  image:
-                    maxLength: 512
-                    minLength: 1
-                    type: string
-                    description: In a cluster, the image that holds the script. It needs nothing of ours.
-                      If left out, the chart's trainer image.
-                  command:
-                    description: The program and its arguments; no shell reads them. {NAME} stands for
-                      a parameter, or for epochs, seed, trial, dir, student, teacher or alpha. An argument
-                      whose placeholder has no value in a trial is left out, with the flag before it.
-                    items:
-                      maxLength: 4096
-                      pattern: ^[^\x00]*$
-                      type: string
-                    maxItems: 64
-                    minItems: 1
-                    type: array
-                  score:
-                    maxLength: 1024
-                    minLength: 1
-                    type: string
-                    description: 'A regular expression, in Python''s syntax, whose first group is the
-                      score of one epoch. If left out: metric.name, then = or :, then a number. Scores
-                      of the training split and of single batches are passed over.'
-                  checkpoint:
-                    maxLength: 256
-                    minLength: 1
-                    type: string
-                    description: The file or folder under {dir} that holds the model. If left out, the
-                      study keeps all that the script writes to {dir} or to its working folder.
-                required:
-                - command
-                type: object
-                x-kubernetes-validations:
-                - fieldPath: .checkpoint
-                  message: must be a path under {dir}, with no placeholder, and not named winner.json
-                  rule: '!has(self.checkpoint) || !self.checkpoint.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)([.]|winner[.]json)/*$'')'
-                description: A training script of your own, which is run as it is, in place of dataset
-                  and model.
               budget:
                 properties:
                   epochs:
@@ -951,118 +1063,6 @@ spec:
                 default:
                   name: tpe
                 description: How parameters are chosen.
-              parameters:
-                additionalProperties:
-                  description: A range (`min` and `max`), a list of `values` or `choices`, or one fixed
-                    `value`.
-                  properties:
-                    min:
-                      type: number
-                      description: Lower end of the range, included.
-                    max:
-                      type: number
-                      description: Upper end of the range, included.
-                    scale:
-                      enum:
-                      - Linear
-                      - Log
-                      - ReverseLog
-                      type: string
-                      description: How a range is sampled; Linear if left out. ReverseLog is log-uniform
-                        in 1 - x.
-                    values:
-                      items:
-                        type: number
-                      maxItems: 64
-                      minItems: 1
-                      type: array
-                      description: The numbers to choose from. If all are whole, trials get integers.
-                    choices:
-                      items:
-                        maxLength: 256
-                        pattern: ^[^\x00]*$
-                        type: string
-                      maxItems: 64
-                      minItems: 1
-                      type: array
-                      description: The strings to choose from.
-                    value:
-                      type: number
-                      description: The value of every trial.
-                    type:
-                      type: string
-                      description: Makes a parameter of your own a whole number.
-                      enum:
-                      - Integer
-                    step:
-                      exclusiveMinimum: true
-                      type: number
-                      description: 'For a Linear range: only min, min + step and so on are drawn. If
-                        both are whole, trials get integers.'
-                      minimum: 0
-                    when:
-                      additionalProperties:
-                        items:
-                          x-kubernetes-int-or-string: true
-                        maxItems: 64
-                        minItems: 1
-                        type: array
-                      maxProperties: 8
-                      minProperties: 1
-                      type: object
-                      description: 'A trial has this parameter only if each of these others has one of
-                        the listed values, as in {optimizer: [sgd]}.'
-                    shapesNetwork:
-                      type: boolean
-                      description: A trial that starts from a student keeps the student's value, so that
-                        the weights fit.
-                  type: object
-                  x-kubernetes-validations:
-                  - fieldPath: .value
-                    message: give exactly one of a range (min and max), values, choices or value
-                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.value)].exists_one(given,
-                      given)'
-                  - fieldPath: .max
-                    message: a range needs both min and max, with min below max
-                    rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
-                  - fieldPath: .scale
-                    message: only a range has a scale
-                    rule: '!has(self.scale) || has(self.min)'
-                  - fieldPath: .min
-                    message: a Log range must lie above 0
-                    rule: '!has(self.scale) || self.scale != ''Log'' || !has(self.min) || self.min >
-                      0.0'
-                  - fieldPath: .max
-                    message: a ReverseLog range must lie below 1
-                    rule: '!has(self.scale) || self.scale != ''ReverseLog'' || !has(self.max) || self.max
-                      < 1.0'
-                  - fieldPath: .type
-                    message: an Integer takes whole numbers of up to 15 digits, on a Linear or Log scale
-                    rule: '!has(self.type) || (!has(self.scale) || self.scale != ''ReverseLog'') && (!has(self.min)
-                      || [self.min].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.max)
-                      || [self.max].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.value)
-                      || [self.value].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values)
-                      || self.values.all(x, x > -1e15 && x < 1e15 && x == double(int(x))))'
-                  - fieldPath: .step
-                    message: an Integer takes a whole step
-                    rule: '!has(self.type) || !has(self.step) || self.step < 1e15 && self.step == double(int(self.step))'
-                  - fieldPath: .type
-                    message: choices are strings, and have no type
-                    rule: '!has(self.type) || !has(self.choices)'
-                  - fieldPath: .step
-                    message: only a Linear range has a step, which must fit into it 1 to 1e9 times
-                    rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
-                      self.scale == ''Linear'') && [(self.max - self.min) / self.step].all(n, n > 0.999999
-                      && n <= 1e9)'
-                default: {}
-                description: 'The search space: learningRate, momentum, weightDecay, batchSize and alpha
-                  (the weight of the label loss in trials that have a teacher). An entry replaces its
-                  default whole. Code of your own may take others, and a script has only those that you
-                  list. The built-in trainer also reads optimizer, with choices among sgd, adam and adamw,
-                  and for Classification shift, resizedCrop, colorJitter, cutout, labelSmoothing, mixup,
-                  layerDecay, freezeBackbone and freezeBatchNorm.'
-                maxProperties: 32
-                type: object
               distillation:
                 properties:
                   enabled:
@@ -1288,29 +1288,10 @@ spec:
             - fieldPath: .export.formats
               message: 'a script takes care of this itself: leave it out'
               rule: '!has(self.script) || (!(''onnx'' in self.export.formats))'
-            - fieldPath: .trials.warmup
-              message: 'a budget decides how many trials start from scratch: leave it out'
-              rule: '!has(self.budget) || (!has(self.trials.warmup))'
-            - fieldPath: .trials.total
-              message: a budget in hours needs 5 trials or more, to learn their pace
-              rule: '!has(self.budget) || (!has(self.budget.gpuHours) || !has(self.trials.total) || self.trials.total
-                >= 5)'
-            - fieldPath: .pruner
-              message: 'a budget decides how long each trial is: leave it out'
-              rule: '!has(self.budget) || (!has(self.pruner))'
-            - fieldPath: .distillation
-              message: a budget takes only the student Pool, the teachers Pool and None, and the startup
-                NearStudent
-              rule: '!has(self.budget) || ([self.distillation].all(d, d.student == ''Pool'' && d.teacher
-                in [''Pool'', ''None''] && (!has(d.startup) || d.startup == ''NearStudent'')))'
-            - fieldPath: .training.schedule.milestones
-              message: are rescaled from training.epochs to each trial's length, so give that too
-              rule: '!has(self.budget) || (!has(self.training.schedule) || !has(self.training.schedule.milestones)
-                || has(self.training.epochs))'
             - fieldPath: .script.command
               message: a budget sets each trial's length through {epochs}, so the command needs it, and
                 no parameter may have that name
-              rule: '!has(self.budget) || (!has(self.script) || self.script.command.exists(word, word.matches(''(^|[^${])[{]epochs[}]''))
+              rule: '!has(self.script) || (!has(self.budget) || self.script.command.exists(word, word.matches(''(^|[^${])[{]epochs[}]''))
                 && !(''epochs'' in self.parameters))'
             - fieldPath: .model.name
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
@@ -1595,6 +1576,25 @@ spec:
               message: kl compares class probabilities, so the task must be Classification or SemiSupervised
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.distillation.loss)
                 || self.distillation.loss.name != 'kl' || self.task in ['Classification', 'SemiSupervised'])
+            - fieldPath: .trials.warmup
+              message: 'a budget decides how many trials start from scratch: leave it out'
+              rule: '!has(self.budget) || (!has(self.trials.warmup))'
+            - fieldPath: .trials.total
+              message: a budget in hours needs 5 trials or more, to learn their pace
+              rule: '!has(self.budget) || (!has(self.budget.gpuHours) || !has(self.trials.total) || self.trials.total
+                >= 5)'
+            - fieldPath: .pruner
+              message: 'a budget decides how long each trial is: leave it out'
+              rule: '!has(self.budget) || (!has(self.pruner))'
+            - fieldPath: .distillation
+              message: a budget takes only the student Pool, the teachers Pool and None, and the startup
+                NearStudent
+              rule: '!has(self.budget) || ([self.distillation].all(d, d.student == ''Pool'' && d.teacher
+                in [''Pool'', ''None''] && (!has(d.startup) || d.startup == ''NearStudent'')))'
+            - fieldPath: .training.schedule.milestones
+              message: are rescaled from training.epochs to each trial's length, so give that too
+              rule: '!has(self.budget) || (!has(self.training.schedule) || !has(self.training.schedule.milestones)
+                || has(self.training.epochs))'
             - fieldPath: .trials.total
               message: the gp sampler takes at most 500 trials
               rule: self.sampler.name != 'gp' || !has(self.trials.total) || self.trials.total <= 500
@@ -1907,41 +1907,32 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.model
-        - rule: '(has(self.spec.metric) ? has(oldSelf.spec.metric) && self.spec.metric == oldSelf.spec.metric
-            : !has(oldSelf.spec.metric)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
+        - rule: '(has(self.spec.script) ? has(oldSelf.spec.script) && self.spec.script == oldSelf.spec.script
+            : !has(oldSelf.spec.script)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
             c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])
             || !has(oldSelf.status) || oldSelf.status.trials.succeeded == 0 && !has(oldSelf.status.best)'
           message: cannot change once a trial has a score; give the study a new name, or delete it first
-          fieldPath: .spec.metric
+          fieldPath: .spec.script
         - rule: '(has(self.spec.training.epochs) ? has(oldSelf.spec.training.epochs) && self.spec.training.epochs
-            == oldSelf.spec.training.epochs : !has(oldSelf.spec.training.epochs)) || has(self.spec.training.epochs)
-            != has(oldSelf.spec.training.epochs) && !has(self.spec.budget) && (has(self.spec.training.epochs)
-            ? self.spec.training.epochs : oldSelf.spec.training.epochs) == 164 || has(oldSelf.status)
+            == oldSelf.spec.training.epochs : !has(oldSelf.spec.training.epochs)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
             ''LedgerMissing'', ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'',
             ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.training.epochs
         - rule: '(has(self.spec.training.optimizer) ? has(oldSelf.spec.training.optimizer) && self.spec.training.optimizer
-            == oldSelf.spec.training.optimizer : !has(oldSelf.spec.training.optimizer)) || has(self.spec.training.optimizer)
-            != has(oldSelf.spec.training.optimizer) && !has(self.spec.budget) && (has(self.spec.training.optimizer)
-            ? self.spec.training.optimizer : oldSelf.spec.training.optimizer).name == ''sgd'' && !(has(self.spec.training.optimizer)
-            ? self.spec.training.optimizer : oldSelf.spec.training.optimizer).nesterov || has(oldSelf.status)
+            == oldSelf.spec.training.optimizer : !has(oldSelf.spec.training.optimizer)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
             ''LedgerMissing'', ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'',
             ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.training.optimizer
         - rule: '(has(self.spec.training.schedule) ? has(oldSelf.spec.training.schedule) && self.spec.training.schedule
-            == oldSelf.spec.training.schedule : !has(oldSelf.spec.training.schedule)) || has(self.spec.training.schedule)
-            != has(oldSelf.spec.training.schedule) && !has(self.spec.budget) && (has(self.spec.training.schedule)
-            ? self.spec.training.schedule : oldSelf.spec.training.schedule).name == ''cosine'' && (has(self.spec.training.schedule)
-            ? self.spec.training.schedule : oldSelf.spec.training.schedule).interval == ''Epoch'' &&
-            !has((has(self.spec.training.schedule) ? self.spec.training.schedule : oldSelf.spec.training.schedule).rampUp)
-            || has(oldSelf.status) && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'',
-            ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'',
-            ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
+            == oldSelf.spec.training.schedule : !has(oldSelf.spec.training.schedule)) || has(oldSelf.status)
+            && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
+            ''LedgerMissing'', ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'',
+            ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.training.schedule
         - rule: '(has(self.spec.training.maxGradientNorm) ? has(oldSelf.spec.training.maxGradientNorm)
@@ -1994,11 +1985,10 @@ spec:
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.training.loss
         - rule: '(has(self.spec.training.selectEpoch) ? has(oldSelf.spec.training.selectEpoch) && self.spec.training.selectEpoch
-            == oldSelf.spec.training.selectEpoch : !has(oldSelf.spec.training.selectEpoch)) || has(self.spec.training.selectEpoch)
-            != has(oldSelf.spec.training.selectEpoch) && (has(self.spec.training.selectEpoch) ? self.spec.training.selectEpoch
-            : oldSelf.spec.training.selectEpoch) == ''Best'' || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
-            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
-            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
+            == oldSelf.spec.training.selectEpoch : !has(oldSelf.spec.training.selectEpoch)) || has(oldSelf.status)
+            && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
+            ''LedgerMissing'', ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'',
+            ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.training.selectEpoch
         - rule: '(has(self.spec.training.augmentation) ? has(oldSelf.spec.training.augmentation) && self.spec.training.augmentation
@@ -2015,6 +2005,19 @@ spec:
             ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.training.fineTuning
+        - rule: '(has(self.spec.metric) ? has(oldSelf.spec.metric) && self.spec.metric == oldSelf.spec.metric
+            : !has(oldSelf.spec.metric)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
+            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
+            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])
+            || !has(oldSelf.status) || oldSelf.status.trials.succeeded == 0 && !has(oldSelf.status.best)'
+          message: cannot change once a trial has a score; give the study a new name, or delete it first
+          fieldPath: .spec.metric
+        - rule: '(has(self.spec.parameters) ? has(oldSelf.spec.parameters) && self.spec.parameters ==
+            oldSelf.spec.parameters : !has(oldSelf.spec.parameters)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
+            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
+            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
+          message: cannot change; give the study a new name, or delete it first
+          fieldPath: .spec.parameters
         - rule: '(has(self.spec.trials.warmup) ? has(oldSelf.spec.trials.warmup) && self.spec.trials.warmup
             == oldSelf.spec.trials.warmup : !has(oldSelf.spec.trials.warmup)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
@@ -2048,13 +2051,6 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.studyId
-        - rule: '(has(self.spec.script) ? has(oldSelf.spec.script) && self.spec.script == oldSelf.spec.script
-            : !has(oldSelf.spec.script)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
-            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
-            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])
-            || !has(oldSelf.status) || oldSelf.status.trials.succeeded == 0 && !has(oldSelf.status.best)'
-          message: cannot change once a trial has a score; give the study a new name, or delete it first
-          fieldPath: .spec.script
         - rule: has(self.spec.budget) == has(oldSelf.spec.budget) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
             c.reason in ['CannotContinue', 'InvalidSpec', 'LedgerMissing', 'PolicyUnavailable', 'SpecChanged',
             'StudyIdInUse', 'CheckingStoreKeys', 'WaitingForPolicy', 'WaitingForStudy'])
@@ -2073,12 +2069,6 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.sampler
-        - rule: '(has(self.spec.parameters) ? has(oldSelf.spec.parameters) && self.spec.parameters ==
-            oldSelf.spec.parameters : !has(oldSelf.spec.parameters)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
-            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
-            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
-          message: cannot change; give the study a new name, or delete it first
-          fieldPath: .spec.parameters
         - rule: '(has(self.spec.distillation.enabled) ? has(oldSelf.spec.distillation.enabled) && self.spec.distillation.enabled
             == oldSelf.spec.distillation.enabled : !has(oldSelf.spec.distillation.enabled)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
@@ -2094,9 +2084,7 @@ spec:
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.distillation.topK
         - rule: '(has(self.spec.distillation.loss) ? has(oldSelf.spec.distillation.loss) && self.spec.distillation.loss
-            == oldSelf.spec.distillation.loss : !has(oldSelf.spec.distillation.loss)) || has(self.spec.distillation.loss)
-            != has(oldSelf.spec.distillation.loss) && !has(self.spec.budget) && (has(self.spec.distillation.loss)
-            ? self.spec.distillation.loss : oldSelf.spec.distillation.loss).name == ''mse'' || has(oldSelf.status)
+            == oldSelf.spec.distillation.loss : !has(oldSelf.spec.distillation.loss)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
             ''LedgerMissing'', ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'',
             ''WaitingForPolicy'', ''WaitingForStudy''])'
@@ -2117,9 +2105,7 @@ spec:
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.distillation.teacher
         - rule: '(has(self.spec.distillation.startup) ? has(oldSelf.spec.distillation.startup) && self.spec.distillation.startup
-            == oldSelf.spec.distillation.startup : !has(oldSelf.spec.distillation.startup)) || has(self.spec.distillation.startup)
-            != has(oldSelf.spec.distillation.startup) && !has(self.spec.budget) && (has(self.spec.distillation.startup)
-            ? self.spec.distillation.startup : oldSelf.spec.distillation.startup) == ''Random'' || has(oldSelf.status)
+            == oldSelf.spec.distillation.startup : !has(oldSelf.spec.distillation.startup)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',
             ''LedgerMissing'', ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'',
             ''WaitingForPolicy'', ''WaitingForStudy''])'

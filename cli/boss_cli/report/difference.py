@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from boss_core.api.recipe import Metric
+from boss_core.api.metric import Metric
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from boss_core.api.kind import TrialRow
-from boss_core.api.recipe import Metric
+from boss_core.api.metric import Metric
 
 # The hues are Okabe and Ito's, for colour-blind readers. Shapes repeat them, for print.
 COLOURS = {

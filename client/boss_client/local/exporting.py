@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from boss_client.errors import BadInputError
 from boss_core.api.bossstudy import BossStudySpec
-from boss_core.api.script import CARD_FILE
 from boss_core.api.spec import StudySpec
 from boss_core.contract import MODEL_CARD_FILE, ONNX_FILE, WEIGHTS_FILE
+from boss_core.programs.script.spec import CARD_FILE
 from boss_core.store import Store, StoreError, open_store
 from boss_operator.ledger.records import Exporting
 from boss_trial.export_copy import exported_by, foreign_file, refusal

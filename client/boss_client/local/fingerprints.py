@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boss_client.storage.run_folder import NAMESPACE
-from boss_core.api.script import CARD_FILE
 from boss_core.contract import MODEL_CARD_FILE
 from boss_core.documents import digest_of_file
+from boss_core.programs.script.spec import CARD_FILE
 from boss_core.store import open_store
 
 MAX_FILES = 200_000

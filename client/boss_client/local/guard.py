@@ -8,7 +8,7 @@ from boss_client.errors import BadInputError
 from boss_client.local.inputs import Change, Inputs
 from boss_client.manifests import Manifest
 from boss_core.api import reasons
-from boss_core.contract import ExportScript
+from boss_core.programs.script.assignments import ExportScript
 from boss_core.store import FolderStore, StoreError
 from boss_operator.ledger.records import Fault, Preparation, Work
 

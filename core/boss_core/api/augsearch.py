@@ -5,16 +5,17 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from boss_core.api.kind import Column, Kind, TrialRow
-from boss_core.api.known_parameters import PARAMETER_RULES, names_rule
 from boss_core.api.parameters import Parameter
-from boss_core.api.recipe import Model
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.api.recipe.policy import OPERATIONS, Operation, SubPolicies
-from boss_core.api.recipe.segmentation import SEGMENTATION
-from boss_core.api.recipe.training import Optimizer, Schedule, Training
+from boss_core.api.policy import OPERATIONS, Operation, SubPolicies
 from boss_core.api.spec import StudySpec, Trials
 from boss_core.api.status import PolicyFile, Status
 from boss_core.documents import Document, Rule
+from boss_core.programs import Program
+from boss_core.programs.recipe import Recipe
+from boss_core.programs.recipe.rules import PARAMETER_RULES, RECIPE_RULES, names_rule
+from boss_core.programs.recipe.segmentation import SEGMENTATION
+from boss_core.programs.recipe.training import Optimizer, Schedule, Training
+from boss_core.programs.registry import parse_program
 
 MAX_RUNS = 32
 MAX_PER_RUN = 300  # the time of a proposal grows with the cube of this
@@ -98,13 +99,10 @@ class Comparison(Document):
     """How many networks are trained with each of the three."""
 
 
-class AugSearchSpec(StudySpec):
+class AugSearchSpec(StudySpec, Recipe):
     editable = StudySpec.editable | {"trials.perRun", "confirmation", "comparison"}
+    editable_until_a_success = StudySpec.editable_until_a_success | {"dataset"}
 
-    dataset: Dataset
-    """The images and how they are split."""
-    model: Model
-    """The network."""
     training: AugTraining = AugTraining()
     """How the network that judges a policy trains."""
     trials: AugTrials = AugTrials()
@@ -133,7 +131,7 @@ class AugSearchSpec(StudySpec):
             f"self.task != '{SEGMENTATION}'",
             lambda spec: not spec.segments,
         ),
-        *StudySpec.rules,
+        *RECIPE_RULES,
         names_rule(),
         *PARAMETER_RULES,
         Rule(
@@ -177,6 +175,10 @@ class AugSearchSpec(StudySpec):
             lambda spec: spec.sampler.name != "random" or spec.trials.initial is None,
         ),
     )
+
+    @property
+    def program(self) -> Program:
+        return parse_program(self)
 
     @property
     def sampled_trials(self) -> int:

@@ -1,39 +1,34 @@
 """The spec and status of a BossStudy."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from boss_core.api import budget_space, fine_tuning
 from boss_core.api.budget import BUDGET_RULES, LONGEST_TRIAL, Budget, Spending
 from boss_core.api.continuation import ContinueFrom, Inherited
 from boss_core.api.distillation import (
-    DISTILLATION_RULES,
     MAX_TOP_K,
-    WITH_PROBABILITIES,
     Distillation,
-    DistillationLoss,
 )
+from boss_core.api.export import ExportSettings
 from boss_core.api.kind import Column, Kind
-from boss_core.api.known_parameters import (
-    OPTIONAL_PARAMETER_RULES,
-    PARAMETER_RULES,
-    can_be,
-    default_parameters,
-)
+from boss_core.api.known_parameters import can_be, reaching
 from boss_core.api.parameters import Parameter, Point, broken_conditions
-from boss_core.api.recipe import ExportSettings
-from boss_core.api.recipe.training import IS_PLAIN_COSINE, IS_PLAIN_SGD
-from boss_core.api.script import SCRIPT_RULES, Script
 from boss_core.api.spec import StudySpec, Trials
 from boss_core.api.status import PolicyFile, Status, Uri
-from boss_core.api.yaml_words import NO_BOOLEAN_NAMES
 from boss_core.documents import Digest, Document, Rule
+from boss_core.programs import Program
+from boss_core.programs.registry import (
+    PROGRAM_RULES,
+    REVISION_FIELDS,
+    ProgramFields,
+    parse_program,
+)
+from boss_core.programs.yaml_words import NO_BOOLEAN_NAMES
 
 MAX_TRIALS = 10_000
 MAX_GP_TRIALS = 500  # the time of a proposal grows with the cube of this
-_HAS_NO_RECIPE = "has(self.script) || !has(self.dataset) || !has(self.model)"
 
 BossStage = Literal["Preparation", "Warmup", "Distillation", "Export"]
 
@@ -111,7 +106,7 @@ class Pruner(Document):
 
 
 def _faults_of_first(spec: "BossStudySpec") -> Iterator[str]:
-    space = spec.following_the_model(unasked=True).space(with_teacher=False)
+    space = spec.replace(**spec.program.default_fields()).space(with_teacher=False)
     for point in spec.trials.first or []:
         for name, value in point.items():
             if (parameter := space.get(name)) is None:
@@ -122,26 +117,19 @@ def _faults_of_first(spec: "BossStudySpec") -> Iterator[str]:
                 yield f"{name} is given without the values that its when asks for"
 
 
-class BossStudySpec(StudySpec):
+class BossStudySpec(StudySpec, ProgramFields):
     editable = StudySpec.editable | {"trials.total", "export", "budget.epochs", "budget.gpuHours"}
-    editable_until_a_success = StudySpec.editable_until_a_success | {"metric", "script"}
+    editable_until_a_success = StudySpec.editable_until_a_success | {"metric"} | REVISION_FIELDS
     late_defaults = (
-        *(
-            (field, f"!has(self.spec.budget) && {is_the_papers}")
-            for field, is_the_papers in (
-                ("trials.total", "{} == 128"),
-                ("training.epochs", "{} == 164"),
-                ("training.optimizer", IS_PLAIN_SGD),
-                ("training.schedule", IS_PLAIN_COSINE),
-                ("distillation.loss", "{}.name == 'mse'"),
-                ("distillation.startup", "{} == 'Random'"),
-            )
-        ),
-        ("training.selectEpoch", "{} == 'Best'"),
+        "trials.total",
+        "training.epochs",
+        "training.optimizer",
+        "training.schedule",
+        "training.selectEpoch",
+        "distillation.loss",
+        "distillation.startup",
     )
 
-    script: Script | None = None
-    """A training script of your own, which is run as it is, in place of dataset and model."""
     budget: Budget | None = None
     """The compute to spend. The study then decides how many trials to run, how long each is and
     which have a teacher. Raising it extends a finished study."""
@@ -169,18 +157,8 @@ class BossStudySpec(StudySpec):
 
     rules = (
         NO_BOOLEAN_NAMES,
-        *SCRIPT_RULES,
+        *PROGRAM_RULES,
         *BUDGET_RULES,
-        *(
-            rule.unless(_HAS_NO_RECIPE, lambda spec: spec.script)
-            for rule in (
-                *StudySpec.rules,
-                fine_tuning.FINE_TUNING_RULE,
-                *OPTIONAL_PARAMETER_RULES,
-                *PARAMETER_RULES,
-                *DISTILLATION_RULES,
-            )
-        ),
         Rule.naming(
             "parameters",
             "a when must be possible",
@@ -204,37 +182,21 @@ class BossStudySpec(StudySpec):
         ),
     )
 
-    @model_validator(mode="after")
-    def _with_late_defaults(self) -> Self:
-        """The fields' own defaults are the paper's. A budget has others."""
-        if not self.budget:
-            return self
-        distillation = self.distillation.unless_given(startup="NearStudent")
-        has_classes = self.task in WITH_PROBABILITIES and not self.runs_own_program
-        if has_classes and distillation.teacher != "None":
-            # Its gradient is bounded, while that of mse grows with the teacher's logits.
-            distillation = distillation.unless_given(
-                loss=DistillationLoss(name="kl", temperature=2)
-            )
-        most_trials = MAX_GP_TRIALS if self.sampler.name == "gp" else MAX_TRIALS
-        return self.replace(
-            trials=self.trials.unless_given(total=most_trials),
-            training=self.training.unless_given(epochs=LONGEST_TRIAL),
-            distillation=distillation,
-        )
+    @property
+    def program(self) -> Program:
+        return parse_program(self)
 
-    def following_the_model(self, *, unasked: bool) -> Self:
-        training = fine_tuning.training_of(self, unasked=unasked)
-        model = fine_tuning.model_of(self) if unasked or training.fine_tuning else self.model
-        return self.replace(training=training, model=model)
+    @property
+    def has_budget(self) -> bool:
+        return self.budget is not None
+
+    @property
+    def first_points(self) -> list[Point]:
+        return self.trials.first or []
 
     @property
     def uses_workers(self) -> bool:
         return self.workers.enabled if self.workers else bool(self.budget)
-
-    @property
-    def own_script(self) -> Script | None:
-        return self.script
 
     @property
     def continues(self) -> str | None:
@@ -244,67 +206,62 @@ class BossStudySpec(StudySpec):
     def inherited(self) -> Inherited | None:
         return self.continue_from.inherited if self.continue_from else None
 
+    # TRANSITIONAL
+    @model_validator(mode="after")
+    def _with_late_defaults(self) -> Self:
+        if not self.budget:
+            return self
+        distillation = self.distillation.unless_given(startup="NearStudent")
+        if distillation.teacher != "None":
+            distillation = distillation.unless_given(loss=self.program.default_distillation_loss)
+        most_trials = MAX_GP_TRIALS if self.sampler.name == "gp" else MAX_TRIALS
+        return self.replace(
+            trials=self.trials.unless_given(total=most_trials),
+            training=self.training.unless_given(epochs=LONGEST_TRIAL),
+            distillation=distillation,
+        )
+
+    def following_the_model(self, *, unasked: bool) -> Self:
+        return self.replace(**self.program.default_fields(None if unasked else self.program))
+
     @property
     def has_a_known_good_point(self) -> bool:
-        """It is the middle of the default ranges."""
-        return bool(self.budget or self.training.fine_tuning)
+        return self.program.has_tuned_defaults
 
     @property
     def regularizes(self) -> bool:
-        """Whether mixup and the like are the built-in trainer's to apply, and not names that the
-        user's own code may have taken."""
-        if not (self.dataset and self.model) or self.task != "Classification":
-            return False
-        if self.model.factory and not self.has_a_known_good_point:
-            return False
-        return not (self.dataset.factory or self.training.loss or self.trainer.command)
+        return getattr(self.program, "regularizes", False)
 
     @property
     def knows_the_backbone(self) -> bool:
-        """As `regularizes`, for layerDecay and the like."""
-        return self.regularizes or bool(self.training.fine_tuning)
+        return getattr(self.program, "tunes_backbone", False)
 
     @property
     def searches_optimizer(self) -> bool:
-        """To a script or a trainer of the user's own, `optimizer` is a name like any other."""
-        given = self.parameters.get("optimizer")
-        return bool(given and given.choices and not self.runs_own_program)
-
-    @property
-    def optimizers(self) -> list[str]:
-        searched = self.searches_optimizer and self.parameters["optimizer"].choices
-        return searched or super().optimizers
+        return bool(getattr(self.program, "searched_optimizers", False))
 
     @property
     def alpha_needs_a_teacher(self) -> bool:
-        """A script that takes no teacher may have a parameter of its own by that name."""
-        return not self.script or "teacher" in self.script.placeholders
+        return self.program.takes_teacher
 
-    def reads(self, parameter: str) -> bool:
-        if self.script:
-            return parameter == "alpha" and self.alpha_needs_a_teacher
-        return super().reads(parameter)
+    def recipe_fields(self) -> Any:
+        return self.program.recipe  # type: ignore[attr-defined]
 
+    @property
+    def segments(self) -> bool:
+        return self.task == "InstanceSegmentation"
+
+    # END TRANSITIONAL
     def space(
         self, *, with_teacher: bool = True, images: int | None = None
     ) -> dict[str, Parameter]:
-        """`parameters` with their defaults, for that many training images."""
-        defaults, augmentation = default_parameters(self.optimizers), self.training.augmentation
-        if self.budget:
-            defaults = budget_space.optimization(self.optimizers, images)
-        if self.model and self.training.fine_tuning:
-            defaults |= fine_tuning.optimization(self.optimizers, self.model, images)
-            defaults |= fine_tuning.optional(augmentation, regularizes=self.regularizes)
-        elif self.budget and self.regularizes:
-            defaults |= budget_space.regularization(augmentation)
-        if self.has_a_known_good_point:
-            defaults = budget_space.reaching(defaults, self.trials.first or [])
-        space = {name: p for name, p in defaults.items() if self.reads(name)} | self.parameters
-        if self.searches_optimizer and (momentum := space.get("momentum")):
-            space["momentum"] = momentum.replace(
-                when={"optimizer": ["sgd"]} | (momentum.when or {})
-            )
-        if self.alpha_needs_a_teacher and not with_teacher:
+        """Return `parameters` with their defaults, for that many training images."""
+        program = self.program
+        defaults = program.default_ranges(images)
+        if program.has_tuned_defaults:
+            defaults = reaching(defaults, self.first_points)
+        space = program.search_space(defaults)
+        if program.takes_teacher and not with_teacher:
             space.pop("alpha", None)
         return space
 

@@ -64,7 +64,6 @@ class Spending(Document):
 
 
 _FEWEST_IN_HOURS = 5
-_TAKES_EPOCHS = "self.script.command.exists(word, word.matches('(^|[^${])[{]epochs[}]'))"
 
 # For a spec that may have a `budget`.
 BUDGET_RULES = tuple(
@@ -109,15 +108,6 @@ BUDGET_RULES = tuple(
             lambda spec: (
                 spec.training.schedule.milestones is None
                 or "epochs" in spec.training.model_fields_set
-            ),
-        ),
-        Rule(
-            "script.command",
-            "a budget sets each trial's length through {epochs}, so the command needs it, and no "
-            "parameter may have that name",
-            f"!has(self.script) || {_TAKES_EPOCHS} && !('epochs' in self.parameters)",
-            lambda spec: (
-                not spec.script or "epochs" in {*spec.script.placeholders} - spec.parameters.keys()
             ),
         ),
     )

@@ -8,7 +8,7 @@ from boss_core.documents import Document, Rule
 
 MAX_TOP_K = 64
 WITH_PROBABILITIES = ["Classification", "SemiSupervised"]  # the tasks that kl suits
-_FEATURE_LOSSES = ["fitnets", "attention"]
+FEATURE_LOSSES = ["fitnets", "attention"]
 
 ModuleName = Annotated[str, Field(min_length=1, max_length=256)]
 
@@ -34,14 +34,14 @@ class DistillationLoss(Document):
         Rule(
             "name",
             "only fitnets and attention have a weight and taps",
-            f"self.name in {_FEATURE_LOSSES} || !(has(self.weight) || has(self.taps))",
+            f"self.name in {FEATURE_LOSSES} || !(has(self.weight) || has(self.taps))",
             lambda loss: loss.compares_features or not (loss.weight or loss.taps),
         ),
     )
 
     @property
     def compares_features(self) -> bool:
-        return self.name in _FEATURE_LOSSES
+        return self.name in FEATURE_LOSSES
 
 
 class Distillation(Document):
@@ -94,28 +94,3 @@ class Distillation(Document):
     def parents(self) -> int:
         """The checkpoints that the pool must have."""
         return 2 if self.student == self.teacher == "Pool" else 1
-
-
-# For a spec that has a `distillation`.
-DISTILLATION_RULES = (
-    Rule(
-        "distillation.loss.taps",
-        "only the built-in models have default taps: name the modules to compare",
-        f"!has(self.distillation.loss) || !(self.distillation.loss.name in {_FEATURE_LOSSES})"
-        " || has(self.distillation.loss.taps)"
-        " || has(self.trainer.command) || has(self.model.name) && !self.model.name.contains('/')",
-        lambda spec: (
-            not spec.distillation.loss.compares_features
-            or spec.distillation.loss.taps
-            or spec.trainer.command
-            or (spec.model.name and not spec.model.library)
-        ),
-    ),
-    Rule(
-        "distillation.loss.name",
-        "kl compares class probabilities, so the task must be Classification or SemiSupervised",
-        "!has(self.distillation.loss) || self.distillation.loss.name != 'kl'"
-        f" || self.task in {WITH_PROBABILITIES}",
-        lambda spec: spec.distillation.loss.name != "kl" or spec.task in WITH_PROBABILITIES,
-    ),
-)

@@ -1,13 +1,11 @@
-"""The parameters that the built-in trainer reads: their defaults and their bounds."""
+"""The parameters whose names have a meaning: their bounds, and their ranges in the BOSS paper."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from boss_core.api.parameters import Parameter, Value, of_every_number
+from boss_core.api.parameters import Parameter, Point, Value, of_every_number
 from boss_core.documents import Rule
 
-OPTIMIZERS = ["sgd", "adam", "adamw"]
 OF_THE_OPTIMIZER = {"learningRate", "momentum", "weightDecay", "optimizer"}
 
 Ranges = dict[str, Parameter]
@@ -48,43 +46,12 @@ KNOWN_PARAMETERS = {
     ),
     "alpha": _SHARE,
 }
+BUDGET_ALPHA = Parameter(value=0.3)
 
 # Each is off unless the search space has it.
 REGULARIZERS = ["shift", "resizedCrop", "colorJitter", "cutout", "labelSmoothing", "mixup"]
 OF_THE_BACKBONE = ["layerDecay", "freezeBackbone", "freezeBatchNorm"]
 OPTIONAL_PARAMETERS = [*REGULARIZERS, *OF_THE_BACKBONE]
-
-
-# Adam scales its steps, and AdamW multiplies the decay by a rate that is a hundred times lower.
-_ADAM_RATE = Parameter(min=1e-5, max=1e-2, scale="Log")
-OPTIMIZER_RANGES = {
-    "adam": {
-        "learningRate": _ADAM_RATE,
-        "weightDecay": Parameter(min=1e-7, max=1e-3, scale="Log"),
-    },
-    "adamw": {
-        "learningRate": _ADAM_RATE,
-        "weightDecay": Parameter(min=1e-3, max=0.3, scale="Log"),
-    },
-}
-
-
-def default_parameters(optimizers: list[str]) -> Ranges:
-    usual = {name: known.default for name, known in KNOWN_PARAMETERS.items()}
-    return spanning([usual | OPTIMIZER_RANGES.get(name, {}) for name in optimizers])
-
-
-def spanning(of_each: list[Ranges]) -> Ranges:
-    """Where several optimisers are searched, each range spans those of all."""
-    spans = {}
-    for name, first in of_each[0].items():
-        ends = [end for ranges in of_each for end in ranges[name].numbers()]
-        spans[name] = first.replace(min=min(ends), max=max(ends))
-    return spans
-
-
-def is_allowed(name: str, value: float) -> bool:
-    return KNOWN_PARAMETERS.get(name, _SHARE).allows(value)
 
 
 def is_integer(name: str, parameter: Parameter) -> bool:
@@ -95,6 +62,21 @@ def is_integer(name: str, parameter: Parameter) -> bool:
 
 def can_be(name: str, parameter: Parameter, value: Value) -> bool:
     return parameter.has(value) and not (is_integer(name, parameter) and float(value) % 1)
+
+
+def reaching(ranges: Ranges, points: Sequence[Point]) -> Ranges:
+    """Return the ranges, widened to hold the points."""
+
+    def widened(name: str, parameter: Parameter) -> Parameter:
+        given = [x for point in points if isinstance(x := point.get(name), int | float)]
+        allows = KNOWN_PARAMETERS.get(name, _SHARE).allows
+        possible = [x for x in given if allows(x) and (x or parameter.scale != "Log")]
+        ends = [*parameter.numbers(), *possible]
+        if min(ends) == max(ends):
+            return parameter
+        return Parameter(min=min(ends), max=max(ends), scale=parameter.scale)
+
+    return {name: widened(name, parameter) for name, parameter in ranges.items()}
 
 
 def bounds_rule(name: str) -> Rule:
@@ -110,96 +92,3 @@ def bounds_rule(name: str) -> Rule:
             or (not given.choices and all(map(known.allows, given.numbers())))
         ),
     )
-
-
-def _offers_known_optimizers(spec: Any) -> bool:
-    if (given := spec.parameters.get("optimizer")) is None or spec.trainer.command:
-        return True
-    if given.choices is None:
-        return bool(spec.has_own_code)  # a number that a factory reads
-    known = set(given.choices) <= set(OPTIMIZERS)
-    return known and not given.when and spec.training.optimizer.name == "sgd"
-
-
-_OWN_CODE = (
-    "has(self.model.factory) || has(self.dataset.factory) || has(self.training.loss)"
-    " || self.task.contains(':') || has(self.trainer.command)"
-)
-FINE_TUNES = "has(self.training.fineTuning) && self.training.fineTuning"
-_REGULARIZES = (
-    f"self.task == 'Classification' && (has(self.budget) || {FINE_TUNES}"
-    " || !has(self.model.factory))"
-    " && !(has(self.dataset.factory) || has(self.training.loss) || has(self.trainer.command))"
-)
-_IS_SGD = "(!has(self.training.optimizer) || self.training.optimizer.name == 'sgd')"
-_OPTIMIZER = "self.parameters['optimizer']"
-_ALWAYS_NEEDED = ["learningRate", "batchSize", "alpha"]
-
-
-def names_rule(*more: str) -> Rule:
-    names = [*KNOWN_PARAMETERS, "optimizer", *more]
-    return Rule(
-        "parameters",
-        f"without code of your own, the trainer reads only {', '.join(names)}",
-        f"{_OWN_CODE} || self.parameters.all(name, name in {names})",
-        lambda spec: spec.has_own_code or spec.parameters.keys() <= set(names),
-    )
-
-
-# For a spec that has a `parameters` map.
-PARAMETER_RULES = (
-    Rule(
-        "parameters.optimizer",
-        "needs choices among sgd, adam and adamw, and takes the place of training.optimizer.name",
-        "!('optimizer' in self.parameters) || has(self.trainer.command)"
-        f" || (has({_OPTIMIZER}.choices)"
-        f" ? {_OPTIMIZER}.choices.all(c, c in {OPTIMIZERS}) && !has({_OPTIMIZER}.when)"
-        f" && {_IS_SGD} : {_OWN_CODE})",
-        _offers_known_optimizers,
-    ),
-    Rule(
-        "parameters.momentum",
-        "only sgd has momentum",
-        f"!('momentum' in self.parameters) || {_IS_SGD}"
-        " && (has(self.trainer.command) || !('optimizer' in self.parameters)"
-        f" || !has({_OPTIMIZER}.choices) || 'sgd' in {_OPTIMIZER}.choices)",
-        lambda spec: "sgd" in spec.optimizers or "momentum" not in spec.parameters,
-    ),
-    Rule(
-        "parameters",
-        "the trainer always needs learningRate, batchSize and alpha, so they take no when",
-        f"has(self.trainer.command) || self.parameters.all(name, !(name in {_ALWAYS_NEEDED})"
-        " || !has(self.parameters[name].when))",
-        lambda spec: bool(
-            spec.trainer.command
-            or not any(p.when for name, p in spec.parameters.items() if name in _ALWAYS_NEEDED)
-        ),
-    ),
-    *map(bounds_rule, KNOWN_PARAMETERS),
-)
-
-# For a spec that may search the optional parameters.
-OPTIONAL_PARAMETER_RULES = (
-    names_rule(*OPTIONAL_PARAMETERS),
-    Rule(
-        "parameters",
-        f"only Classification takes {', '.join(OPTIONAL_PARAMETERS)}",
-        f"{_OWN_CODE} || self.task == 'Classification'"
-        f" || self.parameters.all(name, !(name in {OPTIONAL_PARAMETERS}))",
-        lambda spec: (
-            spec.has_own_code
-            or spec.regularizes
-            or spec.parameters.keys().isdisjoint(OPTIONAL_PARAMETERS)
-        ),
-    ),
-    *(
-        bounds_rule(name).unless(f"!({_REGULARIZES})", lambda spec: not spec.regularizes)
-        for name in REGULARIZERS
-    ),
-    *(
-        bounds_rule(name).unless(
-            f"!({_REGULARIZES} || {FINE_TUNES})", lambda spec: not spec.knows_the_backbone
-        )
-        for name in OF_THE_BACKBONE
-    ),
-)

@@ -8,12 +8,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, PlainValidator, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
-from boss_core.api.recipe import KNOWN_MODELS, Model, Recipe
-from boss_core.api.recipe.dataset import Dataset, Seed
-from boss_core.api.recipe.segmentation import SEGMENTATION_RULES
-from boss_core.api.recipe.training import Augmentation
-from boss_core.api.script import Script
+from boss_core.api.fields import Seed
+from boss_core.api.metric import Metric
+from boss_core.api.parameters import Parameter, Point
 from boss_core.documents import Document, Rule
+from boss_core.programs import Program
 
 _QUANTITY = r"^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
 
@@ -92,7 +91,9 @@ class Workers(Document):
     )
 
 
-class StudySpec(Recipe):
+class StudySpec(Document):
+    """The settings of the engine. A kind adds those of its method and of its program."""
+
     editable: ClassVar[frozenset[str]] = frozenset(
         {
             "activeDeadlineSeconds",
@@ -110,15 +111,13 @@ class StudySpec(Recipe):
         }
     )
     """What may change at any time. All else is frozen, so that trials can be compared."""
-    editable_until_a_success: ClassVar[frozenset[str]] = frozenset({"dataset", "trainer"})
-    late_defaults: ClassVar[tuple[tuple[str, str], ...]] = ()
-    """The fields whose default depends on the budget or the model, so that the API server must
-    not fill it in. Beside each, CEL for "this is the paper's default"."""
+    editable_until_a_success: ClassVar[frozenset[str]] = frozenset({"trainer"})
+    late_defaults: ClassVar[tuple[str, ...]] = ()
+    """The fields whose default depends on other fields, so the API server must not fill it in."""
 
-    dataset: Dataset | None = None  # type: ignore[assignment]
-    """The images and how they are split. Required, unless the study runs a script."""
-    model: Model | None = None  # type: ignore[assignment]
-    """The network. Required, unless the study runs a script."""
+    metric: Metric = Metric()
+    """What ranks epochs and trials."""
+    parameters: dict[str, Parameter]
     trials: Trials
     seed: Seed = 0
     """The root of every trial's seed."""
@@ -144,59 +143,19 @@ class StudySpec(Recipe):
     deletion_policy: Literal["Retain", "Delete"] = "Retain"
     """Whether deleting the resource also deletes its trials and files, the results included."""
 
-    rules: ClassVar[tuple[Rule, ...]] = (
-        Rule(
-            "model.name",
-            "must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D is 10, "
-            "16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast, "
-            "hovernet-small, torchvision/NAME or timm/NAME",
-            "has(self.trainer.command) || !has(self.model.name)"
-            f" || self.model.name.matches('^({KNOWN_MODELS})$')",
-            lambda spec: spec.trainer.command or spec.model.is_known,
-        ),
-        Rule(
-            "metric.goal",
-            "a task of your own needs a goal, and a built-in one takes none",
-            "has(self.metric.goal) == self.task.contains(':') || has(self.trainer.command)",
-            lambda spec: bool(spec.metric.goal) == (":" in spec.task) or spec.trainer.command,
-        ),
-        Rule(
-            "training.loss",
-            "only Classification takes a loss: other tasks bring their own",
-            "!has(self.training.loss) || self.task == 'Classification'",
-            lambda spec: not spec.training.loss or spec.task == "Classification",
-        ),
-        Rule(
-            "task",
-            "SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other "
-            "task takes them",
-            "(self.task == 'SemiSupervised')"
-            " == (has(self.dataset.labeledSamples) || has(self.dataset.unlabeledUri))",
-            lambda spec: (spec.task == "SemiSupervised") == spec.dataset.lacks_labels,
-        ),
-        Rule(
-            "training.labeledShare",
-            "only SemiSupervised has unlabelled images",
-            "!has(self.training.labeledShare) || self.task == 'SemiSupervised'",
-            lambda spec: not spec.training.labeled_share or spec.task == "SemiSupervised",
-        ),
-        Rule(
-            "training.augmentation",
-            "a data set from a factory augments its own items",
-            "!has(self.dataset.factory) || [self.training.augmentation].all(a, "
-            "a.cropPadding == 0 && a.cutout == 0 && !a.flip && !has(a.policy))",
-            lambda spec: not spec.dataset.factory or spec.training.augmentation == Augmentation(),
-        ),
-        *SEGMENTATION_RULES,
-    )
-
-    def following_the_model(self, *, unasked: bool) -> Self:
-        """With the defaults that follow from pretrained weights, if asked for or `unasked`."""
-        return self
+    @property
+    @abstractmethod
+    def program(self) -> Program:
+        """What a trial runs."""
 
     @property
-    def own_script(self) -> Script | None:
-        return None
+    def has_budget(self) -> bool:
+        return False
+
+    @property
+    def first_points(self) -> list[Point]:
+        """The parameters that are given for the first trials."""
+        return []
 
     @property
     def uses_workers(self) -> bool:
@@ -211,37 +170,38 @@ class StudySpec(Recipe):
         """The name of the earlier study that it starts from."""
         return None
 
+    # TRANSITIONAL
     @property
-    def selected_on(self) -> Literal["Validation", "Test"]:
-        return self.dataset.select_on if self.dataset else "Validation"
+    def selected_on(self) -> Any:
+        return self.program.selected_on
+
+    @property
+    def own_script(self) -> Any:
+        return getattr(self, "script", None)
 
     @property
     def runs_own_program(self) -> bool:
-        """As opposed to the built-in trainer."""
-        return bool(self.own_script or self.trainer.command)
+        return bool(self.program.user_command)
 
     @property
     def has_own_code(self) -> bool:
-        if not (self.model and self.dataset):
-            return True
-        factories = self.model.factory, self.dataset.factory, self.training.loss
-        return any(factories) or ":" in self.task or self.trainer.command is not None
-
-    @property
-    def optimizers(self) -> list[str]:
-        """Those that a trial may train with."""
-        return [self.training.optimizer.name]
-
-    def reads(self, parameter: str) -> bool:
-        """Whether a known parameter that the spec leaves out still needs a value."""
-        if self.trainer.command:
-            return parameter == "alpha"
-        return parameter != "momentum" or "sgd" in self.optimizers
+        return bool(self.program.user_code)
 
     @property
     def prepares_data(self) -> bool:
-        return bool(self.dataset and self.dataset.has_files_to_decode and not self.trainer.command)
+        return self.program.needs_preparation
 
+    def following_the_model(self, *, unasked: bool) -> Self:
+        return self
+
+    @property
+    def optimizers(self) -> Any:
+        return getattr(self.program, "optimizers", ["sgd"])
+
+    def reads(self, parameter: str) -> bool:
+        return parameter in self.program.default_ranges(None)
+
+    # END TRANSITIONAL
     @property
     @abstractmethod
     def sampled_trials(self) -> int | None:
@@ -257,10 +217,5 @@ class StudySpec(Recipe):
         return {}
 
     def with_locations(self, locate: Callable[[str], str]) -> Self:
-        """With the address of each file or folder passed through `locate`."""
-        dataset, model = self.dataset, self.model
-        if not (dataset and model):
-            return self
-        dataset = dataset.with_locations(locate)
-        weights = model.weights and model.weights.replace(uri=locate(model.weights.uri))
-        return self.replace(dataset=dataset, model=model.replace(weights=weights))
+        """Return it with the address of each file or folder passed through `locate`."""
+        return self.replace(**self.program.with_locations(locate))

@@ -1,22 +1,15 @@
 """The trial contract: an assignment goes in; progress, weights and a result come out.
 
-docs/trial-contract.md describes it for the authors of trainers.
+docs/reference/trial-contract.md describes it for the authors of trainers.
 """
 
-from boss_core.contract.answers import DataSummary, Epoch, Progress, Result, ScriptResult, Timings
 from boss_core.contract.assignments import (
     Artifact,
     Assignment,
-    BackboneSettings,
     Checkpoint,
-    Export,
-    ExportScript,
-    OfAScript,
-    Prepare,
-    Regularizers,
-    Train,
-    TrainScript,
-    read_assignment,
+    ExportAssignment,
+    Lineage,
+    TrainingAssignment,
 )
 from boss_core.contract.names import (
     ASSIGNMENT_FILE,
@@ -29,6 +22,7 @@ from boss_core.contract.names import (
     GPUS_VARIABLE,
     INHERITED_FOLDER,
     LOG_FILE,
+    MAX_CARD_BYTES,
     MAX_DOCUMENT_BYTES,
     MAX_LOG_BYTES,
     MAX_WEIGHTS_BYTES,
@@ -44,6 +38,7 @@ from boss_core.contract.names import (
     STORE_VARIABLE,
     WEIGHTS_FILE,
 )
+from boss_core.contract.results import DataSummary, Epoch, Progress, Result, Timings
 
 __all__ = [
     "ASSIGNMENT_FILE",
@@ -56,6 +51,7 @@ __all__ = [
     "GPUS_VARIABLE",
     "INHERITED_FOLDER",
     "LOG_FILE",
+    "MAX_CARD_BYTES",
     "MAX_DOCUMENT_BYTES",
     "MAX_LOG_BYTES",
     "MAX_WEIGHTS_BYTES",
@@ -72,20 +68,27 @@ __all__ = [
     "WEIGHTS_FILE",
     "Artifact",
     "Assignment",
-    "BackboneSettings",
     "Checkpoint",
     "DataSummary",
     "Epoch",
-    "Export",
-    "ExportScript",
-    "OfAScript",
-    "Prepare",
+    "ExportAssignment",
+    "Lineage",
     "Progress",
-    "Regularizers",
     "Result",
-    "ScriptResult",
     "Timings",
-    "Train",
-    "TrainScript",
-    "read_assignment",
+    "TrainingAssignment",
 ]
+
+
+# TRANSITIONAL
+def __getattr__(name):  # type: ignore[no-untyped-def]
+    import importlib
+
+    for module in (
+        ["recipe.assignments", "script.assignments", "registry"]
+        if name.strip("_")[0].isupper() or name == "read_assignment"
+        else []
+    ):
+        if hasattr(found := importlib.import_module(f"boss_core.programs.{module}"), name):
+            return getattr(found, name)
+    raise AttributeError(name)

@@ -1,6 +1,8 @@
 """What the operator tells the built-in trainer about the studies that this one builds on."""
 
-from typing import Literal, Self
+import posixpath
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple, Self
 
 from boss_core.contract.assignments import Artifact
 from boss_core.contract.names import INHERITED_FOLDER, MAX_DOCUMENT_BYTES
@@ -26,11 +28,7 @@ class EarlierStudy(Document):
 
 
 class SplitSettings(Document):
-    """What decides a study's splits beside its spec, written once before anything runs.
-
-    It is no part of the assignment, as older trainers refuse a field that they do not know. A
-    study of an earlier release has no such file, and so keeps its splits.
-    """
+    """What decides a study's splits beside its spec, written once before anything runs."""
 
     version: Literal[1] = 1
     default_test: float | None = None
@@ -44,3 +42,22 @@ class SplitSettings(Document):
             return cls.model_validate_json(store.read(SPLITS_KEY, limit=MAX_DOCUMENT_BYTES))
         except MissingError:
             return cls()
+
+
+class Predecessor(NamedTuple):
+    """A study that this one continues, or the search whose policy it takes."""
+
+    name: str
+    store: Store
+    spec: dict[str, Any]
+    data: Artifact | None
+
+    def copied_to(self, store: Store, folder: str = INHERITED_FOLDER) -> EarlierStudy:
+        """Describe it, with a copy of its fingerprints so that it may be deleted."""
+        described = EarlierStudy(name=self.name, uri=self.store.uri, data=self.data)
+        if self.data and ("://" in self.store.uri) == ("://" in store.uri):
+            theirs = posixpath.join(posixpath.dirname(self.data.key), FINGERPRINTS_FILE)
+            with suppress(MissingError):
+                store.copy(key := f"{folder}/{FINGERPRINTS_FILE}", self.store.uri_of(theirs))
+                return described.replace(fingerprints=key)
+        return described

@@ -26,6 +26,7 @@ EXIT_INTERRUPTED = os.EX_TEMPFAIL
 EXIT_MISCONFIGURED = os.EX_CONFIG
 EXIT_STALLED = 124  # as timeout(1) has it
 
+MAX_CARD_BYTES = 2**26  # a card lists every class, or every file
 MAX_DOCUMENT_BYTES = 2**20
 MAX_LOG_BYTES = 2**20
 MAX_WEIGHTS_BYTES = 2**32

@@ -74,7 +74,7 @@ def _schema_of(document: type[Document], description: str) -> Schema:
 
 def _edit_rules(kind: Kind, schema: Schema, path: str = "") -> Iterator[Schema]:
     """Refuses at `kubectl apply` the edits for which the operator would block the study."""
-    late = dict(kind.spec.late_defaults)
+    late = kind.spec.late_defaults
     for name, field in schema["properties"].items():
         if (here := f"{path}{name}") in kind.spec.editable:
             continue
@@ -85,10 +85,6 @@ def _edit_rules(kind: Kind, schema: Schema, path: str = "") -> Iterator[Schema]:
             if "default" in field:
                 continue
             same = f"has({new}) == has({old})"
-        elif here in late:
-            # An earlier release had the API server write the default into the resource.
-            is_default = late[here].format(f"(has({new}) ? {new} : {old})")
-            same += f" || has({new}) != has({old}) && {is_default}"
         rule, message = f"{same} || {_UNSETTLED}", "cannot change"
         if here in kind.spec.editable_until_a_success:
             rule += " || !has(oldSelf.status) || oldSelf.status.trials.succeeded == 0"
@@ -100,7 +96,7 @@ def _edit_rules(kind: Kind, schema: Schema, path: str = "") -> Iterator[Schema]:
 
 def _spec_schema(kind: Kind) -> Schema:
     spec = _schema_of(kind.spec, "What to train and how to search.")
-    for path, _ in kind.spec.late_defaults:
+    for path in kind.spec.late_defaults:
         part, name = path.split(".")
         del spec["properties"][part]["default"][name]
         del spec["properties"][part]["properties"][name]["default"]

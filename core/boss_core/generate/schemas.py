@@ -9,20 +9,21 @@ from pydantic import Field, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from boss_core import contract
-from boss_core.api.recipe import Recipe
 from boss_core.contract.confusion import CONFUSION_FILE, Confusion
-from boss_core.contract.model_card import ModelCard
 from boss_core.documents import Document
+from boss_core.programs.recipe import Recipe
+from boss_core.programs.recipe.assignments import Export, Prepare, Train
+from boss_core.programs.recipe.model_card import ModelCard
 
 
 class _Shared(contract.Assignment, Recipe):
-    """A new field defaults to None, which is not written: studies keep their older trainers."""
+    """The fields that all assignments of a trainer have."""
 
 
 # On disk, the three assignments are one document, whose fields are optional unless all have them.
 _OWN: dict[str, Any] = {
     name: (field.annotation | None, Field(None, description=field.description))  # type: ignore[operator]
-    for tagged in (contract.Export, contract.Prepare, contract.Train)
+    for tagged in (Export, Prepare, Train)
     for name, field in tagged.model_fields.items()
     if name not in _Shared.model_fields
 }

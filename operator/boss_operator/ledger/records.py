@@ -8,18 +8,10 @@ from pydantic import Field
 from boss_core.api.parameters import ParameterValues
 from boss_core.api.resources import SpecT
 from boss_core.api.status import PolicyFile, StudyWarning
-from boss_core.contract import (
-    SNAPSHOT_FILE,
-    WEIGHTS_FILE,
-    Assignment,
-    Checkpoint,
-    Export,
-    ExportScript,
-    Prepare,
-    Train,
-    TrainScript,
-)
+from boss_core.contract import SNAPSHOT_FILE, WEIGHTS_FILE, Assignment, Checkpoint
 from boss_core.documents import Digest, Document, digest_of
+from boss_core.programs.recipe.assignments import Export, Prepare, Train
+from boss_core.programs.script.assignments import ExportScript, TrainScript
 from boss_core.redaction import redacted
 
 MAX_FAULT_MESSAGE = 1500

@@ -12,8 +12,8 @@ from optuna.distributions import (
 from optuna.trial import TrialState
 
 from boss_core.api.bossstudy import Sampler
+from boss_core.api.metric import Metric
 from boss_core.api.parameters import ParameterValues
-from boss_core.api.recipe import Metric
 from boss_operator.ledger.layout import direction, optuna_state
 from boss_operator.ledger.records import Trial
 from boss_operator.samplers.space import Axis, Space, axes_of

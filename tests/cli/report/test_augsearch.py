@@ -12,8 +12,8 @@ from scipy import stats
 from boss_cli.report import render
 from boss_cli.report.augsearch.comparison import CRITICAL_T, Mean, judge
 from boss_core.api.augsearch import MAX_SEEDS
-from boss_core.api.recipe import Metric
-from boss_core.api.recipe.policy import Policy
+from boss_core.api.metric import Metric
+from boss_core.api.policy import Policy
 from tests.cli.report.pages import DIVERGED, FIXED, Page, scripted
 from tests.operator.rig import Rig
 from tests.testbed.processes import run

@@ -13,7 +13,7 @@ from boss_cli.report.drawing import COLOURS, ScoreAxis
 from boss_cli.report.results import MOST_RESULTS
 from boss_client.errors import BadInputError
 from boss_core.api.known_parameters import REGULARIZERS
-from boss_core.api.recipe import Metric
+from boss_core.api.metric import Metric
 from boss_core.published import TrialTable
 from boss_core.store import FolderStore, StoreError
 from tests.cli.report.pages import FIXED, MARKUP, Page, scripted, trained

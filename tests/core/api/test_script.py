@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from boss_core.api.script import Script
+from boss_core.programs.script.spec import Script
 from tests.builders import written_spec
 
 VALUES = {"shift": -1e-05, "lr": 1e-05, "width": 16, "name": "a b; rm {lr} $(x)", "dir": "/out"}

@@ -3,8 +3,10 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from boss_core.contract import Checkpoint, Export, Prepare, Train, read_assignment
+from boss_core.contract import Checkpoint
 from boss_core.documents import digest_of
+from boss_core.programs.recipe.assignments import Export, Prepare, Train
+from boss_core.programs.registry import read_assignment
 
 SHARED = {"dataset": {"name": "mnist"}, "model": {"name": "convnet"}, "trial": 3, "seed": 0}
 PARENT = Checkpoint(trial=1, score=0.5, key="trial-1/model.safetensors", digest=digest_of(b""))

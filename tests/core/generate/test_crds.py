@@ -34,7 +34,7 @@ def test_the_api_server_fills_in_the_same_defaults_as_python(kind, cluster):
     studies = cluster.within(cluster.create_namespace())
     studies.apply(manifest(kind=kind))
     expected = written_spec(kind).to_dict()
-    for path, _ in KINDS[kind].spec.late_defaults:
+    for path in KINDS[kind].spec.late_defaults:
         part, name = path.split(".")
         del expected[part][name]
     assert studies.get(f"{kind}/study")["spec"] == expected

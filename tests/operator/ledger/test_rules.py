@@ -5,9 +5,10 @@ from pydantic import ValidationError
 
 from boss_cli.report import render
 from boss_core.api.bossstudy import BossStudySpec
-from boss_core.api.recipe.training import Training
-from boss_core.contract import ASSIGNMENT_FILE, read_assignment
+from boss_core.contract import ASSIGNMENT_FILE
 from boss_core.documents import Rule
+from boss_core.programs.recipe.training import Training
+from boss_core.programs.registry import read_assignment
 from tests.builders import written_spec
 
 NEW_RULE = Rule("epochs", "must be below 100", "self.epochs < 100", lambda t: t.epochs < 100)

@@ -3,7 +3,7 @@ import pytest
 import torch
 from PIL import Image, ImageEnhance, ImageOps
 
-from boss_core.api.recipe.policy import OPERATIONS
+from boss_core.api.policy import OPERATIONS
 from boss_trainer.augment import operations
 
 FILL = (125, 60, 201)

@@ -6,8 +6,8 @@ import torch
 from PIL import Image
 from torchvision import transforms
 
-from boss_core.api.recipe.policy import OPERATIONS, PolicySource, Step
-from boss_core.api.recipe.training import Augmentation
+from boss_core.api.policy import OPERATIONS, PolicySource, Step
+from boss_core.programs.recipe.training import Augmentation
 from boss_trainer.augment import BatchPolicy, magnitudes, operations, policies
 from boss_trainer.feeds import images as image_feeds
 from tests.trainer.feeding import feed_of, shuffled

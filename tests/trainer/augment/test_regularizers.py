@@ -6,8 +6,8 @@ import torch
 from scipy import stats
 
 from boss_core.api.known_parameters import REGULARIZERS
-from boss_core.api.recipe.training import Augmentation
-from boss_core.contract import Regularizers
+from boss_core.programs.recipe.assignments import Regularizers
+from boss_core.programs.recipe.training import Augmentation
 from boss_trainer.augment import jitter
 from tests.trainer.feeding import feed_of
 

@@ -10,8 +10,8 @@ from torch.utils.data import ConcatDataset, Dataset, TensorDataset, random_split
 from torchvision import transforms as v1
 from torchvision.transforms import v2
 
-from boss_core.contract import Train
 from boss_core.contract.earlier_study import SPLITS_KEY, SplitSettings
+from boss_core.programs.recipe.assignments import Train
 from boss_core.store import FolderStore
 from boss_trainer.feeds.datasets import open_datasets
 from boss_trainer.feeds.random_transforms import without_augmentation

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.contract import read_assignment
 from boss_core.documents import digest_of
+from boss_core.programs.recipe.dataset import Dataset
+from boss_core.programs.registry import read_assignment
 from boss_core.store import FolderStore, StoreError, StoreRefusedError
 from boss_trainer.data import open_data
 from boss_trainer.data.prepare.labeled import prepare

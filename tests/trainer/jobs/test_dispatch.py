@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from boss_core.contract import Assignment, Prepare
+from boss_core.contract import Assignment
+from boss_core.programs.recipe.assignments import Prepare
 from boss_core.store import FolderStore
 from boss_trainer.jobs.attempt import job_for
 from boss_trial.errors import MisconfiguredError

@@ -15,8 +15,8 @@ import torch
 import torchvision
 from torch import nn
 
-from boss_core.api.recipe import Model
 from boss_core.documents import digest_of
+from boss_core.programs.recipe import Model
 from boss_core.store import FolderStore
 from boss_trainer.models import CLASSIFIERS, heads, libraries, networks, pretrained
 from boss_trial.errors import MisconfiguredError

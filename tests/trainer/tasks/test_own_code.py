@@ -10,7 +10,7 @@ from torch import nn
 from torch.utils.data import TensorDataset, random_split
 
 from boss_client.manifests import read_manifests
-from boss_core.api.recipe import Recipe
+from boss_core.programs.recipe import Recipe
 from boss_trainer.exported import load
 from boss_trainer.feeds.datasets import DatasetFeed
 from boss_trial.errors import MisconfiguredError

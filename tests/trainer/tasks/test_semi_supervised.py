@@ -6,7 +6,7 @@ import torch
 from scipy.special import softmax
 from scipy.stats import entropy
 
-from boss_core.api.recipe.training import Augmentation
+from boss_core.programs.recipe.training import Augmentation
 from boss_trainer.tasks.semi_supervised.task import SemiSupervised
 from tests.trainer.feeding import feed_of
 

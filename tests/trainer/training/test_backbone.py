@@ -4,8 +4,8 @@ import pytest
 import torch
 from torch import nn
 
-from boss_core.api.recipe.training import Training
-from boss_core.contract import BackboneSettings
+from boss_core.programs.recipe.assignments import BackboneSettings
+from boss_core.programs.recipe.training import Training
 from boss_trainer.training.backbone import Backbone
 from boss_trainer.training.optimization import Optimizer, learning_rates
 

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from boss_core.api.distillation import DistillationLoss
-from boss_core.api.recipe.training import Training
-from boss_core.contract import Train
+from boss_core.programs.recipe.assignments import Train
+from boss_core.programs.recipe.training import Training
 from boss_trainer.feeds import images as image_feeds
 from boss_trainer.feeds.datasets import DatasetFeed
 from boss_trainer.models import build_model

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 from boss_core.api.known_parameters import REGULARIZERS
-from boss_core.api.recipe.training import Augmentation
-from boss_core.contract import read_assignment
+from boss_core.programs.recipe.training import Augmentation
+from boss_core.programs.registry import read_assignment
 from boss_trainer.jobs.components import Components
 from boss_trainer.models import weights
 from boss_trainer.runtime import mixed_precision

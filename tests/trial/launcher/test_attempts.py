@@ -9,7 +9,8 @@ import zipfile
 import psutil
 import pytest
 
-from boss_core.contract import Checkpoint, ScriptResult, TrainScript
+from boss_core.contract import Checkpoint
+from boss_core.programs.script.assignments import ScriptResult, TrainScript
 from boss_core.store import FolderStore
 from tests.testbed.processes import wait_until
 

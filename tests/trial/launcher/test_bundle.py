@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from boss_core.contract import ScriptResult, TrainScript
+from boss_core.programs.script.assignments import ScriptResult, TrainScript
 from boss_core.store import open_store
 
 

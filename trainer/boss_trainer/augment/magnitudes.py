@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 
-from boss_core.api.recipe.policy import OPERATIONS, Operation, PolicySource, Step
+from boss_core.api.policy import OPERATIONS, Operation, PolicySource, Step
 
 
 class Action(NamedTuple):

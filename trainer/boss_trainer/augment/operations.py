@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from boss_core.api.recipe.policy import Operation
+from boss_core.api.policy import Operation
 from boss_trainer.augment import colour, geometry
 
 _GEOMETRIC: dict[Operation, Callable[[Tensor, Tensor, Tensor], Tensor]] = {

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from boss_core.api.recipe.policy import OPERATIONS, PolicySource
+from boss_core.api.policy import OPERATIONS, PolicySource
 from boss_trainer.augment import magnitudes, operations
 from boss_trainer.augment.magnitudes import Action
 from boss_trainer.runtime.transfer import upload

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self, TypeVar
 import torch
 from torch import Tensor
 
-from boss_core.api.recipe.training import Augmentation
 from boss_core.api.status import StudyWarning
-from boss_core.contract.model_card import Preprocessing
+from boss_core.programs.recipe.model_card import Preprocessing
+from boss_core.programs.recipe.training import Augmentation
 from boss_trainer.data import Data
 
 Batch = tuple[Any, Any]  # inputs and targets

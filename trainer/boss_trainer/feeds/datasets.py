@@ -13,10 +13,10 @@ from torch.utils import _pytree as pytree
 from torch.utils.data import DataLoader, IterableDataset, Subset
 
 from boss_core.api.parameters import ParameterValues
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.contract import Export, Train
 from boss_core.contract.earlier_study import SPLITS_KEY
 from boss_core.documents import digest_of
+from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import Store
 from boss_trainer.data.splitting import complete_splits
 from boss_trainer.feeds import Batch, Feed, Feeds

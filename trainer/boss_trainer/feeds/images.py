@@ -8,9 +8,9 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from boss_core.api.recipe.training import Augmentation
-from boss_core.contract import Export, Regularizers, Train
-from boss_core.contract.model_card import Preprocessing
+from boss_core.programs.recipe.assignments import Export, Regularizers, Train
+from boss_core.programs.recipe.model_card import Preprocessing
+from boss_core.programs.recipe.training import Augmentation
 from boss_core.store import Store
 from boss_trainer import augment
 from boss_trainer.data import Split, open_data

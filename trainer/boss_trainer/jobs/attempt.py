@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from boss_core.contract import Export, Prepare, Train
+from boss_core.programs.recipe.assignments import Export, Prepare, Train
 from boss_trainer.jobs.pace import REHEARSAL_VARIABLE
 from boss_trial.errors import MisconfiguredError
 from boss_trial.snapshots import Snapshots

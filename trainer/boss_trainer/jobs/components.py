@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from torch import nn
 
-from boss_core.contract import Checkpoint, Export, Train
+from boss_core.contract import Checkpoint
+from boss_core.programs.recipe.assignments import Export, Train
 from boss_trainer.feeds import Batch, Feed
 from boss_trainer.models import Shape, heads, libraries, networks, pretrained, weights
 from boss_trainer.runtime import tf32

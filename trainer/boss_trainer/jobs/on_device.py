@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 import torch
 
 from boss_core.api.status import StudyWarning
-from boss_core.contract import Epoch, Export, Train
+from boss_core.contract import Epoch
+from boss_core.programs.recipe.assignments import Export, Train
 from boss_trainer.data import changes
 from boss_trainer.runtime import devices, tf32
 from boss_trainer.runtime.memory import keep_freed_memory

@@ -1,7 +1,8 @@
 """Carries out an assignment to check and decode the data, and to fetch pretrained weights."""
 
-from boss_core.contract import DATA_FILE, Prepare
+from boss_core.contract import DATA_FILE
 from boss_core.contract.earlier_study import SplitSettings
+from boss_core.programs.recipe.assignments import Prepare
 from boss_trainer.data.prepare.history import Predecessors
 from boss_trainer.data.prepared.copy import Listing, PreparedCopy
 from boss_trainer.tasks.registry import definition_of

@@ -9,8 +9,9 @@ import torch
 from boss_core import contract
 from boss_core.api.distillation import DistillationLoss
 from boss_core.api.status import StudyWarning
-from boss_core.contract import Epoch, Train
+from boss_core.contract import Epoch
 from boss_core.documents import digest_of
+from boss_core.programs.recipe.assignments import Train
 from boss_core.store import StoreError
 from boss_trainer.feeds import Feed
 from boss_trainer.jobs.components import Components

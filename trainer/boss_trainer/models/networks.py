@@ -6,7 +6,7 @@ from typing import Any
 from torch import nn
 
 from boss_core.api.parameters import ParameterValues
-from boss_core.api.recipe import Model
+from boss_core.programs.recipe import Model
 from boss_trainer.models import CLASSIFIERS, Families, build_model, family_of, libraries
 from boss_trainer.runtime import factories
 from boss_trial.errors import MisconfiguredError

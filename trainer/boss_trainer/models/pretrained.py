@@ -7,9 +7,9 @@ import torch
 from pydantic import ValidationError
 from torch import nn
 
-from boss_core.api.recipe import Model, WeightsFile
 from boss_core.contract import MAX_DOCUMENT_BYTES, MAX_WEIGHTS_BYTES, PRETRAINED_FOLDER, Artifact
 from boss_core.documents import digest_of
+from boss_core.programs.recipe import Model, WeightsFile
 from boss_core.store import MissingError, Store, TooLargeError, open_store
 from boss_trainer.models import Families, checkpoint_files, family_of, libraries, matching, weights
 from boss_trainer.models.layers import Shape

@@ -6,7 +6,7 @@ from typing import Any
 
 from boss_core.api.known_parameters import KNOWN_PARAMETERS
 from boss_core.api.parameters import ParameterValues
-from boss_core.contract import Train
+from boss_core.programs.recipe.assignments import Train
 from boss_trainer.runtime import factories
 
 

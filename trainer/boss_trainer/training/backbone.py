@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from torch import nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
-from boss_core.contract import BackboneSettings
+from boss_core.programs.recipe.assignments import BackboneSettings
 from boss_trainer.models.heads import heads_of
 
 _DEPTHS = 12  # as in a usual ViT, so that layerDecay means the same for every network

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from boss_core.api.recipe.training import Training
+from boss_core.programs.recipe.training import Training
 from boss_trainer.feeds import Feed
 from boss_trainer.runtime.ranks import Ranks
 from boss_trial.errors import MisconfiguredError

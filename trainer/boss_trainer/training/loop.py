@@ -12,7 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from boss_core.contract import Epoch, Train
+from boss_core.contract import Epoch
+from boss_core.programs.recipe.assignments import Train
 from boss_trainer.feeds import Feed, RawBatch
 from boss_trainer.runtime.ranks import Ranks
 from boss_trainer.training import graph

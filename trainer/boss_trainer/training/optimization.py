@@ -12,7 +12,7 @@ from torch.optim.adam import adam
 from torch.optim.sgd import sgd
 
 from boss_core.api.parameters import ParameterValues
-from boss_core.api.recipe.training import Training
+from boss_core.programs.recipe.training import Training
 
 _DROP = 0.1
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from boss_core.contract import EXIT_INTERRUPTED, ExportScript, TrainScript
+from boss_core.contract import EXIT_INTERRUPTED
 from boss_core.documents import digest_of
+from boss_core.programs.script.assignments import ExportScript, TrainScript
 from boss_trial.errors import MisconfiguredError, ending_of, log_to_stderr
 from boss_trial.launcher.attempt import ScriptTrial
 from boss_trial.launcher.export import export

@@ -14,8 +14,9 @@ from typing import Any
 
 from boss_core import contract
 from boss_core.api.status import StudyWarning
-from boss_core.contract import Progress, ScriptResult, TrainScript
+from boss_core.contract import Progress
 from boss_core.documents import digest_of_file
+from boss_core.programs.script.assignments import ScriptResult, TrainScript
 from boss_core.redaction import Secrets
 from boss_trial import gpu_memory
 from boss_trial.heartbeat import Heartbeat

@@ -2,9 +2,9 @@
 
 from pathlib import Path, PurePosixPath
 
-from boss_core.api.script import CARD_FILE, Script
-from boss_core.contract import CHECKPOINT_FOLDER, Checkpoint, ExportScript, ScriptResult
-from boss_core.contract.model_card import Lineage, ScriptCard
+from boss_core.contract import CHECKPOINT_FOLDER, Checkpoint, Lineage
+from boss_core.programs.script.assignments import ExportScript, ScriptCard, ScriptResult
+from boss_core.programs.script.spec import CARD_FILE, Script
 from boss_core.redaction import Secrets
 from boss_trial.export_copy import copy_export
 from boss_trial.heartbeat import Heartbeat

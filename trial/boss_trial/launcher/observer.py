@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from boss_core.contract import TrainScript
+from boss_core.programs.script.assignments import TrainScript
 from boss_trial.launcher.checkpoints.best_weights import Signs
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, precedes
 from boss_trial.launcher.checkpoints.matching import Matcher

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from boss_core.api.script import Script
 from boss_core.contract import MAX_WEIGHTS_BYTES
+from boss_core.programs.script.spec import Script
 from boss_trial.launcher.checkpoints import files
 from boss_trial.launcher.scores.history import History
 from boss_trial.workspace import Workspace

@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from pydantic import ValidationError
 
 from boss_core import contract
-from boss_core.contract import Checkpoint, ScriptResult
+from boss_core.contract import Checkpoint
+from boss_core.programs.script.assignments import ScriptResult
 from boss_core.store import MissingError, Store
 from boss_trial.launcher.scores.selection import Scores
 

@@ -13,7 +13,7 @@ from boss_cli.report.drawing import HALF_PAGE, THIRD_OF_PAGE, ScoreAxis
 from boss_cli.report.reading import read_if_sound
 from boss_cli.report.study import Study
 from boss_core.api.augsearch import AugSearchSpec, AugTrialRow
-from boss_core.api.recipe.policy import Policy, SubPolicies
+from boss_core.api.policy import Policy, SubPolicies
 from boss_core.documents import digest_of
 from boss_core.store import Store
 from boss_operator.methods.bo_aug.encoding import decode

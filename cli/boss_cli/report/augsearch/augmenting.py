@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import torch
 
-from boss_core.api.recipe.policy import PolicySource, SubPolicy, describe
+from boss_core.api.policy import PolicySource, SubPolicy, describe
 from boss_trainer.augment import BatchPolicy
 
 

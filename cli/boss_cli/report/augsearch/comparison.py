@@ -13,9 +13,10 @@ from boss_cli.report.difference import Difference
 from boss_cli.report.drawing import COLOURS, HALF_PAGE, chart, drawable, to_svg
 from boss_cli.report.reading import read_each
 from boss_core.api.augsearch import AugTrialRow
-from boss_core.api.recipe import Metric
-from boss_core.api.recipe.policy import Policy, PolicySource
-from boss_core.contract import ASSIGNMENT_FILE, Train
+from boss_core.api.metric import Metric
+from boss_core.api.policy import Policy, PolicySource
+from boss_core.contract import ASSIGNMENT_FILE
+from boss_core.programs.recipe.assignments import Train
 from boss_core.store import Store
 
 SEARCHED = "Searched policy"

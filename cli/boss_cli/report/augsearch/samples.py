@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from boss_cli.report.study import Study
-from boss_core.api.recipe.policy import SubPolicies
+from boss_core.api.policy import SubPolicies
 from boss_core.store import Store, StoreError
 from boss_trial.errors import MisconfiguredError
 

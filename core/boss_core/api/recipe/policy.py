@@ -1,90 +1,10 @@
-"""Augmentation policies: the file policy.json, and the ways in which a spec asks for one."""
-
-import codecs
-import re
-from typing import Annotated, Literal, Self, get_args
-
-from pydantic import Field
-
-from boss_core.documents import Document, Rule
-
-# In the order of BO-Aug's encoding.
-Operation = Literal[
-    "ShearX",
-    "ShearY",
-    "TranslateX",
-    "TranslateY",
-    "Rotate",
-    "Solarize",
-    "Posterize",
-    "Contrast",
-    "Color",
-    "Brightness",
-    "Sharpness",
-    "AutoContrast",
-    "Invert",
-    "Equalize",
-]
-OPERATIONS: tuple[Operation, ...] = get_args(Operation)
-MAX_SUB_POLICIES = 160
-POLICY_KEY = "policy.json"
-_NAME = "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"
+"""TRANSITIONAL: run /tmp/team/fix-imports."""
 
 
-class Step(Document):
-    op: Operation
-    """The operation."""
-    probability: float = Field(ge=0, le=1)
-    """The chance that it is applied."""
-    magnitude: float = Field(ge=0, le=10)
-    """Its strength. AutoContrast, Invert and Equalize have only one."""
+def __getattr__(name):  # type: ignore[no-untyped-def]
+    import importlib
 
-
-SubPolicy = Annotated[list[Step], Field(min_length=1, max_length=2)]
-SubPolicies = Annotated[list[SubPolicy], Field(min_length=1, max_length=MAX_SUB_POLICIES)]
-
-
-def describe(sub_policy: SubPolicy) -> str:
-    return " ".join(f"{s.op}({s.probability:.2f}, {s.magnitude:.2f})" for s in sub_policy)
-
-
-class Policy(Document):
-    """policy.json. Each image draws one sub-policy, and goes through its steps in order."""
-
-    version: Literal[1] = 1
-    sub_policies: SubPolicies
-
-    @classmethod
-    def from_file(cls, content: bytes) -> Self:
-        text = content.removeprefix(codecs.BOM_UTF8)
-        return cls.model_validate_json(text, extra="forbid", by_name=False)
-
-    def to_file(self) -> bytes:
-        return f"{self.model_dump_json(indent=2)}\n".encode()
-
-
-class PolicySource(Document):
-    aug_search: Annotated[str, Field(pattern=_NAME, max_length=63)] | None = None
-    """The name of an AugSearch in the same namespace. The study waits for its policy."""
-    uri: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
-    """A policy.json at an s3:// address or, for `boss run`, a path. It is read once."""
-    name: Literal["autoaugment", "trivialaugment"] | None = None
-    """A published policy, as torchvision defines it."""
-    sub_policies: SubPolicies | None = None
-    """The policy itself, as in the status of an AugSearch."""
-
-    rules = (
-        Rule(
-            "name",
-            "give exactly one of augSearch, uri, name and subPolicies",
-            "[has(self.augSearch), has(self.uri), has(self.name), has(self.subPolicies)]"
-            ".exists_one(given, given)",
-            lambda source: sum(value is not None for _, value in source) == 1,
-        ),
-        Rule(
-            "uri",
-            "must be s3://BUCKET/KEY or a path",
-            "!has(self.uri) || !self.uri.contains('://') || self.uri.matches('^s3://[^/]+/.')",
-            lambda s: not s.uri or "://" not in s.uri or bool(re.match("s3://[^/]+/.", s.uri)),
-        ),
-    )
+    for module in ["api.policy"] if name[0] != "_" else []:
+        if hasattr(found := importlib.import_module(f"boss_core.{module}"), name):
+            return getattr(found, name)
+    raise AttributeError(name)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from optuna.storages import BaseStorage
 from pydantic import ValidationError
 
-from boss_core.api.recipe.policy import POLICY_KEY
+from boss_core.api.policy import POLICY_KEY
 from boss_core.api.resources import GROUP
 from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, Retention

@@ -3,7 +3,7 @@
 from typing import cast
 
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchStatus
-from boss_core.api.recipe.policy import PolicySource
+from boss_core.api.policy import PolicySource
 from boss_core.store import stays_inside
 from boss_operator.kube.study.status_writer import current_status_of
 from boss_operator.kube_api import Api

@@ -5,10 +5,8 @@ import os
 from pydantic import ValidationError
 
 from boss_core.api import reasons
-from boss_core.api.script import CARD_FILE
 from boss_core.api.spec import StudySpec
-from boss_core.contract import MODEL_CARD_FILE, ONNX_FILE, WEIGHTS_FILE
-from boss_core.contract.model_card import MAX_CARD_BYTES
+from boss_core.contract import MAX_CARD_BYTES, ONNX_FILE
 from boss_core.documents import Digest, Document
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
@@ -55,10 +53,10 @@ def redo_if_damaged(
 
 def _other_damage(spec: StudySpec, export: Exporting, store: Store) -> str:
     """The address of the first bad file beside the weights, if there is one."""
-    if spec.trainer.command:  # the contract asks for no more than the weights
+    files = spec.program.export_files
+    if not files.has_card:
         return ""
-    folder = store.within(export.attempt.key)
-    name = CARD_FILE if spec.own_script else MODEL_CARD_FILE
+    folder, name = store.within(export.attempt.key), files.card
     try:
         card = _Card.model_validate_json(folder.read(name, limit=MAX_CARD_BYTES))
     except (MissingError, TooLargeError, ValidationError):
@@ -68,8 +66,7 @@ def _other_damage(spec: StudySpec, export: Exporting, store: Store) -> str:
     # The copy is the user's to change, and only on one machine can the operator see it.
     uri = export.assignment.export and export.assignment.export.uri
     if uri and "://" not in uri and store.path_of(name):
-        weights = spec.own_script.checkpoint_name if spec.own_script else WEIGHTS_FILE
-        for wanted in (weights, name, *([ONNX_FILE] if card.onnx else [])):
+        for wanted in (files.weights, name, *([ONNX_FILE] if card.onnx else [])):
             if not os.path.lexists(path := f"{uri}/{wanted}"):
                 return path
     return ""

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
-from boss_core.contract import OfAScript
+from boss_core.programs.script.assignments import OfAScript
 from boss_operator.ledger.records import Attempt, Fault, Trial, Work
 from boss_operator.reconcile.attempts import warm_starts
 

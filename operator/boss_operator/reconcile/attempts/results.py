@@ -7,11 +7,11 @@ from pydantic import ValidationError
 from boss_core import contract
 from boss_core.api import reasons
 from boss_core.api.known_parameters import KNOWN_PARAMETERS, OPTIONAL_PARAMETERS
-from boss_core.api.script import CARD_FILE
 from boss_core.api.status import MAX_EXAMPLE, MAX_MESSAGE, StudyWarning
-from boss_core.contract import DataSummary, OfAScript, Progress, Result, ScriptResult
-from boss_core.contract.model_card import MAX_CARD_BYTES
+from boss_core.contract import MAX_CARD_BYTES, DataSummary, Progress, Result
 from boss_core.documents import problems
+from boss_core.programs.script.assignments import OfAScript, ScriptResult
+from boss_core.programs.script.spec import CARD_FILE
 from boss_core.redaction import redacted
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.records import Exporting, Fault, Outcome, Preparation, Trial, Work

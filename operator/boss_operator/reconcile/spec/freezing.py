@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from boss_core.api.recipe.policy import PolicySource
+from boss_core.api.policy import PolicySource
 from boss_core.api.spec import StudySpec
 from boss_core.documents import problems
 from boss_operator.ledger.records import FrozenSpec

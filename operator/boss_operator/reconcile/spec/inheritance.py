@@ -15,14 +15,14 @@ from boss_core.contract import (
     Checkpoint,
     DataSummary,
 )
-from boss_core.contract.earlier_study import EARLIER_STUDY_KEY
+from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, Predecessor
+from boss_core.programs import SplitConflictError
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.reconcile.artifacts import checkpoints, preparation
 from boss_operator.reconcile.attempts.failures import CannotBeginError
 from boss_operator.reconcile.method import AnyMethod
-from boss_operator.reconcile.spec import policies, splits
-from boss_operator.reconcile.spec.splits import Predecessor
+from boss_operator.reconcile.spec import policies
 from boss_operator.reconcile.study import Study
 
 
@@ -46,10 +46,13 @@ def inherit(
     continued = None
     if name := spec.continues:
         spec, continued = _continuing(name, method, spec, study, storage, store)
-    source, search = study.spec.training.augmentation.policy, None
+    source, search = study.spec.program.policy, None
     if source and (source.aug_search or source.uri):
         search = policies.search_behind(study.find_policy(source))
-    splits.settle(spec, store, continued, search)
+    try:
+        spec.program.settle_splits(store, continued, search)
+    except SplitConflictError as error:
+        raise CannotBeginError(str(error), error.reason) from error
     return spec
 
 
@@ -63,9 +66,9 @@ def _continuing(
     if ledger.spec is None:
         raise CannotContinueError(f"There is no BossStudy named {name} beside this one.")
     earlier = ledger.spec.resolved
-    if _network_of(earlier) != _network_of(spec):
+    if earlier.program.network != spec.program.network:
         raise CannotContinueError(
-            f"{name} has {_network_of(earlier)}, and this study has {_network_of(spec)}. "
+            f"{name} has {earlier.program.network}, and this study has {spec.program.network}. "
             "They must be the same."
         )
     if all(work.score is None for work in ledger.trials):
@@ -76,18 +79,9 @@ def _continuing(
     data = preparation.prepared(earlier, ledger.preparation)
     card = f"{ledger.export.attempt.key}/{MODEL_CARD_FILE}" if ledger.export else None
     classes = _classes_in(theirs, data.key if data else card)
-    continued = Predecessor(name, theirs, earlier.dataset, data)
+    continued = Predecessor(name, theirs, earlier.to_dict(), data)
     store.write(EARLIER_STUDY_KEY, continued.copied_to(store).replace(classes=classes).to_bytes())
     return method.pool.continuing(spec, earlier, ledger.trials, pool), continued
-
-
-def _network_of(spec: StudySpec) -> str:
-    """Other weights or arguments leave it the same network."""
-    if script := spec.own_script:
-        return f"a script with the checkpoint {script.checkpoint_name}"
-    assert spec.model
-    name = spec.model.factory or str(spec.model.name).partition(".")[0]
-    return f"the model {name}" + (" and its own trainer" if spec.trainer.command else "")
 
 
 def _copies(

@@ -6,10 +6,10 @@ from pydantic import ValidationError
 
 from boss_core.api import reasons
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchStatus
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.api.recipe.policy import Policy, SubPolicies
+from boss_core.api.policy import Policy, SubPolicies
 from boss_core.api.status import PolicyFile
 from boss_core.contract import MAX_DOCUMENT_BYTES
+from boss_core.contract.earlier_study import Predecessor
 from boss_core.documents import digest_of, problems
 from boss_core.published import OVERVIEW_KEY, Overview
 from boss_core.store import (
@@ -21,7 +21,6 @@ from boss_core.store import (
     stays_inside,
 )
 from boss_operator.reconcile.attempts.failures import CannotBeginError
-from boss_operator.reconcile.spec.splits import Predecessor
 
 
 @dataclass(frozen=True)
@@ -67,11 +66,10 @@ def search_behind(policy: FoundPolicy) -> Predecessor | None:
     store = open_store(f"{folder}/")
     try:
         overview = Overview.model_validate_json(store.read(OVERVIEW_KEY, limit=MAX_DOCUMENT_BYTES))
-        dataset = Dataset.model_validate(overview.spec.get("dataset"))
     except (MissingError, StoreRefusedError, TooLargeError, ValidationError):
         return None
     # Trainers can write to that folder, and the operator's keys reach further than theirs.
     if overview.kind != AUG_SEARCH.name or (overview.data and not stays_inside(overview.data.key)):
         return None
     name = folder.rpartition("/")[2].removesuffix(AUG_SEARCH.suffix)
-    return Predecessor(name, store, dataset, overview.data)
+    return Predecessor(name, store, overview.spec, overview.data)

@@ -5,8 +5,8 @@ import torch
 from PIL import Image
 from scipy.io import savemat
 
-from boss_core.api.recipe.dataset import Dataset
 from boss_core.contract import Artifact
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.tasks.segmentation.data.preparation import prepare_masked
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE
 from boss_trainer.tasks.segmentation.targets import hover_maps

@@ -4,9 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
-
-from boss_core.contract import Train
 from boss_operator.reconcile.spec.splits import Predecessor
+
+from boss_core.programs.recipe.assignments import Train
 from boss_trainer.data.prepare.history import Predecessors
 from boss_trainer.tasks.segmentation.data.prepared import open_masked
 from boss_trial.errors import MisconfiguredError

@@ -5,7 +5,7 @@ import torch
 import torchvision
 from monai.networks.nets import hovernet as monais
 
-from boss_core.api.recipe import Model
+from boss_core.programs.recipe import Model
 from boss_trainer.models import build_model, default_taps
 from boss_trainer.tasks.segmentation import extras
 from boss_trainer.tasks.segmentation.models import HOVERNETS, hovernet

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from boss_core.api.recipe.segmentation import Patch
-from boss_core.contract import Train
+from boss_core.programs.recipe.assignments import Train
+from boss_core.programs.recipe.segmentation import Patch
 from boss_trainer.tasks.segmentation.feed import open_patches
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE
 from boss_trainer.tasks.segmentation.targets import hover_maps

@@ -2,7 +2,7 @@
 
 from torch import nn
 
-from boss_core.api.recipe import Model
+from boss_core.programs.recipe import Model
 from boss_core.proxies import with_the_proxy
 from boss_trainer.models import matching
 from boss_trainer.models.layers import Shape, grey_as_colour

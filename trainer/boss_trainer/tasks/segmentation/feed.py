@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from boss_core.api.recipe.segmentation import Patch
-from boss_core.api.recipe.training import Augmentation
-from boss_core.contract import Export, Train
-from boss_core.contract.model_card import Preprocessing
+from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.programs.recipe.model_card import Preprocessing
+from boss_core.programs.recipe.segmentation import Patch
+from boss_core.programs.recipe.training import Augmentation
 from boss_core.store import Store
 from boss_trainer.data.threads import map_ahead
 from boss_trainer.feeds import Batch, Feed, Feeds

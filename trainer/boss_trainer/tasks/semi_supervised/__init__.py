@@ -9,7 +9,7 @@ from boss_trainer.tasks.classification import ClassificationDefinition
 if TYPE_CHECKING:
     import torch
 
-    from boss_core.contract import Export, Train
+    from boss_core.programs.recipe.assignments import Export, Train
     from boss_trainer.tasks.base import Task
 
 

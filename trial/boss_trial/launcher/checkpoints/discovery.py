@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from boss_core import contract
-from boss_core.api.script import Script
+from boss_core.programs.script.spec import Script
 from boss_trial.launcher.checkpoints import files
 from boss_trial.launcher.checkpoints.matching import Matcher, SavedFile
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 from boss_core.contract import Epoch
-from boss_core.contract.answers import MAX_METRICS
+from boss_core.contract.results import MAX_METRICS
 from boss_core.documents import Document
 from boss_trial.launcher.scores.parsing import Reading
 

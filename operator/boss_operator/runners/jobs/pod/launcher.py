@@ -1,6 +1,7 @@
 """What the pod of a script has beyond a trainer's: the launcher, in an image that lacks it."""
 
-from boss_core.contract import Assignment, ExportScript, TrainScript
+from boss_core.contract import Assignment
+from boss_core.programs.script.assignments import ExportScript, TrainScript
 from boss_operator.kube_api import Object
 from boss_operator.settings import LauncherSettings
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boss_core.contract import Export, Train
-from boss_core.contract.model_card import Levels, Preprocessing
 from boss_core.documents import Document
+from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.programs.recipe.model_card import Levels, Preprocessing
 from boss_core.store import Store
 from boss_trainer.data.arrays import Integers, Labels, Pixels
 from boss_trainer.data.prepared.copy import File, Listing, PreparedCopy

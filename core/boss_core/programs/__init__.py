@@ -1,0 +1,279 @@
+"""What a trial runs: the built-in trainer, a script, or a trainer of the user's own.
+
+The engine knows only the `Program` interface. Each implementation has a folder or a module here,
+and is listed in `registry`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
+
+from boss_core.api.distillation import DistillationLoss
+from boss_core.api.export import ExportSettings
+from boss_core.api.known_parameters import BUDGET_ALPHA, KNOWN_PARAMETERS, Ranges
+from boss_core.api.parameters import ParameterValues
+from boss_core.api.policy import PolicySource
+from boss_core.contract import Artifact, Assignment, Checkpoint, TrainingAssignment
+from boss_core.contract.earlier_study import Predecessor
+from boss_core.documents import Rule
+from boss_core.store import Store
+
+if TYPE_CHECKING:
+    from boss_core.api.spec import StudySpec
+    from boss_core.programs.recipe.training import Training
+    from boss_core.programs.registry import AnyExport, AnyPreparation, AnyTraining
+
+AssignmentT = TypeVar("AssignmentT", bound=Assignment)
+Fields = dict[str, Any]
+"""New values of a spec's top-level fields, for `spec.replace(**fields)`."""
+
+
+class SplitConflictError(Exception):
+    """A study would be scored on data that an earlier one has seen."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class Container(NamedTuple):
+    """What runs one assignment in a pod."""
+
+    image: str | None
+    command: list[str] | None = None
+    """If left out, the built-in trainer's, unless the chart's pod template has another."""
+    launcher: Literal["Injected", "InOperatorImage"] | None = None
+    """Where the launcher comes from, if it runs in place of `command`."""
+
+
+class ExportFiles(NamedTuple):
+    """The names of the exported winner's files."""
+
+    weights: str
+    card: str
+    has_card: bool = True
+    """Whether an export without the card is damaged."""
+
+
+@dataclass(frozen=True)
+class Program(ABC):
+    """The part of a spec that says what a trial runs. Get it from `spec.program`."""
+
+    spec: StudySpec
+    training: Training
+
+    noun: ClassVar[str]
+    """What messages call it."""
+    revision_fields: ClassVar[frozenset[str]]
+    """Its fields that a user may edit to fix a fault, until a trial has a score."""
+    rules: ClassVar[tuple[Rule, ...]] = ()
+    """What a BossStudy's manifest must satisfy. Each rule passes manifests of other programs."""
+
+    @classmethod
+    @abstractmethod
+    def parse(cls, spec: Any) -> Self | None:
+        """Return the spec's program, if it is of this kind."""
+
+    # Its settings
+
+    @property
+    @abstractmethod
+    def network(self) -> str:
+        """A description of the network. Checkpoints fit between studies that have the same."""
+
+    @property
+    def selected_on(self) -> Literal["Validation", "Test"]:
+        """The split that scores trials."""
+        return "Validation"
+
+    @property
+    def policy(self) -> PolicySource | None:
+        """The augmentation policy that it trains with."""
+        return self.training.augmentation.policy
+
+    def with_policy(self, policy: PolicySource | None) -> Fields:
+        return {"training": self.training.with_policy(policy)}
+
+    def with_locations(self, locate: Callable[[str], str]) -> Fields:
+        """Return its fields with the address of each file or folder passed through `locate`."""
+        return {}
+
+    @abstractmethod
+    def without_private_fields(self) -> Fields:
+        """Return its fields without commands and arguments, which may hold secrets."""
+
+    # Its defaults
+
+    def default_fields(self, frozen: Program | None = None) -> Fields:
+        """Return its fields with the defaults that follow from its other fields.
+
+        A study that was `frozen` without one of these defaults does not gain it.
+        """
+        return {}
+
+    def default_training(self) -> Training:
+        """Return the training that trials are given."""
+        return self.training
+
+    @property
+    def default_distillation_loss(self) -> DistillationLoss:
+        """The loss of a study with a budget."""
+        return DistillationLoss()
+
+    def default_ranges(self, images: int | None) -> Ranges:
+        """Return the parameters that are searched unasked, for that many training images."""
+        if not self.takes_teacher:
+            return {}
+        usual = KNOWN_PARAMETERS["alpha"].default
+        return {"alpha": BUDGET_ALPHA if self.spec.has_budget else usual}
+
+    def search_space(self, defaults: Ranges) -> Ranges:
+        """Return the spec's parameters over these defaults."""
+        return defaults | self.spec.parameters
+
+    @property
+    def has_tuned_defaults(self) -> bool:
+        """Whether the default ranges lie around values that are known to be good."""
+        return self.spec.has_budget
+
+    @property
+    def starts_in_the_middle(self) -> bool:
+        """Whether the first trial takes the middle of each default range."""
+        return self.has_tuned_defaults
+
+    # Its assignments
+
+    @abstractmethod
+    def assign_trial(self, trial: int, seed: int, parameters: ParameterValues) -> AnyTraining:
+        """Return the assignment of a trial from scratch."""
+
+    @abstractmethod
+    def assign_parents(
+        self,
+        assignment: AnyTraining,
+        student: Checkpoint | None,
+        teachers: Sequence[Checkpoint],
+        loss: DistillationLoss,
+    ) -> AnyTraining:
+        """Return the assignment with these parents in place of its own."""
+
+    @abstractmethod
+    def assign_export(
+        self, trained: TrainingAssignment, winner: Checkpoint, settings: ExportSettings | None
+    ) -> AnyExport:
+        """Return the assignment that exports the winner, which was `trained` in that way."""
+
+    def assign_preparation(self) -> AnyPreparation | None:
+        """Return the assignment that decodes the data before any trial, if there is to be one."""
+        return None
+
+    def is_prepared_by(self, assignment: AnyPreparation) -> bool:
+        """Whether trials are to read what that preparation has decoded."""
+        return False
+
+    @property
+    def needs_preparation(self) -> bool:
+        return False
+
+    @property
+    def training_images(self) -> int | None:
+        """The size of the training split, if that is known without reading the data."""
+        return None
+
+    @abstractmethod
+    def update(self, assignment: AssignmentT, data: Artifact | None) -> AssignmentT:
+        """Return the assignment with the prepared data and the fields that may be edited."""
+
+    @abstractmethod
+    def outdates(self, assignment: Any) -> bool:
+        """Whether those fields have been edited since the assignment was written."""
+
+    @property
+    @abstractmethod
+    def export_files(self) -> ExportFiles: ...
+
+    # Where it runs
+
+    @abstractmethod
+    def container(self, assignment: Assignment) -> Container: ...
+
+    @property
+    @abstractmethod
+    def worker(self) -> list[str]:
+        """What follows `python -m` to start the process that its attempts are forked from."""
+
+    @property
+    def user_command(self) -> list[str]:
+        """The user's command that a trial runs."""
+        return []
+
+    @property
+    def user_modules(self) -> list[str]:
+        """The user's Python modules that the spec names."""
+        return []
+
+    @property
+    def user_code(self) -> list[str]:
+        """All that names the user's code: the command, then the modules."""
+        return [*self.user_command, *self.user_modules]
+
+    # What a search may count on
+
+    splits_by_seed: ClassVar[bool] = True
+    """Whether a trial's seed may decide its splits, so that a warm start must keep it."""
+    reports_every_epoch: ClassVar[bool] = False
+    """Whether its progress shows how many epochs it has spent, also when it ends early."""
+    always_resumes: ClassVar[bool] = False
+    """Whether a new attempt goes on from the snapshot, and never starts again."""
+    parents_must_match: ClassVar[bool] = False
+    """Whether a student and its teacher must have the same shape and splits."""
+
+    @property
+    def takes_epochs(self) -> bool:
+        """Whether training.epochs decides how long a trial is."""
+        return True
+
+    @property
+    def takes_parents(self) -> bool:
+        """Whether a trial can build on another's checkpoint."""
+        return True
+
+    @property
+    def takes_teacher(self) -> bool:
+        """Whether a trial can have a teacher. If not, alpha is a parameter like any other."""
+        return True
+
+    def max_teachers(self, loss: DistillationLoss) -> int:
+        """Return how many teachers can teach one trial together."""
+        return 1
+
+    @property
+    def is_told_seed(self) -> bool:
+        """Whether the seed is an argument of a command that may have split by each value."""
+        return False
+
+    def may_choose_split(self, parameter: str) -> bool:
+        """Whether that parameter may decide the splits, so that a warm start must keep it."""
+        return False
+
+    def unused_parameter_advice(self, parameter: str) -> tuple[str, str]:
+        """Return the reason and the advice of the warning that no trial has read it."""
+        return "UnusedParameters", "Read it from `parameters` in your code"
+
+    # What it takes over from earlier studies
+
+    def inherited_parameters(self, best: TrainingAssignment) -> ParameterValues:
+        """Return those parameters of an earlier study's best trial that suit this study."""
+        return best.parameters
+
+    def has_same_splits(self, earlier: Program) -> bool:
+        """Whether it is certain to score on the same images as that study did."""
+        return False
+
+    def settle_splits(  # noqa: B027
+        self, store: Store, continued: Predecessor | None, search: Predecessor | None
+    ) -> None:
+        """Keep what earlier studies have seen out of its scores, or raise `SplitConflictError`."""

@@ -1,0 +1,124 @@
+"""The recipe: how a trainer, the built-in one or the user's own, is to train one network."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from boss_core.api.fields import URI_IS_S3_OR_A_PATH, Location
+from boss_core.api.metric import Metric
+from boss_core.documents import Digest, Document, Rule
+from boss_core.programs.recipe.dataset import Dataset
+from boss_core.programs.recipe.factories import CALLABLE, Args, FactoryName
+from boss_core.programs.recipe.segmentation import (
+    FIXED_PATCHES,
+    SEGMENTATION,
+    SEGMENTATION_MODELS,
+    Patch,
+)
+from boss_core.programs.recipe.training import Training
+
+_WRN_DEPTHS = "|".join(str(depth) for depth in range(10, 101, 6))
+KNOWN_MODELS = (
+    "convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13"
+    f"|wrn-({_WRN_DEPTHS})-([1-9]|1[0-6])"
+    "|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d"
+    f"|{'|'.join(SEGMENTATION_MODELS)}"
+    "|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?"
+)
+TaskName = Annotated[
+    str,
+    Field(pattern=f"^(Classification|SemiSupervised|{SEGMENTATION}|{CALLABLE})$", max_length=256),
+]
+# With these, timm or torchvision would load other weights, or undo what the study has set.
+_RESERVED_ARGS = {
+    *("checkpoint_path", "pretrained", "pretrained_cfg", "pretrained_cfg_overlay", "weights"),
+    *("aux_logits", "features_only", "in_chans", "num_classes", "img_size", "image_size"),
+}
+
+
+class WeightsFile(Document):
+    uri: Location
+    """A .safetensors file, or a checkpoint from torch.save, on S3 or a path."""
+    digest: Digest
+    """sha256: and what sha256sum prints, so that it is the file that you mean. If you leave it
+    out, boss validate tells you what it is."""
+
+    rules = (URI_IS_S3_OR_A_PATH,)
+
+
+class Model(Document):
+    name: str | None = Field(default=None, min_length=1, max_length=128)
+    """The architecture: convnet, which is small enough for a CPU; alexnet; vgg11; vgg16;
+    resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2; Shake-Shake, such as
+    shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in timm/resnet18.a1_in1k, names
+    pretrained weights on the hub. For
+    InstanceSegmentation: hovernet, hovernet-fast, or hovernet-small for a CPU."""
+    factory: FactoryName | None = None
+    """MODULE:FUNCTION, which returns a torch.nn.Module."""
+    args: Args | None = None
+    """Keyword arguments of the factory, or of a network from timm or torchvision."""
+    weights: WeightsFile | None = None
+    """Pretrained weights from a file, and not from a hub."""
+    patch: Patch | None = None
+    """For InstanceSegmentation with hovernet-small or a factory: the squares that the network is
+    trained on and applied to. 128 pixels if left out."""
+
+    rules = (
+        Rule(
+            "name",
+            "give either name or factory",
+            "has(self.name) != has(self.factory)",
+            lambda model: (model.name is None) != (model.factory is None),
+        ),
+        Rule(
+            "args",
+            "only a factory, or a network from timm or torchvision, takes args",
+            "!has(self.args) || !has(self.name) || self.name.contains('/')",
+            lambda model: model.args is None or model.name is None or bool(model.library),
+        ),
+        Rule.naming("args", "the study sets this itself", None, lambda model: model.reserved_args),
+    )
+
+    @property
+    def reserved_args(self) -> list[str]:
+        return sorted(_RESERVED_ARGS.intersection(self.args or {})) if self.library else []
+
+    @property
+    def library(self) -> str | None:
+        library, slash, _ = (self.name or "").partition("/")
+        return library if slash else None
+
+    @property
+    def is_pretrained(self) -> bool:
+        return self.weights is not None or bool(self.library and "." in str(self.name))
+
+    @property
+    def is_known(self) -> bool:
+        return self.name is None or bool(re.fullmatch(KNOWN_MODELS, self.name))
+
+    @property
+    def patch_in_use(self) -> Patch:
+        return FIXED_PATCHES.get(self.name or "") or self.patch or Patch()
+
+
+class Recipe(Document):
+    task: TaskName = "Classification"
+    """What the network learns: Classification, SemiSupervised, InstanceSegmentation, or a Task as
+    MODULE:CLASS."""
+    dataset: Dataset
+    """The images and how they are split."""
+    model: Model
+    """The network."""
+    metric: Metric = Metric()
+    """What ranks epochs and trials."""
+    training: Training = Training()
+    """How each trial trains."""
+
+    def recipe_fields(self) -> dict[str, Any]:
+        """Those that a spec hands on to its assignments."""
+        return {field: getattr(self, field) for field in Recipe.model_fields}
+
+    @property
+    def segments(self) -> bool:
+        return self.task == SEGMENTATION

@@ -1,0 +1,97 @@
+"""The assignments of a trainer: to prepare the data, to train, or to export the winner."""
+
+from typing import ClassVar, Literal, Self
+
+from boss_core.api.known_parameters import OF_THE_BACKBONE, REGULARIZERS
+from boss_core.api.parameters import ParameterValues
+from boss_core.contract import (
+    WEIGHTS_FILE,
+    Artifact,
+    Assignment,
+    Checkpoint,
+    ExportAssignment,
+    TrainingAssignment,
+)
+from boss_core.documents import Document
+from boss_core.programs.recipe import Recipe
+
+
+class _OptionalParameters(Document):
+    """The parameters of these names, where they are the built-in trainer's to apply."""
+
+    names: ClassVar[list[str]]
+
+    @classmethod
+    def among(cls, parameters: ParameterValues) -> Self | None:
+        given = {name: parameters[name] for name in cls.names if name in parameters}
+        return cls.model_validate(given) if given else None
+
+
+class Regularizers(_OptionalParameters):
+    names = REGULARIZERS
+
+    shift: float = 0
+    resized_crop: float = 0
+    color_jitter: float = 0
+    cutout: float = 0
+    label_smoothing: float = 0
+    mixup: float = 0
+
+
+class BackboneSettings(_OptionalParameters):
+    names = OF_THE_BACKBONE
+
+    layer_decay: float = 1
+    freeze_backbone: float = 0
+    freeze_batch_norm: float = 0
+
+
+class Prepare(Assignment, Recipe):
+    """Check and decode the data. Only the built-in trainer is asked to."""
+
+    needs_gpu: ClassVar[bool] = False
+
+    prepare: Literal[True] = True
+    """Do not train: check and decode the data. Only the built-in trainer is asked to."""
+    continues: Literal[True] | None = None
+    """Keep the training images of the earlier study out of the other splits."""
+
+    @property
+    def title(self) -> str:
+        return "data"
+
+
+class Train(TrainingAssignment, Recipe):
+    """Train one network, and score it."""
+
+    data: Artifact | None = None
+    """The data.json of the study's preparation."""
+    score_only: bool | None = None
+    """Write no weights: only the score is wanted."""
+    score_test: bool | None = None
+    """Also score the chosen epoch on the test split, if there is one."""
+    regularizers: Regularizers | None = None
+    """Only the built-in trainer is given these."""
+    more_teachers: list[Checkpoint] | None = None
+    """They teach together with `teacher`. Only the built-in trainer is given these."""
+    backbone: BackboneSettings | None = None
+    """Only the built-in trainer is given these."""
+
+    @property
+    def teachers(self) -> list[Checkpoint]:
+        return [*super().teachers, *(self.more_teachers or [])]
+
+    @property
+    def checkpoint_files(self) -> list[str]:
+        return [] if self.score_only else [WEIGHTS_FILE]
+
+
+class Export(ExportAssignment, Recipe):
+    """Score the winner on the test split, and write its files."""
+
+    data: Artifact | None = None
+    """The data.json of the study's preparation."""
+
+    @property
+    def checkpoint_files(self) -> list[str]:
+        return [WEIGHTS_FILE]

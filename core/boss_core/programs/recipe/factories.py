@@ -1,0 +1,30 @@
+"""How a spec names the user's own code."""
+
+from typing import Annotated
+
+from pydantic import Field, JsonValue, WithJsonSchema
+
+from boss_core.documents import Document, Rule
+
+_DOTTED = r"[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*"
+CALLABLE = f"{_DOTTED}:{_DOTTED}"
+
+FactoryName = Annotated[str, Field(pattern=f"^{CALLABLE}$", max_length=256)]
+Args = Annotated[
+    dict[str, JsonValue],
+    WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True}),
+]
+
+ARGS_NEED_A_FACTORY = Rule(
+    "args",
+    "only a factory takes args",
+    "!has(self.args) || has(self.factory)",
+    lambda owner: owner.args is None or owner.factory is not None,
+)
+
+
+class Loss(Document):
+    factory: FactoryName
+    """MODULE:FUNCTION, which returns a callable of the outputs and the labels."""
+    args: Args | None = None
+    """Keyword arguments of the factory."""

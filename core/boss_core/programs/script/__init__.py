@@ -1,0 +1,118 @@
+"""A script of the user's own, which the launcher runs as it is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from boss_core.api.distillation import DistillationLoss
+from boss_core.api.export import ExportSettings
+from boss_core.api.parameters import ParameterValues
+from boss_core.contract import Artifact, Assignment, Checkpoint, TrainingAssignment
+from boss_core.programs import AssignmentT, Container, ExportFiles, Fields, Program
+from boss_core.programs.recipe.training import Training
+from boss_core.programs.script.assignments import ExportScript, TrainScript
+from boss_core.programs.script.rules import SCRIPT_RULES
+from boss_core.programs.script.spec import CARD_FILE, Script
+
+_NAME_OF_A_SPLIT = re.compile(r"(?i:seed|folds?|random[-_.]?state)(?![a-z])")
+
+
+@dataclass(frozen=True)
+class ScriptProgram(Program):
+    script: Script
+
+    noun = "script"
+    revision_fields = frozenset({"metric", "script"})
+    rules = SCRIPT_RULES
+    parents_must_match = True  # it has one set of arguments for both
+
+    @classmethod
+    def parse(cls, spec: Any) -> Self | None:
+        script = getattr(spec, "script", None)
+        return cls(spec, spec.training, script) if script else None
+
+    @property
+    def network(self) -> str:
+        return f"a script with the checkpoint {self.script.checkpoint_name}"
+
+    def without_private_fields(self) -> Fields:
+        return {"script": self.script.replace(command=["..."])}
+
+    def default_training(self) -> Training:
+        return self.training.unless_given(select_epoch="Auto")
+
+    def assign_trial(self, trial: int, seed: int, parameters: ParameterValues) -> TrainScript:
+        return TrainScript(
+            trial=trial,
+            seed=seed,
+            parameters=parameters,
+            script=self.script,
+            metric=self.spec.metric,
+            training=self.training,
+        )
+
+    def assign_parents(
+        self,
+        assignment: AssignmentT,
+        student: Checkpoint | None,
+        teachers: Sequence[Checkpoint],
+        loss: DistillationLoss,
+    ) -> AssignmentT:
+        return assignment.replace(student=student, teacher=teachers[0] if teachers else None)
+
+    def assign_export(
+        self, trained: TrainingAssignment, winner: Checkpoint, settings: ExportSettings | None
+    ) -> ExportScript:
+        return ExportScript.of(trained, winner, settings)
+
+    def update(self, assignment: AssignmentT, data: Artifact | None) -> AssignmentT:
+        return assignment.replace(script=self.script, metric=self.spec.metric)
+
+    def outdates(self, assignment: Any) -> bool:
+        return (assignment.script, assignment.metric) != (self.script, self.spec.metric)
+
+    @property
+    def export_files(self) -> ExportFiles:
+        return ExportFiles(self.script.checkpoint_name, CARD_FILE)
+
+    def container(self, assignment: Assignment) -> Container:
+        if isinstance(assignment, TrainScript):
+            image = assignment.script.image or self.spec.trainer.image
+            return Container(image, launcher="Injected")
+        return Container(None, launcher="InOperatorImage")  # an export only copies files
+
+    @property
+    def worker(self) -> list[str]:
+        return ["boss_trial.worker"]
+
+    @property
+    def user_command(self) -> list[str]:
+        return self.script.command
+
+    @property
+    def takes_epochs(self) -> bool:
+        return self._is_told("epochs")
+
+    @property
+    def takes_parents(self) -> bool:
+        names_one = not {"student", "teacher"}.isdisjoint(self.script.placeholders)
+        return names_one or self.script.checkpoint is not None
+
+    @property
+    def takes_teacher(self) -> bool:
+        return "teacher" in self.script.placeholders
+
+    @property
+    def is_told_seed(self) -> bool:
+        return self._is_told("seed")
+
+    def may_choose_split(self, parameter: str) -> bool:
+        return bool(_NAME_OF_A_SPLIT.search(parameter))
+
+    def unused_parameter_advice(self, parameter: str) -> tuple[str, str]:
+        return "CheckScript", f"Put {{{parameter}}} in script.command"
+
+    def _is_told(self, placeholder: str) -> bool:
+        """Whether the command has that placeholder, and no parameter has taken its name."""
+        return placeholder in self.script.placeholders and placeholder not in self.spec.parameters

@@ -1,0 +1,87 @@
+"""What the launcher is asked to do with a script, and what it writes."""
+
+from typing import Any, ClassVar, Literal
+
+from boss_core.api.metric import Metric
+from boss_core.contract import (
+    CHECKPOINT_FOLDER,
+    Assignment,
+    ExportAssignment,
+    Lineage,
+    Result,
+    TrainingAssignment,
+)
+from boss_core.contract.results import Metrics
+from boss_core.documents import Digest, Document
+from boss_core.programs.recipe.training import Training
+from boss_core.programs.script.spec import CARD_FILE, Script
+
+
+class ScriptResult(Result):
+    """The launcher's result. Other trainers may have fields of their own by these names."""
+
+    checkpoint: str | None = None
+    """Which of the assignment's `checkpoint_files` it wrote. `weights` is its digest."""
+    metrics: Metrics | None = None
+    """What the script reported beside the score that counts."""
+    ignores_student: bool | None = None
+    """The command has no {student}, and the script did not ask boss_trial for one."""
+
+    @property
+    def checkpoint_file(self) -> str | None:
+        return self.checkpoint
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        return self.model_dump(
+            include={"checkpoint", "metrics", "ignores_student"}, by_alias=False
+        )
+
+
+class OfAScript(Assignment):
+    """The fields that all of the launcher's assignments have."""
+
+    result_type: ClassVar[type[Result]] = ScriptResult
+    resumes_reliably: ClassVar[bool] = False
+
+    script: Script
+    metric: Metric
+    training: Training
+
+    @property
+    def checkpoint_files(self) -> list[str]:
+        """The name of a file, and that of a zipped folder."""
+        name = f"{CHECKPOINT_FOLDER}/{self.script.checkpoint_name}"
+        return [name, f"{name}.zip"]
+
+
+class TrainScript(TrainingAssignment, OfAScript):
+    """Run the user's script once."""
+
+    @property
+    def has_a_length(self) -> bool:
+        return "epochs" in {*self.script.placeholders} - self.parameters.keys()
+
+    @property
+    def needs_a_checkpoint(self) -> bool:
+        return bool(self.script.checkpoint)
+
+
+class ExportScript(ExportAssignment, OfAScript):
+    """Copy the winner's checkpoint, and describe it."""
+
+    needs_gpu: ClassVar[bool] = False
+    card_file: ClassVar[str] = CARD_FILE
+
+
+class ScriptCard(Document):
+    """winner.json: what the checkpoint of a script is, and how it was trained."""
+
+    version: Literal[1] = 1
+    checkpoint: str
+    """The name of its file or folder."""
+    files: dict[str, Digest]
+    """Each of its files, by a path that starts with that name."""
+    metric: Metric
+    score: float
+    lineage: Lineage
