@@ -1,4 +1,4 @@
-"""Crop, flip, jitter and Cutout. They avoid the axis of length 3, along which a CPU is slow."""
+"""Crop, flip, jitter and Cutout, written to avoid the channel axis, along which a CPU is slow."""
 
 import torch
 from torch import Tensor
@@ -6,7 +6,7 @@ from torch.nn import functional
 
 
 def crop_and_flip(images: Tensor, padding: int, flip: bool) -> Tensor:
-    """Both in one gather of rows, from the padded images and their mirror images."""
+    """Crop and flip at random, in one gather of rows from the padded and mirrored images."""
     if not padding and not flip:
         return images
     count, height, width, channels = images.shape
@@ -27,7 +27,7 @@ def crop_and_flip(images: Tensor, padding: int, flip: bool) -> Tensor:
 
 
 def jitter(levels: Tensor, strength: float) -> Tensor:
-    """Scales brightness, contrast and saturation, each by a factor within 1 ± strength."""
+    """Scale brightness, contrast and saturation, each by a factor within 1 ± strength."""
     if not strength:
         return levels
     factors = torch.rand(3, len(levels), 1, 1, 1, device=levels.device)
@@ -40,7 +40,7 @@ def jitter(levels: Tensor, strength: float) -> Tensor:
 
 
 def cutout(images: Tensor, size: int) -> Tensor:
-    """Zeroes a square around a random pixel. The square may hang over the edge."""
+    """Zero a square around a random pixel. The square may hang over the edge."""
     if not size:
         return images
     count, height, width, channels = images.shape

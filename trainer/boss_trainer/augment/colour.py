@@ -7,13 +7,13 @@ from boss_trainer.runtime.transfer import upload
 
 
 def solarize(images: Tensor, thresholds: Tensor) -> Tensor:
-    """Inverts the levels at or above the threshold."""
+    """Invert the levels at or above the threshold."""
     bright = images >= _per_image(thresholds.ceil().short(), images)
     return images ^ bright.byte().mul_(255)
 
 
 def posterize(images: Tensor, bits: Tensor) -> Tensor:
-    """Keeps this many of the highest bits."""
+    """Keep this many of the highest bits."""
     masks = 256 - (256 >> bits.long())
     return images & _per_image(masks.byte(), images)
 
@@ -44,7 +44,7 @@ def sharpness(images: Tensor, factors: Tensor) -> Tensor:
 
 
 def auto_contrast(images: Tensor) -> Tensor:
-    """Stretches each channel to the full range. A flat channel stays as it is."""
+    """Stretch each channel to the full range. A flat channel stays as it is."""
     planes = _planes(images)
     low, high = planes.amin(2, keepdim=True).double(), planes.amax(2, keepdim=True).double()
     flat = low == high
@@ -59,7 +59,7 @@ def invert(images: Tensor) -> Tensor:
 
 
 def equalize(images: Tensor) -> Tensor:
-    """Flattens each channel's histogram, if at least 255 pixels lie below its highest level."""
+    """Flatten each channel's histogram, if at least 255 pixels lie below its highest level."""
     planes = _planes(images)
     levels = planes.long()
     counts = levels.new_zeros(*levels.shape[:2], 256)
@@ -85,16 +85,16 @@ def _grey(images: Tensor) -> Tensor:
 
 
 def _blend(base: Tensor | float, images: Tensor, factors: Tensor) -> Tensor:
-    """A factor of 0 gives the base, 1 the image, and more than 1 exaggerates the difference."""
+    """Interpolate from the base (factor 0) to the image (factor 1), and beyond."""
     blended = images.float().sub_(base).mul_(_per_image(factors.float(), images)).add_(base)
     return blended.clamp_(0, 255).short().byte()  # twice as fast on a CPU as straight to bytes
 
 
 def _planes(images: Tensor) -> Tensor:
-    """Shaped (N, C, H * W)."""
+    """Return the images shaped (N, C, H * W)."""
     return images.flatten(1, 2).transpose(1, 2).contiguous()
 
 
 def _look_up(tables: Tensor, planes: Tensor) -> Tensor:
-    """Maps each plane through its own table of 256 levels, and puts the channels last again."""
+    """Map each plane through its own table of 256 levels, and put the channels last again."""
     return torch.stack(tables.clamp(0, 255).byte().gather(2, planes).unbind(1), -1)

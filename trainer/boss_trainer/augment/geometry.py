@@ -11,27 +11,27 @@ LONGEST_INT32_SIDE = 2**13
 
 
 def shear_x(images: Tensor, shears: Tensor, fill: Tensor) -> Tensor:
-    """The top edge stays in place."""
+    """Shear horizontally, keeping the top edge in place."""
     return _warp(images, _identity_except(0, 1, shears), fill)
 
 
 def shear_y(images: Tensor, shears: Tensor, fill: Tensor) -> Tensor:
-    """The left edge stays in place."""
+    """Shear vertically, keeping the left edge in place."""
     return _warp(images, _identity_except(1, 0, shears), fill)
 
 
 def translate_x(images: Tensor, pixels: Tensor, fill: Tensor) -> Tensor:
-    """To the left."""
+    """Shift to the left."""
     return _warp(images, _identity_except(0, 2, pixels), fill)
 
 
 def translate_y(images: Tensor, pixels: Tensor, fill: Tensor) -> Tensor:
-    """Upwards."""
+    """Shift upwards."""
     return _warp(images, _identity_except(1, 2, pixels), fill)
 
 
 def rotate(images: Tensor, degrees: Tensor, fill: Tensor) -> Tensor:
-    """Anticlockwise, about the centre."""
+    """Rotate anticlockwise about the centre."""
     _, height, width, _ = images.shape
     cos, sin = degrees.deg2rad().cos(), degrees.deg2rad().sin()
     turns = torch.stack([cos, -sin, sin, cos], 1).view(-1, 2, 2)
@@ -46,7 +46,7 @@ def _identity_except(row: int, column: int, values: Tensor) -> Tensor:
 
 
 def _warp(images: Tensor, matrices: Tensor, fill: Tensor) -> Tensor:
-    """Nearest neighbour. The matrices, shaped (N, 2, 3), multiply (x, y, 1)."""
+    """Resample by nearest neighbour. The matrices, shaped (N, 2, 3), multiply (x, y, 1)."""
     count, height, width, channels = images.shape
     # Whatever lies outside the image is read from a frame of the fill colour.
     framed = fill.repeat(width + 2, 1).expand(count, height + 2, -1, -1).contiguous()
@@ -59,7 +59,7 @@ def _warp(images: Tensor, matrices: Tensor, fill: Tensor) -> Tensor:
 
 
 def _sources(matrices: Tensor, height: int, width: int, device: torch.device) -> Tensor:
-    """The column and the row that each output pixel reads, shaped (2, N, H, W)."""
+    """Return the column and the row that each output pixel reads, shaped (2, N, H, W)."""
     integer = torch.int32 if max(height, width) <= LONGEST_INT32_SIDE else torch.int64
     per_column, per_row, corner = matrices.permute(2, 1, 0)
     first_centre = corner + (per_column + per_row) / 2

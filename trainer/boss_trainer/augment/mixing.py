@@ -5,13 +5,13 @@ from torch import Tensor
 
 
 def smoothed(labels: Tensor, classes: int, share: float) -> Tensor:
-    """Probabilities, of which `share` is spread evenly over all classes."""
+    """Return class probabilities, of which `share` is spread evenly over all classes."""
     is_own = labels[:, None] == torch.arange(classes, device=labels.device)
     return is_own * (1 - share) + share / classes
 
 
 def mixup(images: Tensor, targets: Tensor, alpha: float) -> tuple[Tensor, Tensor]:
-    """Blends each image with the one before it, which is a random one as batches are shuffled."""
+    """Blend each image with the one before it, which is random as batches are shuffled."""
     if not alpha:
         return images, targets
     alphas = torch.full((len(images),), alpha, device=images.device)

@@ -10,7 +10,7 @@ _MAX_ASPECT_RATIO = 4 / 3
 
 
 def resized_crop(levels: Tensor, strength: float) -> Tensor:
-    """Enlarges a random box, which leaves out up to `strength` of the area, to the whole image."""
+    """Enlarge a random box, which leaves out up to `strength` of the area, to the whole image."""
     if not strength:
         return levels
     count, height, width, _ = levels.shape
@@ -22,7 +22,7 @@ def resized_crop(levels: Tensor, strength: float) -> Tensor:
     ratio = ((2 * stretch - 1) * room).exp()
 
     def sources(length: int, share: Tensor, place: Tensor) -> Tensor:
-        """From -1 to 1, shaped (N, 1, length)."""
+        """Return grid coordinates from -1 to 1, shaped (N, 1, length)."""
         centres = (2 * torch.arange(length, device=device) + 1) / length - 1
         return centres * share + (2 * place - 1) * (1 - share)
 

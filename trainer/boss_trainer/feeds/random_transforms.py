@@ -1,4 +1,4 @@
-"""Tells whether a Dataset augments its items, and takes torchvision's augmentation out of it."""
+"""Detects random transforms in a Dataset, and removes those of torchvision and timm."""
 
 import copy
 import operator
@@ -57,7 +57,7 @@ def _plain(part: Any) -> Any:
 
 
 def _all_plain(parts: list[Any]) -> list[Any] | None:
-    """Return None if none of them changes."""
+    """Return the parts without their random steps, or None if none of them changes."""
     plain = [*map(_plain, parts)]
     return None if all(map(operator.is_, plain, parts)) else plain
 

@@ -1,4 +1,4 @@
-"""Writes the winner, with its normalisation, as one ONNX file that takes batches of any size."""
+"""Exports the winner, with its normalisation, as one ONNX file for any batch size."""
 
 import torch
 from torch import Tensor

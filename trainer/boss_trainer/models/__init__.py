@@ -58,22 +58,19 @@ CLASSIFIERS: Families = {
 def build_model(
     name: str, shape: Shape, classes: int, families: Families = CLASSIFIERS
 ) -> nn.Module:
-    family, numbers = _find(name, families)
-    return family.build(shape, classes, *numbers)
+    for pattern, family in families.items():
+        if match := re.fullmatch(pattern, name):
+            return family.build(shape, classes, *map(int, match.groups()))
+    raise ValueError(f"There is no model named {name}.")
 
 
 def default_taps(name: str, loss: str, families: Families = CLASSIFIERS) -> list[str]:
-    taps = _find(name, families)[0].taps
+    family = family_of(name, families)
+    assert family, "the spec's rules ask for the taps of any other network"
+    taps = family.taps
     return [taps[len(taps) // 2]] if loss == "fitnets" else [*taps]
 
 
 def family_of(name: str | None, families: Families) -> Family | None:
-    """A library's network has none, nor has a factory's."""
+    """Return the family of a built-in network, or None for a library's or a factory's."""
     return next((f for pattern, f in families.items() if re.fullmatch(pattern, name or "")), None)
-
-
-def _find(name: str, families: Families) -> tuple[Family, list[int]]:
-    for pattern, family in families.items():
-        if match := re.fullmatch(pattern, name):
-            return family, [int(number) for number in match.groups()]
-    raise ValueError(f"There is no model named {name}.")

@@ -1,4 +1,4 @@
-"""Finds a network's tensors in a file as people save it, and runs no code from the file."""
+"""Finds the state_dict in a checkpoint file, without running any code from the file."""
 
 import argparse
 import io
@@ -78,7 +78,7 @@ def _why_unreadable(stored: bytes, error: Exception) -> str:
 def _state_dicts(
     saved: object, path: tuple[str, ...] = ()
 ) -> Iterator[tuple[tuple[str, ...], Weights]]:
-    """Each with the keys that lead to it. An optimiser's state has numbers for keys."""
+    """Yield each state_dict with the keys that lead to it. An optimiser's has numeric keys."""
     if not isinstance(saved, Mapping) or len(path) > 2:
         return
     named = {key: value for key, value in saved.items() if isinstance(key, str)}

@@ -8,7 +8,7 @@ from boss_trainer.models.layers import Shape, conv_block, halve, named, pooled_t
 
 
 def convnet(shape: Shape, classes: int) -> nn.Module:
-    """Its head sees where features are, on a grid of up to 8x8: so it learns in few steps."""
+    """Build the network. Its head sees a grid of up to 8x8, so it learns in few steps."""
     height, width, channels = shape
     tiny = max(height, width) <= 8  # too small to be halved after the first convolution
     rows, columns = (min(math.ceil(side / (2 if tiny else 4)), 8) for side in (height, width))

@@ -9,7 +9,7 @@ from boss_trainer.models.weights import Weights
 
 
 def heads_of(model: nn.Module) -> tuple[str, ...]:
-    """Prefixes of the names of tensors. timm says which they are, and may have two."""
+    """Return the prefixes of the head's tensor names. A timm network may have two heads."""
     if named := getattr(model, "pretrained_cfg", {}).get("classifier"):
         return tuple(f"{name}." for name in ([named] if isinstance(named, str) else named))
     *_, last = dict(model.named_parameters())
@@ -20,7 +20,7 @@ def heads_of(model: nn.Module) -> tuple[str, ...]:
 
 @torch.no_grad()
 def scale_down(model: nn.Module, fresh: Sequence[str]) -> None:
-    """A random head sends noise into the backbone, and one of zeros may never get a gradient."""
+    """Shrink a new head's weights: large ones disturb the backbone, and zeros may stay zero."""
     for name, weight in model.named_parameters():
         is_plain = name.rpartition(".")[2] in ("weight", "bias")
         if name in fresh and is_plain and not nn.parameter.is_lazy(weight):
@@ -30,7 +30,7 @@ def scale_down(model: nn.Module, fresh: Sequence[str]) -> None:
 def for_classes(
     model: nn.Module, stored: Weights, theirs: Sequence[str], ours: Sequence[str]
 ) -> Weights:
-    """With the head's rows moved to where their classes now are. An added class starts fresh."""
+    """Return the weights with the head's rows reordered for `ours`. New classes start fresh."""
     own, heads, moved = model.state_dict(), heads_of(model), {}
     rows = {name: row for row, name in enumerate(theirs)}
     kept = [row for row, name in enumerate(ours) if name in rows]

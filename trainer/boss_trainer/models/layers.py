@@ -24,7 +24,7 @@ def halve() -> nn.Module:
 
 
 class _PoolingIfNeeded(nn.AdaptiveAvgPool2d):
-    """Pooling maps to the size that they have takes a quarter of convnet's step on a CPU."""
+    """Pooling that skips maps of the right size, a quarter of convnet's step on a CPU."""
 
     def forward(self, maps: Tensor) -> Tensor:
         return maps if maps.shape[-2:] == self.output_size else super().forward(maps)
@@ -39,12 +39,12 @@ def named(**modules: nn.Module) -> nn.Sequential:
 
 
 def grey_as_colour(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
-    """A hook and not a layer, so that the tensors keep their library's names and shapes."""
+    """Repeat a grey channel three times. As a hook, it changes no tensor's name or shape."""
     return inputs[0].expand(-1, 3, -1, -1)
 
 
 def fan_out_head(features: int, classes: int) -> nn.Module:
-    """AutoAugment scales the first weights by the number of classes; torch, by the features."""
+    """Return a linear head initialised by the number of classes, as AutoAugment's is."""
     head = nn.Linear(features, classes)
     nn.init.uniform_(head.weight, -(classes**-0.5), classes**-0.5)
     nn.init.zeros_(head.bias)

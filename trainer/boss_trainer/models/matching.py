@@ -24,7 +24,7 @@ _USUAL_HEADS = (
 
 
 def load_pretrained(model: nn.Module, stored: Weights, origin: str) -> list[str]:
-    """Only the head may differ. Returns the names of its tensors, if it starts fresh."""
+    """Load weights of which only the head may differ. Return the names of those not loaded."""
     if mismatch := next(mismatches(model, stored), None):
         raise MisconfiguredError(f"{origin} is not of this architecture: {mismatch}.")
     heads = heads_of(model)
@@ -32,6 +32,7 @@ def load_pretrained(model: nn.Module, stored: Weights, origin: str) -> list[str]
 
 
 def mismatches(model: nn.Module, stored: Weights) -> Iterator[str]:
+    """Yield a description of each way in which the weights do not fit, apart from the head."""
     own, heads = model.state_dict(), heads_of(model)
     needed = [name for name in own if not (name.startswith(heads) or _is_a_counter(name))]
     if missing := [name for name in needed if name not in stored]:
@@ -51,7 +52,7 @@ def counted(names: Collection[str]) -> str:
 
 
 def without_wrappers(model: nn.Module, stored: Weights, origin: str) -> Weights:
-    """Without the prefixes of the wrappers that the network was saved through."""
+    """Return the weights without the prefixes of the wrappers that they were saved through."""
     own = {_plain(name): name for name in model.state_dict()}
     stored = {_plain(name): tensor for name, tensor in stored.items()}
     prefix = _prefix_of(own.keys(), stored.keys(), origin)
@@ -60,7 +61,7 @@ def without_wrappers(model: nn.Module, stored: Weights, origin: str) -> Weights:
 
 
 def _prefix_of(own: Collection[str], stored: Collection[str], origin: str) -> str:
-    """Lightning, for one, saves a network under the name of its attribute."""
+    """Return the prefix that the network was saved under, such as Lightning's attribute name."""
     first = next(iter(own))
     ending_alike = (name for name in stored if name.endswith(f".{first}"))
     candidates = ["", *(name.removesuffix(first) for name in ending_alike)]

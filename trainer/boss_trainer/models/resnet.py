@@ -23,7 +23,7 @@ def resnet(shape: Shape, classes: int, depth: int) -> nn.Module:
 
 
 class _ResidualBlock(nn.Module):
-    """Halves the image where it widens."""
+    """A residual block, which halves the image where it widens."""
 
     def __init__(self, channels: int, width: int) -> None:
         super().__init__()

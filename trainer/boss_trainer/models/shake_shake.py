@@ -46,7 +46,7 @@ class _Block(nn.Module):
         )
 
     def forward(self, images: Tensor) -> Tensor:
-        activated = torch.relu(images)  # both branches begin with it
+        activated = torch.relu(images)  # both branches start with it
         left, right = self.left(activated), self.right(activated)
         mixed: Tensor = _Shake.apply(left, right) if self.training else left.lerp(right, 0.5)
         shortcut: Tensor = self.shortcut(images)
@@ -62,7 +62,7 @@ def _branch(channels: int, width: int, stride: int) -> nn.Module:
 
 
 class _Projection(nn.Module):
-    """Half of its channels see the image shifted by a pixel, so that a stride loses less."""
+    """A strided shortcut, half of whose channels see the image shifted by a pixel."""
 
     def __init__(self, channels: int, width: int, stride: int) -> None:
         super().__init__()
@@ -95,6 +95,6 @@ class _Shake(torch.autograd.Function):
 
 
 def _share_for_each_image(batch: Tensor) -> Tensor:
-    """One uniform draw over the sum of two, which is nearer to a half than a single draw."""
+    """Return one uniform draw over the sum of two, which is nearer to a half than one draw."""
     draws: Tensor = 1 - torch.rand(2, len(batch), 1, 1, 1, device=batch.device)  # never 0
     return (draws[0] / draws.sum(0)).to(batch.dtype)

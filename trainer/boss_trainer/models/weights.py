@@ -12,7 +12,7 @@ def copy_of(model: nn.Module) -> Weights:
 
 
 def copied(weights: Weights) -> Weights:
-    """Stays on the device. Contiguous, as safetensors stores nothing else."""
+    """Return a copy on the same device, contiguous as safetensors requires."""
     return {name: t.clone(memory_format=torch.contiguous_format) for name, t in weights.items()}
 
 
@@ -25,7 +25,7 @@ def from_bytes(stored: bytes) -> Weights:
 
 
 def load(model: nn.Module, stored: Weights, *, strict: bool = True) -> None:
-    """With the versions of its modules, which safetensors drops and MNASNet needs."""
+    """Load weights with the modules' versions, which safetensors drops and MNASNet needs."""
     versioned = model.state_dict()
     versioned.clear()
     versioned.update(stored)
@@ -33,7 +33,7 @@ def load(model: nn.Module, stored: Weights, *, strict: bool = True) -> None:
 
 
 def load_what_fits(model: nn.Module, stored: Weights) -> list[str]:
-    """Returns the names of the model's tensors that were left as they are."""
+    """Load the tensors that match by name and shape, and return the names of the others."""
     own = model.state_dict()
     fitting = {name: t for name, t in stored.items() if name in own and fits(own[name], t)}
     load(model, fitting, strict=False)

@@ -1,4 +1,4 @@
-"""Chooses the device. A trial that fell back to the CPU would hold its GPU for days."""
+"""Chooses the device. It never falls back to the CPU, which would hold a GPU idle for days."""
 
 import ctypes
 import os
@@ -44,10 +44,10 @@ def name_of(device: torch.device, ranks: int) -> str:
 
 
 def disable_triton() -> None:
-    """torch hands a few CUDA operations to Triton, such as `bmm` with an inner size of 1.
+    """Use torch's own kernels where it would use Triton, as for `bmm` with an inner size of 1.
 
     Triton needs a C compiler, which the image lacks, and would cost each new pod a compilation.
-    torch's own kernels do the same work. torch 2.11 has neither that path nor this switch.
+    torch 2.11 has neither that path nor this switch.
     """
     if python_native := getattr(torch.backends, "python_native", None):
         python_native.triton.enabled = False
@@ -86,22 +86,22 @@ def _newest_cuda_of_driver() -> tuple[int, int] | None:
 
 
 def _check_kernels(index: int) -> None:
-    """torch only warns of such a card, and then fails in the first operation."""
+    """Refuse a GPU that torch has no kernels for. torch itself only warns, and fails later."""
     card = torch.cuda.get_device_capability(index)
     targets = [_parsed(target) for target in torch.cuda.get_arch_list()]
     # Machine code runs within its major version. PTX is compiled for any later card.
     if any(least <= card and (is_ptx or least[0] == card[0]) for least, is_ptx in targets):
         return
     is_old = all(card < least for least, _ in targets)
-    cure = "the CUDA 12 image" if is_old else "an image with a newer CUDA"
+    image = "the CUDA 12 image" if is_old else "an image with a newer CUDA"
     raise MisconfiguredError(
         f"The trainer cannot use its GPU. torch {torch.__version__} has no kernels for the "
         f"{torch.cuda.get_device_name(index)} (compute capability {card[0]}.{card[1]}). "
-        f"Use {cure}, or another card."
+        f"Use {image}, or another card."
     )
 
 
 def _parsed(target: str) -> tuple[tuple[int, int], bool]:
-    """The compute capability in a name such as sm_90a or compute_120, and whether it is PTX."""
+    """Return the compute capability in a name such as sm_90a, and whether it is PTX."""
     kind, _, number = target.partition("_")
     return divmod(int(number.rstrip("af")), 10), kind == "compute"

@@ -28,7 +28,7 @@ def find(field: str, name: str) -> Callable[..., Any]:
 def call(
     field: str, factory: Callable[..., Any], args: Mapping[str, Any] | None, **offered: Any
 ) -> Any:
-    """Passes all of `args`, and those of `offered` that the factory's signature names."""
+    """Call a factory with all of `args`, and with those of `offered` that its signature names."""
     signature = inspect.signature(factory)
     named = {n: v for n, v in offered.items() if n in signature.parameters and v is not None}
     arguments = named | dict(args or {})
@@ -45,7 +45,7 @@ def call(
 def make_without_weights(
     field: str, name: str, args: Mapping[str, Any] | None, device: torch.device, **offered: Any
 ) -> Any:
-    """Calls the factory of a loss or a task. If that gives a module, it is moved to the device."""
+    """Call the factory of a loss or a task, and move a module that it returns to the device."""
     made = call(field, find(field, name), args, device=device, **offered)
     if not isinstance(made, torch.nn.Module):
         return made

@@ -1,4 +1,4 @@
-"""Networks train in bf16 on a device that has it. Losses get fp32, as some take no bf16."""
+"""Mixed precision: networks run in bf16 where the device has it, and losses in fp32."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The processes that train one trial together, one for each GPU. Mostly there is just one."""
+"""Data-parallel training: one process (rank) for each GPU of a trial, and mostly just one."""
 
 import os
 from collections.abc import Callable
@@ -33,7 +33,7 @@ class Ranks:
 
     @property
     def is_leader(self) -> bool:
-        """The leader scores, and is the only one to write."""
+        """Whether this is rank 0, which alone scores and writes."""
         return self.rank == 0
 
     def replicate(self, model: nn.Module, *, may_skip_parameters: bool) -> nn.Module:
@@ -46,8 +46,9 @@ class Ranks:
             distributed.all_reduce(value)
         return value / self.count
 
-    def from_leader(self, question: Callable[[], T]) -> T:
-        answer: list[Any] = [question() if self.is_leader else None]
+    def from_leader(self, compute: Callable[[], T]) -> T:
+        """Call a function on the leader, and broadcast its result to all ranks."""
+        result: list[Any] = [compute() if self.is_leader else None]
         if self.count > 1:
-            distributed.broadcast_object_list(answer)
-        return answer[0]  # type: ignore[no-any-return]
+            distributed.broadcast_object_list(result)
+        return result[0]  # type: ignore[no-any-return]

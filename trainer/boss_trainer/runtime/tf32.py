@@ -1,4 +1,4 @@
-"""From Ampere on, torch rounds the inputs of fp32 convolutions to TF32, with 10 bits of 23."""
+"""Disables TF32, to which torch rounds the inputs of fp32 convolutions from Ampere on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ import torch
 
 @contextmanager
 def disabled() -> Iterator[None]:
-    """torch has older and newer switches, and raises an error where it finds them at odds."""
+    """Disable TF32 by both the old and the new flags, as torch raises if they disagree."""
     cudnn: Any = torch.backends.cudnn
     matmul: Any = torch.backends.cuda.matmul
     operations = cudnn.conv, cudnn.rnn, matmul

@@ -16,7 +16,9 @@ from pathlib import Path
 from boss_core.contract import EXIT_INTERRUPTED
 
 RANKS_VARIABLE = "BOSS_RANKS"
-_MESSAGES_VARIABLE = "BOSS_RANK_NOTES"  # a folder, in which ranks leave notes for their launcher
+_MESSAGES_VARIABLE = (
+    "BOSS_RANK_NOTES"  # a folder, in which ranks leave messages for their launcher
+)
 _LEADER_PID_FILE = "leader"
 _FAILURE_SUFFIX = ".exit"
 _STOPPED = EXIT_INTERRUPTED, "Stopped by a signal."
@@ -33,7 +35,7 @@ def ranks_wanted() -> int:
 
 
 def register_for_sigterm() -> None:
-    """Call it once this process has its handler of SIGTERM."""
+    """Arrange that only the leader handles SIGTERM. Call it after installing the handler."""
     if not is_a_rank():
         return
     if os.environ["RANK"] == "0":
@@ -43,19 +45,19 @@ def register_for_sigterm() -> None:
 
 
 def report_failure(code: int, message: str) -> None:
-    """Tells the launcher why this rank gave up, as the others' failures will bury its message."""
+    """Tell the launcher why this rank failed, as the others' errors will bury its message."""
     _write_message(f"{code}{_FAILURE_SUFFIX}", message)
 
 
 def _write_message(name: str, text: str) -> None:
     if is_a_rank() and (folder := os.getenv(_MESSAGES_VARIABLE)):
-        draft = Path(folder, f"{os.getpid()}.draft")
-        draft.write_text(text)
-        draft.replace(Path(folder, name))
+        partial = Path(folder, f"{os.getpid()}.tmp")
+        partial.write_text(text)
+        partial.replace(Path(folder, name))
 
 
 def launch(ranks: int) -> tuple[int, str]:
-    """The exit code, and why."""
+    """Run one trainer for each rank, and return the exit code and its message."""
     import torch
     from torch.distributed import run
     from torch.distributed.elastic.multiprocessing.api import SignalException
@@ -68,11 +70,11 @@ def launch(ranks: int) -> tuple[int, str]:
 
         def stop_the_leader(*_: object) -> None:
             nonlocal was_stopped
-            was_stopped, note = True, Path(folder, _LEADER_PID_FILE)
-            if not note.exists():  # nothing has been trained, so torchrun may end them all
+            was_stopped, pid_file = True, Path(folder, _LEADER_PID_FILE)
+            if not pid_file.exists():  # nothing has been trained, so torchrun may end them all
                 raise SignalException("Stopped while starting.", signal.SIGTERM)
             with contextlib.suppress(ProcessLookupError):
-                os.kill(int(note.read_text()), signal.SIGTERM)
+                os.kill(int(pid_file.read_text()), signal.SIGTERM)
 
         # torchrun's own handler signals all ranks, and kills them 30 s later whatever the grace.
         signal.signal(signal.SIGTERM, stop_the_leader)
@@ -88,8 +90,8 @@ def launch(ranks: int) -> tuple[int, str]:
         except ChildFailedError as error:
             if was_stopped:
                 return _STOPPED
-            for words in Path(folder).glob(f"*{_FAILURE_SUFFIX}"):
-                return int(words.stem), words.read_text()
+            for failure_file in Path(folder).glob(f"*{_FAILURE_SUFFIX}"):
+                return int(failure_file.stem), failure_file.read_text()
             rank, failure = error.get_first_failure()
             code = failure.exitcode if failure.exitcode > 0 else 128 - failure.exitcode
             return code, f"Rank {rank} exited with {code}."

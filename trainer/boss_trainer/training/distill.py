@@ -55,7 +55,7 @@ def _tapped(model: nn.Module, taps: Sequence[str]) -> Iterator[dict[str, Any]]:
 
 
 def ensemble(responses: Sequence[Activations], loss: DistillationLoss) -> Activations:
-    """Logits that give the mean of the teachers' probabilities, at the loss's temperature."""
+    """Return logits that give the mean of the teachers' probabilities, at the temperature."""
     temperature = loss.temperature or _DEFAULT_TEMPERATURE
     logits = torch.stack([response.outputs for response in responses]) / temperature
     return Activations(temperature * logits.log_softmax(2).logsumexp(0), [])
@@ -64,7 +64,7 @@ def ensemble(responses: Sequence[Activations], loss: DistillationLoss) -> Activa
 def imitation(
     loss: DistillationLoss, task: Task, ours: Activations, theirs: Activations
 ) -> nn.Module:
-    """A module that takes two responses, such as these, and gives the loss."""
+    """Return the distillation loss as a module. `ours` and `theirs` give the feature shapes."""
     match loss.name:
         case "mse":
             return _TaskLoss(task)
@@ -136,7 +136,7 @@ class _Attention(nn.Module):
 
 
 def _same_size_pairs(ours: Activations, theirs: Activations) -> Iterator[tuple[Tensor, Tensor]]:
-    """Pools the teacher's maps to the student's size, which a factory may make differ."""
+    """Pair the feature maps, with the teacher's pooled to the student's size if they differ."""
     for a, b in zip(ours.features, theirs.features, strict=True):
         size = a.shape[2], a.shape[3]
         yield a, b if b.shape[2:] == size else functional.adaptive_avg_pool2d(b, size)

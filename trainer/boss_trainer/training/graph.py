@@ -27,19 +27,19 @@ def warn_of_eager(why: str) -> None:
 
 
 class GraphedStep:
-    """Only batches shaped like the first are replayed. A short last one runs eagerly."""
+    """A step that is replayed for batches shaped like the first, and runs eagerly for others."""
 
     def __init__(self, step: Step, zero_grad: Callable[[], None]) -> None:
         self._step = step
         self._zero_grad = zero_grad
-        self._form: object = None
+        self._signature: object = None
         self._warm_ups = 0
         self._is_eager = False
         self._replay: Step | None = None
 
     def __call__(self, batch: RawBatch) -> Tensor:
-        self._form = self._form or _signature_of(batch)
-        if self._is_eager or _signature_of(batch) != self._form:
+        self._signature = self._signature or _signature_of(batch)
+        if self._is_eager or _signature_of(batch) != self._signature:
             return self._step(batch)
         if self._warm_ups < _WARM_UP_STEPS:
             return self._warm_up(batch)
@@ -47,12 +47,12 @@ class GraphedStep:
         return self._replay(batch)
 
     def _warm_up(self, batch: RawBatch) -> Tensor:
-        """A real step, watched for waits on the GPU: they fail a capture, and may break CUDA."""
+        """Take a real step, and look for host synchronisations, which would break a capture."""
         self._warm_ups += 1
-        with _on_a_side_stream(), _recording_syncs() as waits:
+        with _on_a_side_stream(), _recording_syncs() as syncs:
             loss = self._step(batch)
-        if waits and self._warm_ups == _WARM_UP_STEPS:
-            self._fall_back(f"the step waits for the GPU at {waits[0]}")
+        if syncs and self._warm_ups == _WARM_UP_STEPS:
+            self._fall_back(f"the step waits for the GPU at {syncs[0]}")
         return loss
 
     def _capture(self, batch: RawBatch) -> Step:
@@ -78,7 +78,7 @@ class GraphedStep:
 
 
 def _signature_of(batch: RawBatch) -> object:
-    """A graph has shapes built in, and every value that is not a tensor."""
+    """Return what a graph has built in: the shapes, and every value that is not a tensor."""
     return pytree.tree_map_only(Tensor, lambda tensor: (tensor.shape, tensor.dtype), batch)
 
 
@@ -87,7 +87,7 @@ def _tensors(batch: Any) -> list[Tensor]:
 
 
 def _recorded(work: Callable[[], Tensor]) -> tuple[Callable[[], None], Tensor]:
-    """Nothing runs until it is replayed. The tensor then holds the result."""
+    """Capture `work`. Return a function that replays it, and the tensor that gets its result."""
     graph = torch.cuda.CUDAGraph()
     # Another thread may be copying a snapshot off the GPU.
     capture = torch.cuda.graph(graph, capture_error_mode="thread_local")
@@ -114,5 +114,5 @@ def _recording_syncs() -> Iterator[list[str]]:
             yield places
         finally:
             torch.cuda.set_sync_debug_mode("default")
-    waits = (w for w in caught if "called a synchronizing CUDA operation" in str(w.message))
-    places += [f"{wait.filename}:{wait.lineno}" for wait in waits]
+    syncs = (w for w in caught if "called a synchronizing CUDA operation" in str(w.message))
+    places += [f"{sync.filename}:{sync.lineno}" for sync in syncs]

@@ -13,10 +13,10 @@ from boss_trainer.training import distill
 
 @dataclass(frozen=True)
 class Teacher:
-    """Not a module, so that it stays in eval mode and out of snapshots."""
+    """The teacher networks. It is not a module, so they stay in eval mode and out of snapshots."""
 
     networks: list[nn.Module]
-    """Several are only for kl."""
+    """Only the kl loss takes more than one."""
     alpha: float
     loss: DistillationLoss
     example: Any
@@ -51,7 +51,7 @@ class Learner(nn.Module):
             self.imitation = distill.imitation(teacher.loss, task, ours, theirs)
 
     def forward(self, inputs: Any, targets: Any) -> Tensor:
-        """The teacher sees the very batch that the student saw, augmentation included."""
+        """Return the loss. The teacher sees the same augmented batch as the student."""
         ours = distill.activations(self.student, inputs, self._taps, self._bf16)
         label_loss = self._label_loss(ours.outputs, targets)
         if not (teacher := self._teacher):

@@ -28,7 +28,7 @@ class _Header(Document):
 
 @dataclass(frozen=True)
 class State:
-    """The learning rate and the order of the images follow from `epochs` and the seed."""
+    """A trial after an epoch. The learning rate and the data order follow from the seed."""
 
     epochs: list[Epoch]
     model: Weights
@@ -39,7 +39,7 @@ class State:
     def of(
         cls, model: nn.Module, optimizer: Optimizer, epochs: list[Epoch], best: Weights
     ) -> Self:
-        """A copy on the device, so that training can go on while it is saved."""
+        """Copy the state on the device, so that training can go on while it is saved."""
         buffers = {
             name: tensor.clone(memory_format=torch.contiguous_format)
             for name, tensor in optimizer.state.items()
@@ -71,7 +71,7 @@ class State:
 
     @classmethod
     def from_bytes(cls, data: bytes, assignment: str) -> Self:
-        """Raises ValueError for anything but a whole snapshot of this assignment."""
+        """Read a snapshot. Raise ValueError unless it is whole and of this assignment."""
         try:
             tensors = safetensors.torch.load(data)
             header = _Header.model_validate_json(tensors.pop(_HEADER).numpy().tobytes())

@@ -14,7 +14,7 @@ Args = Mapping[str, Any]
 
 
 class ExpectedInput(NamedTuple):
-    """What the published weights were trained on."""
+    """The input size and normalisation that pretrained weights were trained with."""
 
     side: int
     is_built_for_a_size: bool
@@ -28,7 +28,7 @@ class LibraryModel(Protocol):
     def download(self) -> Weights: ...
 
     def adapted(self, network: nn.Module, shape: Shape, args: Args, stored: Weights) -> Weights:
-        """As they are, if the library cannot make them fit."""
+        """Return the weights fitted to the image size, or unchanged if that cannot be done."""
 
     def expected_input(self) -> ExpectedInput | None: ...
 

@@ -31,9 +31,10 @@ class TimmModel:
         return dict(timm.create_model(self._name, pretrained=True).state_dict())
 
     def adapted(self, network: nn.Module, shape: Shape, args: Args, stored: Weights) -> Weights:
-        """timm adapts weights only as it builds a network, and may then load them unchecked.
+        """Return the weights as timm adapts them to the image size.
 
-        So this has it build one, and takes the tensors that it is about to load.
+        timm does so only while it builds a network, and may then load them unchecked. So this has
+        it build one, and takes the tensors that it is about to load.
         """
         offered = [stored]
 

@@ -1,4 +1,4 @@
-"""What chance does to a score: what guessing gives, and how far another split would move it."""
+"""What to compare a score with: its standard error, and the score of a constant output."""
 
 import math
 
@@ -11,7 +11,7 @@ _BATCH_SIZE = 32
 
 
 def standard_error(metric: str, score: float, feed: Feed) -> float | None:
-    """The standard error, where it follows from the score and the labels alone."""
+    """Return the standard error, where it follows from the score and the labels alone."""
     if metric == "accuracy":
         return math.sqrt(score * (1 - score) / len(feed))
     if metric != "auc" or len(sizes := _class_sizes(feed)) < 2:
@@ -23,7 +23,7 @@ def standard_error(metric: str, score: float, feed: Feed) -> float | None:
 
 
 def baseline_score(metric: str, feed: Feed) -> float:
-    """Of the best answer that is the same for every item."""
+    """Return the score of the best output that is the same for every item."""
     if metric == "auc":
         return 0.5
     shares = [size / len(feed) for size in _class_sizes(feed) or _counted_class_sizes(feed)]

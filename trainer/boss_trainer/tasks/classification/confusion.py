@@ -1,4 +1,4 @@
-"""Tallies the winner's answers by class and keeps its most confident mistakes, for the report."""
+"""Counts the winner's predictions by class, and finds its most confident mistakes."""
 
 import heapq
 import logging
@@ -38,7 +38,7 @@ class _Error(NamedTuple):
 
 @torch.no_grad()
 def confusion(network: Callable[[Any], Tensor], feeds: Feeds, batch_size: int) -> Confusion | None:
-    """Of the test split or else the validation split. None if its answers cannot be counted."""
+    """Count predictions on the test split, or else the validation split. None if it cannot."""
     test = feeds.test()
     feed = test or feeds.validation()
     pairs: Pairs = Counter()
@@ -67,7 +67,7 @@ def confusion(network: Callable[[Any], Tensor], feeds: Feeds, batch_size: int) -
 
 
 def _errors(logits: Tensor, labels: Tensor, images: Tensor | None, first: int) -> Iterator[_Error]:
-    """Ranked by their odds, as probabilities round to 1 and tie where the network is sure."""
+    """Yield a batch's mistakes ranked by log odds, as probabilities round to 1 and tie."""
     predicted = logits.argmax(1)
     log_odds = logits.amax(1) - logits.scatter(1, predicted[:, None], -torch.inf).logsumexp(1)
     order = log_odds.argsort(descending=True, stable=True)
@@ -118,6 +118,6 @@ def _matrix(pairs: Pairs, names: Sequence[str]) -> list[MatrixRow]:
 
 
 def _short(name: str) -> str:
-    """Keeps both ends, as long names often differ only in one."""
+    """Shorten a name in the middle, as long names often differ only at one end."""
     half = MAX_NAME // 2
     return name if len(name) <= MAX_NAME else f"{name[:half]}…{name[1 - half :]}"

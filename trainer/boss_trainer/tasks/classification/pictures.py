@@ -14,12 +14,12 @@ _LARGEST_LOSSLESS = 48
 
 
 def are_images(inputs: object) -> bool:
-    """A factory's Dataset may give anything, so only the shape can tell."""
+    """Whether a batch is shaped like images. A factory's Dataset may give anything."""
     return isinstance(inputs, Tensor) and inputs.ndim == 4 and inputs.shape[1] in (1, 3)
 
 
 def data_uri(image: Tensor, preprocessing: Preprocessing | None) -> str:
-    """Where the normalisation is not known, the lowest value is black and the highest white."""
+    """Return a thumbnail as a data URI. With no `preprocessing`, its range is stretched."""
     values = image.cpu().float().nan_to_num().permute(1, 2, 0)
     if preprocessing:
         values = values * torch.tensor(preprocessing.std) + torch.tensor(preprocessing.mean)

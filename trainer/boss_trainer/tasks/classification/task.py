@@ -26,7 +26,7 @@ class Classification(Task):
         return self._criterion(outputs, targets)
 
     def score(self, batches: Iterable[tuple[Tensor, Tensor]]) -> float:
-        """NaN if the outputs are not finite."""
+        """Return the metric, or NaN if the outputs are not finite."""
         logits, labels = (torch.cat(part) for part in zip(*batches, strict=True))
         if logits.ndim != 2 or logits.shape[1] < 2 or labels.shape != logits.shape[:1]:
             raise MisconfiguredError(
@@ -49,7 +49,7 @@ class Classification(Task):
 
 
 def _auc(logits: Tensor, labels: Tensor) -> float:
-    """Each class that occurs against the rest, averaged."""
+    """Return the mean one-against-rest AUC of the classes that occur."""
     from sklearn.metrics import roc_auc_score  # slow to import
 
     present = labels.unique().tolist()
@@ -57,7 +57,7 @@ def _auc(logits: Tensor, labels: Tensor) -> float:
         raise UnscorableError("auc needs two classes in the split that it scores, and found one.")
 
     def log_odds(label: int) -> Tensor:
-        """Probabilities would round to 1 and tie, where the network is sure."""
+        """Return a class's log odds, as probabilities would round to 1 and tie."""
         return logits[:, label] - logits[:, torch.arange(logits.shape[1]) != label].logsumexp(1)
 
     return sum(float(roc_auc_score(labels == c, log_odds(c))) for c in present) / len(present)

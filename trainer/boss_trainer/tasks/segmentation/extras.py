@@ -1,4 +1,4 @@
-"""Names an optional library that is missing, before an import fails on it."""
+"""Checks for the optional libraries, so that a missing one gives advice and no ImportError."""
 
 from importlib.util import find_spec
 

@@ -20,7 +20,7 @@ def hover_loss() -> nn.Module:
 
 
 def _gradient(maps: Tensor, axis: int) -> Tensor:
-    """Of maps shaped (N, H, W)."""
+    """Return the gradient along one axis of maps shaped (N, H, W)."""
     return functional.conv2d(maps[:, None], _kernel(axis, maps.device), padding=_REACH)[:, 0]
 
 

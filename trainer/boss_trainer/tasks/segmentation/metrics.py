@@ -12,12 +12,12 @@ from boss_trainer.tasks.segmentation.nuclei import Nuclei, numbered
 
 
 def panoptic_quality(predicted: Nuclei, true: Nuclei) -> float:
-    """Without regard to types. `true` must have a nucleus."""
+    """Return PQ, ignoring types. `true` must have a nucleus."""
     return _quality(predicted.instances, true.instances)
 
 
 def mean_panoptic_quality(predicted: Nuclei, true: Nuclei) -> float:
-    """The mean over the types that `true` has, as in PanNuke."""
+    """Return the mean PQ over the types that `true` has, as in PanNuke."""
     return fmean(
         _quality(_only(predicted, kind), _only(true, kind)) for kind in np.unique(true.types[1:])
     )

@@ -30,7 +30,7 @@ class Nuclei:
 
 
 def numbered(instances: Labels) -> Labels:
-    """From 1, with no gaps."""
+    """Renumber the instances from 1, with no gaps."""
     inside = instances > 0
     renumbered = np.zeros(instances.shape, np.int64)
     renumbered[inside] = np.unique(instances[inside], return_inverse=True)[1] + 1
@@ -38,7 +38,7 @@ def numbered(instances: Labels) -> Labels:
 
 
 def voted_types(instances: Labels, type_map: Labels) -> Labels:
-    """By number, the type of most of a nucleus's pixels. It is 0 only if all of them say so."""
+    """Return each nucleus's commonest type, which is 0 only if all its pixels are."""
     voters = (instances > 0) & (type_map > 0)
     votes = np.zeros((int(instances.max()) + 1, int(type_map.max()) + 1), np.int64)
     np.add.at(votes, (instances[voters], type_map[voters]), 1)

@@ -1,4 +1,4 @@
-"""outlines.json: what the winner of a segmentation study finds in a few held-out images."""
+"""outlines.json: the true and the predicted nuclei of a few held-out images."""
 
 from typing import Annotated, Literal
 

@@ -18,7 +18,7 @@ _flood = steps.Watershed()
 
 
 def find_nuclei(maps: Maps) -> Nuclei:
-    """Each map is (C, H, W)."""
+    """Return the nuclei in the maps of one image, each shaped (C, H, W)."""
     instances = numbered(_instances(maps[NUCLEUS].cpu(), maps[HOVER].cpu()))
     if TYPE not in maps:
         return Nuclei.untyped(instances)

@@ -10,7 +10,7 @@ _MIN_PIXELS = 30
 
 
 def hover_maps(instances: Labels) -> NDArray[np.float32]:
-    """(2, H, W): x and y from each nucleus's centre, with each side scaled to reach -1 and 1.
+    """Return x and y from each nucleus's centre, scaled to reach -1 and 1, shaped (2, H, W).
 
     All nuclei at once: MONAI's ComputeHoVerMaps passes over the whole patch for each.
     """

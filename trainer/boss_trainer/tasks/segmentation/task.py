@@ -19,7 +19,7 @@ _QUALITIES = {"pq": panoptic_quality, "mpq": mean_panoptic_quality}
 
 
 class InstanceSegmentation(Task):
-    """It learns from patches and is scored on whole images. All of its maps are distilled."""
+    """HoVer-Net's loss on patches, and panoptic quality on whole images."""
 
     def __init__(self, metric: str) -> None:
         self._quality = _QUALITIES[metric]
@@ -36,7 +36,7 @@ class InstanceSegmentation(Task):
         return loss
 
     def score(self, batches: Iterable[tuple[Maps, Nuclei]]) -> float:
-        """The mean over the images that have nuclei; NaN if the maps are not finite."""
+        """Return the mean over the images that have nuclei, or NaN if the maps are not finite."""
         qualities = []
         for maps, true in batches:
             if not all(one.isfinite().all() for one in maps.values()):
@@ -47,7 +47,7 @@ class InstanceSegmentation(Task):
 
 
 def _shapes(maps: Any) -> object:
-    """Of one patch, and of whatever a factory's model may return."""
+    """Describe the shapes of one patch in whatever a factory's model returns."""
     if isinstance(maps, dict):
         return {str(name): _shapes(one) for name, one in maps.items()}
     return list(maps.shape[1:]) if isinstance(maps, Tensor) else f"a {type(maps).__name__}"

@@ -34,7 +34,7 @@ _TOLERANCE = 0.5  # pixels
 
 @torch.no_grad()
 def outlines(network: Callable[[Tensor], Maps], feeds: Feeds, batch_size: int) -> Outlines:
-    """Of the first images that have nuclei, and not the best, so that the sample is fair."""
+    """Trace the first images that have nuclei, and not the best, so that the sample is fair."""
     test = feeds.test()
     feed = test or feeds.validation()
     assert isinstance(feed, PatchFeed)

@@ -21,7 +21,7 @@ _BATCH_NORM_BATCHES = 32  # at the usual momentum, 3% of the earlier statistics 
 
 
 class SemiSupervised(Classification):
-    """Pseudo-labels are made anew before each epoch, so a snapshot need not hold them."""
+    """Training on pseudo-labels, which are made anew for each epoch and so need no snapshot."""
 
     def __init__(
         self, metric: str, classes: int, labeled_share: float | None, *, starts_trained: bool
@@ -59,7 +59,7 @@ class SemiSupervised(Classification):
 
     @torch.no_grad()
     def before_validation(self, model: nn.Module, feed: Feed, batch_size: int) -> None:
-        """Refits batch norm's statistics to plain images, as mixed ones have less contrast."""
+        """Refit batch norm's statistics to plain images, as mixed ones have less contrast."""
         assert isinstance(feed, ImageFeed)
         count = min(_BATCH_NORM_BATCHES, math.ceil(len(feed) / batch_size))
         drawn = torch.randint(len(feed), (count, batch_size))

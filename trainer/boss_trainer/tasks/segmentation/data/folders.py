@@ -30,7 +30,7 @@ def is_mat(key: str) -> bool:
 
 
 def find_pairs(files: Files, *, with_types: bool) -> dict[str, list[Pair]]:
-    """By split. Other folders, such as CoNSeP's Overlay, are passed over."""
+    """Return the pairs of each split. Other folders, such as CoNSeP's Overlay, are ignored."""
     problems = Problems(files.uri)
     note_lost_folders(filter(_is_part_of_the_layout, files.lost_folders()), problems)
     problems.raise_if_any()
@@ -73,7 +73,7 @@ def _is_part_of_the_layout(key: str) -> bool:
 
 
 def _splits(files: Files, homes: set[PurePosixPath]) -> dict[PurePosixPath, str]:
-    """A home is a folder that holds images/."""
+    """Return the split of each home, which is a folder that holds images/."""
     splits = {home: SPLIT_NAMES.get(home.name.lower(), "") for home in homes}
     if list(splits.values()) == [""]:
         return dict.fromkeys(homes, "train")

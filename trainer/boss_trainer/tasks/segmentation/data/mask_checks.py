@@ -17,7 +17,7 @@ _BLURRED_SHARE_OF_EDGES = 0.15
 
 
 def find_problem(labels: Labels, nuclei: Nuclei) -> str | None:
-    """A few words that can follow the file's name."""
+    """Return what is wrong with a mask, in a few words that can follow the file's name."""
     if _is_blurred(labels):
         return "blurred edges: resize masks by nearest neighbour"
     if _has_numbered_background(nuclei):
@@ -33,7 +33,7 @@ def find_problem(labels: Labels, nuclei: Nuclei) -> str | None:
 
 
 def _is_blurred(labels: Labels) -> bool:
-    """Interpolation leaves slopes: pixels whose number lies between those on either side.
+    """Whether interpolation has left pixels whose number lies between their neighbours'.
 
     In a true mask, that takes a nucleus that is one pixel wide and touches another.
     """
@@ -50,7 +50,7 @@ def _is_blurred(labels: Labels) -> bool:
 
 
 def _has_numbered_background(nuclei: Nuclei) -> bool:
-    """One number covers most of the image, and surrounds several things."""
+    """Whether one number covers most of the image, and surrounds several things."""
     if 2 * np.count_nonzero(nuclei.instances) < nuclei.instances.size:
         return False
     areas = np.bincount(nuclei.instances.ravel())

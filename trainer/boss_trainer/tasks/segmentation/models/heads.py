@@ -10,5 +10,5 @@ Maps = dict[str, Tensor]
 
 
 def channels_by_head(classes: int) -> dict[str, int]:
-    """`classes` counts the background too, and is 0 where there are no types."""
+    """Return each head's channels. `classes` includes the background, and is 0 with no types."""
     return {NUCLEUS: 2, HOVER: 2} | ({TYPE: classes} if classes else {})

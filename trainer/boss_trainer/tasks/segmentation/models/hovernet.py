@@ -31,7 +31,7 @@ def load_hovernet_or_resnet(model: nn.Module, stored: Weights, origin: str) -> l
 
 
 def load_encoder(model: nn.Module, resnet: Weights, origin: str) -> None:
-    """From torchvision's ResNet-50. MONAI can do this too, but only by way of a download."""
+    """Load torchvision's ResNet-50 into the encoder. MONAI can do so only by downloading it."""
     renamed = {name_in_encoder(name): tensor for name, tensor in resnet.items()}
     own = model.state_dict()
     if spare := [n for n, t in resnet.items() if t.ndim == 4 and name_in_encoder(n) not in own]:
@@ -51,7 +51,7 @@ def load_encoder(model: nn.Module, resnet: Weights, origin: str) -> None:
 
 
 def name_in_encoder(name: str) -> str:
-    """MONAI normalises before a unit and not after, so a unit's last norm goes to the next."""
+    """Translate a ResNet tensor's name. A unit's last norm is the next unit's first in MONAI."""
     if stem := re.fullmatch(r"(conv|bn)1\.(\w+)", name):
         return f"conv0.{stem[1]}.{stem[2]}"
     if not (found := re.fullmatch(r"layer([1-4])\.(\d+)\.(.+)\.(\w+)", name)):

@@ -12,7 +12,7 @@ _WIDTHS = (24, 48, 64)
 
 
 class SmallHoVerNet(nn.Module):
-    """Its maps are as large as its input. It works at half that size, to save time."""
+    """A U-Net that works at half size, to save time, and returns maps as large as its input."""
 
     def __init__(self, shape: Shape, classes: int) -> None:
         super().__init__()
