@@ -51,7 +51,7 @@ images:
 	$(DOCKER_BUILD) -f images/trainer.Dockerfile -t $(REGISTRY:%=%/)boss-trainer:$(TAG) .
 
 image-cuda12:
-	$(if $(TORCH_INDEX),,$(error Set TORCH_INDEX to PyTorch's index for CUDA 12.6: see docs/gpus.md))
+	$(if $(TORCH_INDEX),,$(error Set TORCH_INDEX to PyTorch's index for CUDA 12.6: see docs/guides/gpus.md))
 	$(DOCKER_BUILD) -f images/trainer.Dockerfile -t $(REGISTRY:%=%/)boss-trainer:$(TAG)-cuda12 \
 		--build-arg TORCH_INDEX=$(TORCH_INDEX) --build-arg EXPECTED_CUDA=12 .
 

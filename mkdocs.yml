@@ -34,63 +34,40 @@ nav:
       - tutorials/script.md
       - tutorials/images.md
       - tutorials/cluster.md
-  - How-tos:
-      - laptop.md
-      - Set up a study:
-          - scripts.md
-          - data.md
-          - splits.md
-          - fine-tuning.md
-          - segmentation.md
-          - own-code.md
-          - policies.md
-          - continuing.md
-          - check.md
-      - Use the result:
-          - report.md
-          - winner.md
-          - predict.md
-          - mlflow.md
-      - Run a cluster:
-          - install.md
-          - gpus.md
-          - gpu-check.md
-          - teams.md
-          - sharing.md
-          - clusters.md
-          - stores.md
-          - operations.md
-          - monitoring.md
-          - backups.md
-          - rollback.md
+  - Guides:
+      - guides/scripts.md
+      - guides/data.md
+      - guides/fine-tuning.md
+      - guides/own-code.md
+      - guides/segmentation.md
+      - guides/search.md
+      - guides/budget.md
+      - guides/augmentation.md
+      - guides/studies.md
+      - guides/results.md
+      - guides/install.md
+      - guides/gpus.md
+      - guides/teams.md
+      - guides/operations.md
   - Reference:
-      - command.md
-      - python.md
-      - bossstudy.md
-      - augsearch.md
-      - parameters.md
-      - warnings.md
-      - trial-contract.md
-      - Every field:
-          - reference/bossstudy.md
-          - reference/augsearch.md
-          - reference/documents.md
-          - reference/values.md
-      - glossary.md
-  - Explanations:
-      - budget.md
-      - methods.md
-      - life-cycle.md
-      - workers.md
-      - speed.md
-      - architecture.md
-      - Evidence:
-          - equal-compute.md
-          - measurements.md
-          - papers.md
-  - Project:
+      - reference/bossstudy.md
+      - reference/augsearch.md
+      - reference/values.md
+      - reference/commands.md
+      - reference/python.md
+      - reference/reasons.md
+      - reference/data-formats.md
+      - reference/scripts.md
+      - reference/report.md
+      - reference/trial-contract.md
+      - reference/documents.md
+      - reference/limits.md
+      - reference/methods.md
+      - reference/benchmarks.md
+  - Development:
       - repository/CONTRIBUTING.md
-      - testing.md
-      - releasing.md
+      - architecture.md
+      - development/testing.md
+      - development/releasing.md
       - repository/CHANGELOG.md
       - repository/SECURITY.md

@@ -1,4 +1,4 @@
-"""What each way of spending one budget gives: runs the arms of docs/equal-compute.md.
+"""Compares ways to spend the same compute. See docs/reference/benchmarks.md.
 
 Run it again to resume, or to add seeds. It writes DIR/results.csv, and sums that up.
 From the repository's root: python -m benchmarks.equal_compute DIR

@@ -1,6 +1,8 @@
 """Prints the table of a run of benchmarks.equal_compute or benchmarks.fine_tuning.
 
-From the repository's root: python -m benchmarks.equal_compute_summary docs/equal-compute.csv
+From the repository's root:
+
+    python -m benchmarks.equal_compute_summary docs/reference/equal-compute.csv
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Fine-tuning with no settings, against doing it by hand: runs the arms of docs/fine-tuning.md.
+"""Compares default fine-tuning with a hand-written loop. See docs/reference/benchmarks.md.
 
 Run it again to resume, or to add seeds. It writes DIR/results.csv, and sums that up.
 From the repository's root: python -m benchmarks.fine_tuning DIR NAME=FILE.npz...

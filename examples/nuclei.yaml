@@ -1,5 +1,5 @@
 # Finds the nuclei in microscope images, on two CPU cores. It needs pip install ".[monai]", and
-# images with masks in the folder nuclei/ beside this file. See docs/segmentation.md.
+# images with masks in the folder nuclei/ beside this file. See docs/guides/segmentation.md.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: nuclei}

@@ -1,4 +1,4 @@
-# 16-bit chest X-rays in S3, with a table of labels and patients. See docs/data.md.
+# 16-bit chest X-rays in S3, with a table of labels and patients. See docs/guides/data.md.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: x-rays}

@@ -1,4 +1,4 @@
-# See docs/releasing.md.
+# See docs/development/releasing.md.
 name: Release
 
 on:

@@ -1,1 +1,1 @@
-"""`make gpu-check`: shows that trials work on this machine's GPU. See docs/gpu-check.md."""
+"""`make gpu-check`: shows that trials work on this machine's GPU. See docs/guides/gpus.md."""

@@ -1,6 +1,7 @@
 crds:
-  # Install and upgrade the CRDs and the users' ClusterRoles with this release. One release in a
-  # cluster owns them, so turn this off in the others. Uninstalling never removes the CRDs.
+  # Install and upgrade the CRDs, the users' ClusterRoles and the admission policy on rollbacks.
+  # One release in a cluster owns them, so turn this off in the others. Uninstalling never removes
+  # the CRDs.
   install: true
 
 # The namespaces whose studies are run. They must exist. Empty: the release's. ["*"]: all.
@@ -40,7 +41,8 @@ operator:
     # sha256:... pins the image, whatever its tag. Every `image` below takes one.
     digest: ""
     pullPolicy: IfNotPresent
-  # These four also apply to the pods that make the bundled servers' Secrets and run `helm test`.
+  # This, nodeSelector, tolerations and affinity also apply to the install hook, the store's relay
+  # and `helm test`. The last three apply to the dashboard too.
   resources:
     requests: {cpu: 100m, memory: 256Mi}
   nodeSelector: {}
@@ -73,10 +75,13 @@ trainer:
     labels: {}
     annotations: {}
   defaults:
+    # Set this to false to turn off both the requests and the deadline below.
     enabled: true
-    # For the resources of which a trial has neither a request nor a limit.
+    # For each resource of which a trial has neither a request nor a limit. If you add
+    # ephemeral-storage, leave room for a worker's cache, and cover it in your Kueue queues.
     requests: {cpu: 250m, memory: 1Gi}
-    # An attempt is stopped after so long, and resumes, unless it has a timeout. 0: no deadlines.
+    # Stop an attempt after so long, even if the operator is down. A trial with timeoutSeconds gets
+    # that plus an hour instead. 0: no deadlines.
     deadlineSeconds: 172800
   serviceAccount:
     # For workload identity. If there are any, trials run under an account with no permissions,
@@ -101,11 +106,13 @@ database:
     persistence: {size: 8Gi, storageClass: ""}
   # Dumps of the bundled server.
   backup:
-    # As a CronJob's, in UTC. Empty: no backups.
+    # A cron schedule, in UTC. Empty: no backups. A backup is overdue an hour after the period of
+    # the largest field that is not *, so `0 */6 * * *` is overdue after 25 hours.
     schedule: ""
     # A volume claim of yours, in the release's namespace, for the dumps.
     existingClaim: ""
-    # How many dumps are kept.
+    # How many dumps are kept, in pg_dump's custom format. An empty ledger is not dumped, so losing
+    # the volume cannot push out the good dumps.
     keep: 7
 
 # An S3 store holds the weights.
@@ -125,6 +132,7 @@ store:
   # namespace and each watched one need it.
   ca: {}
   bundled:
+    # SeaweedFS 4.48 or later. A tag that ends in _large_disk cannot open the others' volumes.
     image: {repository: chrislusf/seaweedfs, tag: "4.48", digest: ""}
     resources:
       requests: {cpu: 100m, memory: 512Mi}
@@ -134,7 +142,8 @@ store:
 networkPolicy:
   # Close the chart's pods to all but the pods that need them. Egress is left open.
   enabled: true
-  # Who may read the operator's metrics, as the `from` of a NetworkPolicy. Empty: all but trials.
+  # Who may read the operator's metrics, as the `from` of a NetworkPolicy. Empty: all pods but
+  # trials. A scraper outside the cluster or on a host's network needs an ipBlock.
   metricsFrom: []
   # Who may reach the bundled store from outside the watched namespaces, such as a pipeline's pods.
   storeFrom: []

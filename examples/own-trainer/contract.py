@@ -1,4 +1,4 @@
-"""A trainer's side of docs/trial-contract.md. Nothing here depends on what is trained."""
+"""A trainer's side of docs/reference/trial-contract.md. It works for any model."""
 
 import hashlib
 import json

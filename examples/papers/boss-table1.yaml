@@ -1,4 +1,4 @@
-# BOSS, table 1: five methods on three data sets. See docs/papers.md.
+# BOSS, table 1: five methods on three data sets. See examples/papers/README.md.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: cifar10-vgg16-baseline}

@@ -1,6 +1,6 @@
 # BOSS, table 6: nuclei in CoNSeP.
 # Point `uri` at the folder or archive with Train/ and Test/, and `weights.uri` at torchvision's
-# ResNet-50 (IMAGENET1K_V1). docs/segmentation.md lists what the paper leaves open.
+# ResNet-50 (IMAGENET1K_V1). README.md lists what the paper leaves open.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: consep-baseline}

@@ -1,6 +1,6 @@
 # BOSS, table 6: nuclei in CPM-17.
 # Point `uri` at the folder or archive with train/ and test/, and `weights.uri` at torchvision's
-# ResNet-50 (IMAGENET1K_V1). docs/segmentation.md lists what the paper leaves open.
+# ResNet-50 (IMAGENET1K_V1). README.md lists what the paper leaves open.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: cpm17-baseline}

@@ -10,7 +10,7 @@ import yaml
 from boss_core.redaction import Secrets
 from tests.builders import manifest
 from tests.chart.release import EXTERNAL, NAME, job_of, rendered, settings_of, template
-from tests.testbed import CHART, ROOT
+from tests.testbed import CHART
 
 DEFAULTS = yaml.safe_load((CHART / "values.yaml").read_text())
 
@@ -31,15 +31,6 @@ def test_every_rendering_is_the_same_and_holds_no_secret(helm):
     assert "\nkind: Secret" not in first
     # Argo CD renders with no cluster, so there it would find nothing.
     assert not [file for file in CHART.glob("templates/*") if "lookup " in file.read_text()]
-
-
-def test_the_manual_lists_every_value_and_no_other():
-    manual = (ROOT / "docs" / "install.md").read_text().partition("\n## Values\n")[2]
-    listed = []
-    for cell in re.findall(r"^\| (`.*?) \|", manual, re.MULTILINE):
-        first, *siblings = re.findall("`(.*?)`", cell)
-        listed += [first, *(first.rpartition(".")[0] + sibling for sibling in siblings)]
-    assert sorted(listed) == sorted(paths(DEFAULTS))
 
 
 def test_an_unknown_key_is_refused_in_every_section(helm):

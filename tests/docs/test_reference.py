@@ -75,6 +75,15 @@ def test_the_real_schemas_are_read(marker, field, facts):
     assert entry.partition("</small>")[0].endswith(facts)
 
 
+def test_a_chart_value_is_described_by_the_comment_above_it(tmp_path):
+    image = {"properties": {"tag": {}, "digest": {}}}
+    (tmp_path / "values.schema.json").write_text(json.dumps({"properties": {"image": image}}))
+    (tmp_path / "values.yaml").write_text("image:\n  # Two\n  # lines.\n  tag: a\n  digest: b\n")
+    _, tag, digest = expand("<!-- fields: values.schema.json -->", tmp_path).split("\n`image.")
+    assert "Two lines." in tag
+    assert "lines" not in digest
+
+
 def test_every_schema_is_in_the_reference():
     pages = "".join(page.read_text() for page in (ROOT / "docs/reference").glob("*.md"))
     files = [

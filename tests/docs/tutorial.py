@@ -1,6 +1,6 @@
 """Follows a tutorial as a reader would: the blocks of its page, in order, in one shell.
 
-docs/testing.md says how a page tells the kinds of block apart.
+docs/development/testing.md says how a page tells the kinds of block apart.
 """
 
 import os

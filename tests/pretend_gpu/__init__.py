@@ -1,1 +1,1 @@
-"""A CUDA device for a machine that has none. See docs/testing.md for what it cannot show."""
+"""A simulated CUDA device. See docs/development/testing.md for what it cannot show."""

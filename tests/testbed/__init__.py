@@ -1,4 +1,4 @@
-"""Real servers for the tests: Postgres, S3 and a Kubernetes control plane. See docs/testing.md."""
+"""Real Postgres, S3 and Kubernetes servers for the tests. See docs/development/testing.md."""
 
 from pathlib import Path
 

@@ -16,7 +16,7 @@ class Field:
 
 
 def resolved(schema: Schema, root: Schema) -> Schema:
-    """The schema with its references written out, and without the alternative of null."""
+    """Return the schema with its references inlined and its null alternatives removed."""
     schema = dict(schema)
     parts = [resolved(part, root) for part in schema.pop("allOf", [])]
     if reference := schema.pop("$ref", None):
@@ -41,7 +41,7 @@ def resolved(schema: Schema, root: Schema) -> Schema:
 
 
 def fields(schema: Schema, defaults: Any = None, path: str = "") -> Iterator[Field]:
-    """Every field under a resolved schema, parents first. `defaults` win over the schema's."""
+    """Yield every field of a resolved schema, parents first. `defaults` override the schema's."""
     for name, child in schema.get("properties", {}).items():
         here = f"{path}.{name}" if path else name
         given = defaults if isinstance(defaults, dict) else {}

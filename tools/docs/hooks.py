@@ -1,4 +1,4 @@
-"""The events of MkDocs that mkdocs.yml hands to this package."""
+"""The MkDocs hooks that mkdocs.yml registers."""
 
 from pathlib import Path
 

@@ -3,11 +3,14 @@
 import itertools
 import json
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
-from tools.docs.fields import Field, fields, resolved
+from tools.docs.fields import Field, Schema, fields, resolved
+from tools.docs.values import descriptions
 from tools.docs.wording import code, takes
 
 _MARKER = re.compile(r"^<!-- fields: (?P<file>\S+)(?: (?P<part>\w+))? -->$", re.MULTILINE)
@@ -18,15 +21,14 @@ def expand(markdown: str, root: Path) -> str:
 
 
 def _section(file: Path, part: str | None) -> str:
-    """`part` is the spec or the status, if the file is a CRD."""
+    """Return a schema's fields as Markdown. For a CRD, `part` is spec or status."""
     if part:
         [version] = yaml.safe_load(file.read_text())["spec"]["versions"]
         schema = version["schema"]["openAPIV3Schema"]["properties"][part]
     else:
         schema = json.loads(file.read_text())
-    is_chart = file.name == "values.schema.json"
-    defaults = yaml.safe_load(file.with_name("values.yaml").read_text()) if is_chart else None
-    found = fields(resolved(schema, schema), defaults)
+    schema = resolved(schema, schema)
+    found = _chart_values(schema, file) if file.name == "values.schema.json" else fields(schema)
     groups = [list(group) for _, group in itertools.groupby(found, _top)]
     scope = part or file.name.partition(".")[0]
     # Lone fields come first, or they would seem to belong under the heading above them.
@@ -35,6 +37,15 @@ def _section(file: Path, part: str | None) -> str:
         entries += [f"### {parent.path} {_anchor(parent, scope)}", "\n\n".join(_about(parent))]
         entries += [_entry(child, scope) for child in children]
     return "\n\n".join(entries)
+
+
+def _chart_values(schema: Schema, file: Path) -> Iterator[Field]:
+    """Yield a chart's values, with the defaults and comments of the values.yaml beside `file`."""
+    values = file.with_name("values.yaml").read_text()
+    comments = descriptions(values)
+    for field in fields(schema, yaml.safe_load(values)):
+        description = comments.get(field.path, field.schema.get("description", ""))
+        yield replace(field, schema=field.schema | {"description": description})
 
 
 def _top(field: Field) -> str:
@@ -61,7 +72,7 @@ def _about(field: Field) -> list[str]:
 
 
 def _escaped(description: str) -> str:
-    """A description is plain text, except for what it has in backticks."""
+    """Escape the Markdown and HTML in a description, except inside backticks."""
     return re.sub(
         r"(`[^`]*`)|[<&\\*_{}\[\]]",
         lambda found: found[1] or f"&#{ord(found[0])};",

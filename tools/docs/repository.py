@@ -13,14 +13,14 @@ _LINK = re.compile(r"(?<=\]\()(?P<path>[^\s):#]+)(?=(#[^\s)]*)?\))")
 
 
 def address(path: str) -> str:
-    """Where a path of the repository is in the site."""
+    """Return the site's page for a path in the repository."""
     if _in_docs(path):
         return posixpath.relpath(path, DOCS)
     return f"repository/{path.removesuffix('.md')}.md"
 
 
 def relinked(markdown: str, path: str, root: Path) -> str:
-    """The page of `path`, with links that lead to the site's pages."""
+    """Return the Markdown of `path` with its links pointing at the site's pages."""
 
     def relink(found: re.Match[str]) -> str:
         if (target := _target(found, path, root)) is None:
@@ -31,7 +31,7 @@ def relinked(markdown: str, path: str, root: Path) -> str:
 
 
 def pages(paths: Iterable[str], root: Path) -> Iterator[tuple[str, str]]:
-    """The address and Markdown of all outside docs/ that can be reached from these pages."""
+    """Yield the address and Markdown of each path outside docs/ that these pages lead to."""
     waiting = list(paths)
     seen = set(waiting)
     while waiting:

@@ -1,4 +1,4 @@
-"""Says in words what a schema takes."""
+"""Describes a schema's type and bounds in words."""
 
 import json
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ def code(value: Any) -> str:
 
 
 def takes(schema: Schema) -> str:
-    """The type and its bounds, as in "integer, from 1 to 64"."""
+    """Return the type and its bounds, as in "integer, from 1 to 64"."""
     if "const" in schema:
         return code(schema["const"])
     if "enum" in schema:
