@@ -42,10 +42,15 @@ def publish(store, attempt_key, name="result.json", *, keeps_weights=False, **ov
     store.write(f"{attempt_key}/{name}", json.dumps(result | overrides).encode())
 
 
-if __name__ == "__main__":
+def main():
     while "WAIT_FOR" in os.environ and not Path(os.environ["WAIT_FOR"]).exists():
         time.sleep(0.05)
     if "EXIT_WITH" in os.environ:
         print("first line\nlast line")
-        sys.exit(int(os.environ["EXIT_WITH"]))
+        return int(os.environ["EXIT_WITH"])
     publish(open_store(os.environ["BOSS_STORE"]), os.environ["BOSS_ATTEMPT"])
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -2,8 +2,8 @@ import pytest
 from typer.testing import CliRunner
 
 from boss_cli.main import app
-from boss_client.local import running
-from tests import stand_in_trainer
+from boss_operator.runners.local import processes
+from tests import stand_in_worker
 
 
 @pytest.fixture
@@ -15,5 +15,4 @@ def boss(tmp_path, monkeypatch):
 
 @pytest.fixture
 def instant(monkeypatch):
-    monkeypatch.setattr(running, "TRAINER", stand_in_trainer.COMMAND)
-    monkeypatch.setattr(running, "FORK_SERVER", None)
+    monkeypatch.setattr(processes, "PYTHON", stand_in_worker.PYTHON)

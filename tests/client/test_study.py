@@ -13,7 +13,7 @@ import pytest
 
 import boss_client
 from boss_client import BossError
-from tests import stand_in_trainer
+from tests import stand_in_worker
 from tests.builders import manifest
 from tests.cli.studies import run_study, write
 from tests.testbed.processes import wait_until
@@ -77,8 +77,8 @@ RUN = f"""
 import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 from boss_cli.main import app
-from boss_client.local import running
-running.TRAINER, running.FORK_SERVER = {stand_in_trainer.COMMAND}, None
+from boss_operator.runners.local import processes
+processes.PYTHON = {stand_in_worker.PYTHON}
 app()
 """
 

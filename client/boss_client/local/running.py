@@ -35,15 +35,10 @@ from boss_operator.methods import METHODS
 from boss_operator.reconcile.reconciler import Reconciler
 from boss_operator.reconcile.spec import inheritance, policies
 from boss_operator.reconcile.study import Notice, Study
-from boss_operator.runners.local.processes import ForkServers, Program, Slot
+from boss_operator.runners.local.processes import Command, ForkServers, Slot
 from boss_operator.runners.local.runner import LocalRunner
 from boss_operator.samplers.background import SharedPool
 
-TRAINER = [sys.executable, "-P", "-m", "boss_trainer"]  # -P: no modules from the user's folder
-LAUNCHER = [*TRAINER[:-1], "boss_trial.launcher"]
-# macOS's own libraries do not survive a fork.
-FORK_SERVER = [*TRAINER[:-1], "boss_trainer.fork_server"] if sys.platform == "linux" else None
-LAUNCHER_SERVER = FORK_SERVER and [*TRAINER[:-1], "boss_trial.launcher.fork_server"]
 _POLL_SECONDS = 0.02
 _RESYNC_SECONDS = 1
 
@@ -55,7 +50,7 @@ class LocalStudy:
         folder: Path,
         storage: BaseStorage,
         free_slots: list[Slot],
-        fork_servers: ForkServers | None,
+        fork_servers: ForkServers,
         *,
         allow_changes: bool = False,
         is_awaited: bool = False,
@@ -63,7 +58,7 @@ class LocalStudy:
         key = key_of(manifest)
         self.method = METHODS[manifest.kind.name]
         self.manifest = manifest
-        self.runner = LocalRunner(program_of(manifest, fork_servers), folder / key, free_slots)
+        self.runner = LocalRunner(command_of(manifest), folder / key, free_slots, fork_servers)
         self._woken = threading.Event()
         store, pool = FolderStore(folder / key), SharedPool(wake=self._woken.set)
         self.notices: list[Notice] = []
@@ -181,21 +176,17 @@ def run_studies(
     with _explaining_errors(folder), ExitStack() as stack:
         folder.mkdir(parents=True, exist_ok=True)
         storage = stack.enter_context(open_sqlite(folder))
-        trainers, launchers = (
-            stack.enter_context(closing(ForkServers(command))) if command else None
-            for command in (FORK_SERVER, LAUNCHER_SERVER)
-        )
+        fork_servers = stack.enter_context(closing(ForkServers()))
         studies = []
         awaited = {*map(awaited_by, manifests), *map(continued_by, manifests)}
         for manifest in manifests:
-            servers = launchers if manifest.resource.spec.own_script else trainers
             studies.append(
                 LocalStudy(
                     manifest,
                     folder,
                     storage,
                     free_slots,
-                    servers,
+                    fork_servers,
                     allow_changes=allow_changes,
                     is_awaited=key_of(manifest) in awaited,
                 )
@@ -283,7 +274,7 @@ def most_at_once(manifests: Sequence[Manifest]) -> int:
     return (first | later).total()
 
 
-def program_of(manifest: Manifest, fork_servers: ForkServers | None) -> Program:
+def command_of(manifest: Manifest) -> Command:
     """The user's code is looked for beside the manifest, and runs with this environment."""
     spec, home = manifest.resource.spec, manifest.path.resolve().parent
     if spec.own_script:
@@ -291,17 +282,17 @@ def program_of(manifest: Manifest, fork_servers: ForkServers | None) -> Program:
         is_active = os.getenv("VIRTUAL_ENV") or os.getenv("CONDA_PREFIX")
         paths = [os.getenv("PATH", os.defpath), str(Path(sys.executable).parent)]
         path = os.pathsep.join(paths if is_active else reversed(paths))
-        return Program(LAUNCHER, home, {"PATH": path}, fork_servers)
+        return Command(["boss_trial.worker"], home, {"PATH": path})
     if not spec.has_own_code:
-        return Program(TRAINER, fork_servers=fork_servers)
+        return Command(["boss_trainer.worker"])
     firsts = {"PATH": Path(sys.executable).parent, "PYTHONPATH": home}
     env = {
         name: os.pathsep.join(filter(None, [str(first), os.getenv(name)]))
         for name, first in firsts.items()
     }
     if spec.trainer.command:
-        return Program(spec.trainer.command, home, env)
-    return Program(TRAINER, home, env, fork_servers)
+        return Command(["boss_trial.worker", *spec.trainer.command], home, env)
+    return Command(["boss_trainer.worker"], home, env)
 
 
 def local_spec(manifest: Manifest, slots: int) -> StudySpec:

@@ -1,5 +1,5 @@
-"""A worker holds a GPU, and runs one attempt after another, each in a process of its own.
+"""A worker imports a trainer once, and forks it for each attempt (`forking`).
 
-It has a single thread and never touches CUDA, so it is safe to fork. Whatever may take long, such
-as an upload, is a fork too.
+In a pod it takes its orders from the store (`polling`), and under `boss run` from a socket
+(`fork_server`). It has a single thread and never touches CUDA, so it is safe to fork.
 """

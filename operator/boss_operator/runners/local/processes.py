@@ -1,110 +1,56 @@
-"""The two ways to start a trainer on this machine: afresh, or by a fork server."""
+"""Starts attempts on this machine, by sending them to workers that serve as fork servers."""
 
-import contextlib
-import json
 import os
 import select
+import signal
 import socket
 import subprocess
+import sys
+import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import IO, Protocol
 
 from boss_operator.runners import STOP_GRACE_SECONDS
 from boss_operator.runners.local.log import Log
+from boss_trial.processes import shell_exit_code
+from boss_trial.worker import fork_server
 
-# Beside the trainer, a shell waits on a pipe that only we hold open, then kills the process group.
-# So the trainer and its children go when we do, even by SIGKILL, on Linux and macOS alike.
-_TETHER = 'exec 3<&0 </dev/null; { read -r _ <&3; kill -s KILL 0; } & exec "$@" 3<&-'
-
+PYTHON = [sys.executable, "-P", "-m"]  # -P: no modules from the user's folder
 _EXIT_SECONDS = 0.5
+_POLL_SECONDS = 0.05
 
 Variables = Mapping[str, str]
 Slot = Variables  # those that give a process its GPU or its share of the cores
 
 
-class Child(Protocol):
-    def poll(self) -> int | None:
-        """Its exit code, or minus the signal that ended it."""
-
-    def interrupt(self) -> None:
-        """Asks it to stop, and does not wait."""
-
-    def stop(self) -> None:
-        """Gives it time to save, if it still runs."""
-
-
 @dataclass(frozen=True)
-class Program:
-    command: Sequence[str]
+class Command:
+    """How a study's attempts are run."""
+
+    worker: Sequence[str]
+    """The worker's module and arguments, as they follow `python -m`."""
     cwd: Path | None = None
     env: Variables = field(default_factory=dict)
-    fork_servers: "ForkServers | None" = None
-    """Forked from these, if given, and `command` is not run."""
-
-    def start(self, slot: Slot, attempt: Variables, log: Log) -> Child:
-        if self.fork_servers:
-            return self.fork_servers.fork(slot, {**self.env, **attempt}, self.cwd, log)
-        return _Tethered(self.command, {**self.env, **slot, **attempt}, self.cwd, log.pipe)
-
-
-class _Tethered:
-    def __init__(
-        self,
-        command: Sequence[str],
-        env: Variables,
-        cwd: Path | None,
-        output: IO[bytes] | int,
-        pass_fds: Sequence[int] = (),
-    ) -> None:
-        self.popen = subprocess.Popen(
-            ["/bin/sh", "-c", _TETHER, "boss-tether", *command],
-            env={**os.environ, **env},
-            cwd=cwd,
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            pass_fds=pass_fds,
-            start_new_session=True,
-        )
-
-    def poll(self) -> int | None:
-        return self.popen.poll()
-
-    def interrupt(self) -> None:
-        self.popen.terminate()
-
-    def stop(self) -> None:
-        self.interrupt()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self.popen.wait(STOP_GRACE_SECONDS)
-        self.popen.communicate()  # closes the tether, and waits
 
 
 class ForkServers:
-    """One for each slot, as torch reads a slot's variables when it is imported.
+    """Keeps idle servers by command and slot, as torch reads a slot's variables on import."""
 
-    A server takes the number of a socket as its last argument. For each line of JSON that it reads
-    there, it runs one attempt and answers with the exit code. SIGTERM ends both.
-    """
+    def __init__(self) -> None:
+        self._idle: defaultdict[object, list[_Server]] = defaultdict(list)
 
-    def __init__(self, command: Sequence[str]) -> None:
-        self._command = command
-        self._idle: defaultdict[str, list[_Server]] = defaultdict(list)
-
-    def fork(self, slot: Slot, env: Variables, cwd: Path | None, log: Log) -> Child:
-        idle = self._idle[json.dumps(dict(slot))]
+    def fork(self, command: Command, slot: Slot, variables: Variables, log: Log) -> "Process":
+        idle = self._idle[*command.worker, frozenset(slot.items())]
         while idle and idle[-1].process.poll() is not None:
             idle.pop().close()
-        server = idle.pop() if idle else _Server(self._command, slot, log.path)
-        pipe = f"/proc/{os.getpid()}/fd/{log.pipe}"  # only Linux has fork servers
-        request = {"env": dict(env), "cwd": str(cwd or Path.cwd()), "log": pipe}
-        with contextlib.suppress(OSError):  # it has died, which `poll` will find
-            server.channel.sendall(json.dumps(request).encode() + b"\n")
-        return _Forked(server, release=partial(idle.append, server))
+        server = idle.pop() if idle else _Server(command.worker, slot, log.path)
+        cwd = str(command.cwd or Path.cwd())
+        with suppress(OSError):  # the server has died, which `poll` will find
+            fork_server.send_request(server.channel, {**command.env, **variables}, log.pipe, cwd)
+        return Process(server, idle)
 
     def close(self) -> None:
         for idle in self._idle.values():
@@ -113,40 +59,81 @@ class ForkServers:
 
 
 class _Server:
-    def __init__(self, command: Sequence[str], slot: Slot, log: Path) -> None:
+    def __init__(self, worker: Sequence[str], slot: Slot, log: Path) -> None:
         self.channel, theirs = socket.socketpair()
-        # If it cannot start, the first attempt's log says why.
-        with theirs, log.open("ab") as output:
-            number = theirs.fileno()
-            self.process = _Tethered([*command, str(number)], slot, None, output, [number])
+        with theirs, log.open("ab") as output:  # if it cannot start, this log says why
+            self.process = subprocess.Popen(
+                [*PYTHON, *worker],
+                env={**os.environ, **slot, fork_server.SOCKET_VARIABLE: str(theirs.fileno())},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
 
     def close(self) -> None:
-        self.process.stop()
+        self.process.kill()
+        self.process.wait()
         self.channel.close()
 
 
-class _Forked:
-    def __init__(self, server: _Server, release: Callable[[], None]) -> None:
+class Process:
+    """An attempt that has been sent to a fork server."""
+
+    def __init__(self, server: _Server, idle: list[_Server]) -> None:
         self._server = server
-        self._release = release
-        self._answer: int | None = None
+        self._idle = idle
+        self._answer = b""
+        self._pid: int | None = None
+        self._exit_code: int | None = None
+        self._is_interrupted = False
+        self._is_server_usable = True
 
     def poll(self) -> int | None:
-        channel = self._server.channel
-        if self._answer is None and select.select([channel], [], [], 0)[0]:
-            with contextlib.suppress(OSError, ValueError):  # the server has died
-                self._answer = int(channel.recv(16))
-        return self._server.process.poll() if self._answer is None else self._answer
+        """Return the exit code of the attempt or, if that has died first, of its server."""
+        if self._exit_code is not None:
+            return self._exit_code
+        server_code = self._server.process.poll()
+        with suppress(OSError):  # nothing is waiting, or the server has died
+            self._answer += self._server.channel.recv(64, socket.MSG_DONTWAIT)
+        numbers = [int(line) for line in self._answer.split(b"\n")[:-1]]
+        self._pid, self._exit_code = [*numbers, None, None][:2]
+        if self._exit_code is None and server_code is not None:
+            self._kill()
+            self._exit_code = shell_exit_code(server_code)
+        return self._exit_code
 
     def interrupt(self) -> None:
-        if self.poll() is None:
-            self._server.process.interrupt()
+        """Ask the attempt to save and exit, without waiting for it."""
+        if self.poll() is None and not self._is_interrupted:
+            self._is_interrupted = True
+            if self._pid:
+                with suppress(ProcessLookupError):
+                    os.kill(self._pid, signal.SIGTERM)
+            else:  # the server is still importing
+                self._is_server_usable = False
+                self._server.process.terminate()
 
     def stop(self) -> None:
-        """The operator may see the result a moment before the trainer exits."""
+        """End the attempt, with time for a snapshot, and free its server."""
+        self._wait(_EXIT_SECONDS)  # its result may have been seen a moment before it exits
+        self.interrupt()
+        self._wait(STOP_GRACE_SECONDS)
         if self.poll() is None:
-            select.select([self._server.channel], [], [], _EXIT_SECONDS)
-        if self.poll() == 0 and self._answer is not None:
-            self._release()
-        else:  # what went wrong may have left processes behind, which go with the server
+            self._kill()
+        if self._is_server_usable:
+            self._idle.append(self._server)
+        else:
             self._server.close()
+
+    def _wait(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self.poll() is None and time.monotonic() < deadline:
+            select.select([self._server.channel], [], [], _POLL_SECONDS)
+
+    def _kill(self) -> None:
+        self._is_server_usable = False
+        if self._pid:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._pid, signal.SIGKILL)

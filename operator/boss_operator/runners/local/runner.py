@@ -14,7 +14,7 @@ from boss_core.redaction import Secrets
 from boss_operator.ledger.records import Fault, Lease, Work
 from boss_operator.runners import Observation, contract_variables, fault_of_exit, places_for
 from boss_operator.runners.local.log import Log
-from boss_operator.runners.local.processes import Child, Program, Slot
+from boss_operator.runners.local.processes import Command, ForkServers, Process, Slot
 from boss_trial.sharing import Seat, Sharing, threads_for_one_of
 
 _LOG_TAIL_BYTES = 4096
@@ -41,7 +41,7 @@ class _Taken:
 
 @dataclass
 class _Process:
-    child: Child
+    child: Process
     queued: _Queued
     taken: _Taken
     seat: Seat
@@ -53,12 +53,15 @@ class _Process:
 class LocalRunner:
     """`free_slots` is shared by the runners of all studies, which take from it and give back."""
 
-    def __init__(self, program: Program, folder: Path, free_slots: list[Slot]) -> None:
+    def __init__(
+        self, command: Command, folder: Path, free_slots: list[Slot], fork_servers: ForkServers
+    ) -> None:
         # Anything on this machine may have been mended since the last run.
         self.revision = uuid.uuid4().hex
         self.obstacle_to: Callable[[Work], Fault | None] = lambda _: None
         """Asked just before an attempt starts. With a fault, the attempt waits for good."""
-        self._program = program
+        self._command = command
+        self._fork_servers = fork_servers
         self._folder = folder
         self._free_slots = free_slots
         self._attempts: dict[str, _Process | _Queued] = {}
@@ -136,7 +139,7 @@ class LocalRunner:
         slot = {**taken.slot, **threads_for_one_of(queued.trials_per_gpu, taken.slot)}
         log = Log(self._folder / work.attempt.key / LOG_FILE, queued.secrets)
         where = contract_variables(work, str(self._folder))
-        child = self._program.start(slot, where, log)
+        child = self._fork_servers.fork(self._command, slot, where, log)
         return _Process(child, queued, taken, taken.sharing.join(), log, datetime.now(UTC))
 
 
@@ -156,5 +159,5 @@ def _observe(process: _Process | _Queued) -> Observation:
         return seen("Running")
     process.ended_at = process.ended_at or datetime.now(UTC)
     output = process.log.ending(_LOG_TAIL_BYTES)
-    fault = fault_of_exit(code if code >= 0 else 128 - code, output)
+    fault = fault_of_exit(code, output)
     return seen("Ended", fault, ended_at=process.ended_at)

@@ -18,6 +18,7 @@ import psutil
 
 from boss_trial.errors import MisconfiguredError, why_not_started
 from boss_trial.launcher.scores.terminal import Interval
+from boss_trial.processes import reap_children, signal_all
 
 SECONDS_TO_STOP = 40  # of the 60 that an attempt has. The rest is for the snapshot
 _SECONDS_TO_DRAIN = 1
@@ -40,7 +41,7 @@ class ScriptProcess:
 
     def start(self, command: Sequence[str], env: Mapping[str, str], cwd: Path, mark: str) -> None:
         """`mark` names a variable of `env` whose value no other process has."""
-        self._mark = os.fsencode(f"{mark}={env[mark]}")
+        self._mark = f"{mark}={env[mark]}"
         self._group = _start_guard(self._mark, self._theirs)
         self._empty_at = time.time()
         try:
@@ -75,7 +76,7 @@ class ScriptProcess:
 
     def members(self) -> set[psutil.Process]:
         """The script and all that it has started, also what has lost its parent."""
-        name, _, value = os.fsdecode(self._mark).partition("=")
+        name, _, value = self._mark.partition("=")
         found = set()
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error, OSError):  # it has ended, or is somebody else's
@@ -123,28 +124,14 @@ class ScriptProcess:
         return chunk, True
 
     def _reap(self) -> None:
-        """Orphans too: in a container, this is the first process."""
-        with contextlib.suppress(ChildProcessError):
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == self._script.pid:
-                    code = self._script.returncode = os.waitstatus_to_exitcode(ended[1])
-                    self.exit_code = code if code >= 0 else 128 - code
-                    if not self._is_stopping:  # a process that it left behind is not waited for
-                        self._deadline = time.monotonic() + _SECONDS_TO_DRAIN
+        for pid, code in reap_children():
+            if pid == self._script.pid:
+                self.exit_code = self._script.returncode = code
+                if not self._is_stopping:  # a process that it left behind is not waited for
+                    self._deadline = time.monotonic() + _SECONDS_TO_DRAIN
 
 
-def signal_all(group: int, mark: bytes, number: int) -> None:
-    """To the group, and to those that have left it, as the children of timeout and torchrun do."""
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):  # it has ended, or is somebody else's
-            pid, variables = int(process.name), (process / "environ").read_bytes().split(b"\0")
-            if mark in variables and os.getpgid(pid) != group:
-                os.kill(pid, number)
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, number)
-
-
-def _start_guard(mark: bytes, terminal: int) -> int:
+def _start_guard(mark: str, terminal: int) -> int:
     """Leads a new process group, and kills it if the launcher dies, even by SIGKILL."""
     lifeline, held_by_the_launcher = os.pipe()
     if guard := os.fork():

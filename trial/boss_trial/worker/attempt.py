@@ -1,6 +1,5 @@
 """One attempt in a worker: its parents are fetched, it runs, and what it leaves is uploaded."""
 
-import gc
 import math
 import os
 import shutil
@@ -8,7 +7,6 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -17,18 +15,17 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from boss_core import contract
-from boss_core.contract.workers import MAX_OUTPUT, WORKER_VARIABLE, Order, Run
+from boss_core.contract.workers import MAX_OUTPUT, Order, Run
 from boss_core.documents import digest_of
 from boss_core.redaction import Secrets
 from boss_core.store import Store, StoreError, open_store
 from boss_trial.errors import MisconfiguredError, ending_of
-from boss_trial.launcher.script.process import signal_all
 from boss_trial.redacting import secrets_of_attempt
 from boss_trial.sharing import Sharing, threads_for_one_of
 from boss_trial.worker import memory
 from boss_trial.worker.disk import DISK_VARIABLE, Disk
 from boss_trial.worker.forecast import Forecast
-from boss_trial.worker.forks import Fork, Forks
+from boss_trial.worker.forking import Fork, Trainer
 from boss_trial.worker.output import Output
 from boss_trial.workspace import Workspace, write_patiently
 
@@ -39,15 +36,6 @@ _LOG_BYTES_A_SECOND = 2**14  # a long log is copied less often
 _AS_IT_BEGAN = dict(os.environ)
 
 
-@dataclass(frozen=True)
-class Trainer:
-    main: Callable[[], int]
-    import_for: Callable[[dict[str, str]], None] = lambda _: None
-    """Runs in the worker, before each fork."""
-    is_ours: bool = True
-    """If not, it knows nothing of the worker's disk."""
-
-
 @dataclass
 class Bench:
     """What the attempts of a worker share."""
@@ -55,28 +43,24 @@ class Bench:
     trainer: Trainer
     store: Store
     disk: Disk
-    forks: Forks = field(default_factory=Forks)
     sharing: Sharing = field(default_factory=Sharing)
     seconds_per_epoch: float = math.inf
     """Of the last attempt that succeeded."""
 
     def variables(self, order: Order) -> dict[str, str]:
-        disk = {DISK_VARIABLE: str(self.disk.folder)} if self.trainer.is_ours else {}
+        disk = {DISK_VARIABLE: str(self.disk.folder)} if self.trainer.module else {}
         threads = threads_for_one_of(order.places, _AS_IT_BEGAN)
         return {contract.STORE_VARIABLE: self.store.uri, **order.variables, **disk, **threads}
 
     def secrets_for(self, order: Order) -> Secrets:
         """Our trainers hide those of their assignment themselves, which spares a read."""
-        if self.trainer.is_ours:
+        if self.trainer.module:
             return Secrets.of()
         return secrets_of_attempt(self.store, order.attempt, sys.argv)
 
     def import_for(self, order: Order) -> None:
         os.environ.update(threads_for_one_of(order.places, _AS_IT_BEGAN))  # torch reads it once
-        gc.disable()  # nothing that imports make is garbage
-        with suppress(Exception):  # the attempt will meet it too, and report it
-            self.trainer.import_for(self.variables(order))
-        gc.enable()
+        self.trainer.preload(self.variables(order))
 
     def fetch_parents(self, order: Order) -> None:
         def fetch() -> int:
@@ -87,8 +71,8 @@ class Bench:
                     workspace.store.digest(parent.key, limit=contract.MAX_WEIGHTS_BYTES)
             return 0
 
-        if self.trainer.is_ours:
-            self.forks.start(fetch)
+        if self.trainer.module:
+            Fork(fetch)
 
 
 class Attempt:
@@ -111,9 +95,9 @@ class Attempt:
         self._kill_at = math.inf
         self._logged, self._log_at = 0, self._began + _LOG_SECONDS
         self._seat = bench.sharing.join()
-        gc.freeze()  # or the child's collector would copy every page that it looks at
-        self._process = bench.forks.start(self._train, self._output.path)
-        gc.unfreeze()
+        variables = bench.variables(order) | {"TMPDIR": str(self._scratch)}
+        with self._output.path.open("ab") as output:
+            self._process = bench.trainer.fork(variables, output.fileno())
         self._upload: Fork | None = None
 
     @property
@@ -132,16 +116,16 @@ class Attempt:
         """It gets time for a snapshot."""
         if self._kill_at == math.inf:
             self._kill_at = time.monotonic() + SECONDS_TO_STOP
-            self._process.send(signal.SIGTERM)
+            self._process.send_signal(signal.SIGTERM)
 
     def watch(self) -> None:
         """Quick, as the next attempt may be waiting for this one's place."""
         if self.has_exited:
             return
-        if self._process.exit_code is not None:
-            self._note_the_exit(self._process.exit_code)
+        if (code := self._process.poll()) is not None:
+            self._note_the_exit(code)
         elif time.monotonic() > self._kill_at:
-            self._process.send(signal.SIGKILL)
+            self._process.send_signal(signal.SIGKILL)
         elif time.monotonic() > self._deadline:
             self.stop()
         else:
@@ -153,21 +137,15 @@ class Attempt:
             self._output.follow()
             self._keep_the_log()
         elif self._upload is None:
-            self._upload = self._bench.forks.start(lambda: ending_of(self._send)[0])
-        elif self._upload.exit_code is not None and self.state == "Uploading":
-            if self._upload.exit_code and not self._run.exit_code:
+            self._upload = Fork(lambda: ending_of(self._send)[0])
+        elif self._upload.poll() is not None and self.state == "Uploading":
+            if self._upload.poll() and not self._run.exit_code:
                 self._run = self._run.replace(
                     exit_code=contract.EXIT_INTERRUPTED, output="Its result could not be uploaded."
                 )
             self._run = self._run.replace(state="Ended")
             self._output.path.unlink()
             shutil.rmtree(self._outbox, ignore_errors=True)
-
-    def _train(self) -> int:
-        del os.environ[WORKER_VARIABLE]
-        os.environ.update(self._bench.variables(self._order), TMPDIR=str(self._scratch))
-        tempfile.tempdir = None
-        return self._bench.trainer.main()
 
     def _epochs_done(self) -> int:
         with suppress(OSError, ValidationError):
@@ -180,7 +158,7 @@ class Attempt:
         bench = self._bench
         if code and self._kill_at != math.inf:  # a program that hangs has had to be killed
             code = contract.EXIT_INTERRUPTED
-        signal_all(self._process.pid, os.fsencode(f"TMPDIR={self._scratch}"), signal.SIGKILL)
+        self._process.kill_all()
         bench.sharing.leave(self._seat)
         self._output.finish()
         last_lines = self._output.tail[-MAX_OUTPUT:].decode(errors="replace") if code else ""

@@ -22,8 +22,9 @@ from boss_core.contract.workers import (
 )
 from boss_core.store import MissingError, StoreError, TooLargeError, open_store
 from boss_trial.errors import ending_of, log_to_stderr
-from boss_trial.worker.attempts import Attempt, Bench, Trainer, title_of
+from boss_trial.worker.attempt import Attempt, Bench, title_of
 from boss_trial.worker.disk import Disk
+from boss_trial.worker.forking import Trainer
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ _EAGER_SECONDS, _CALM_SECONDS = 0.1, 1  # between two looks at the orders
 
 def serve(trainer: Trainer) -> int:
     log_to_stderr()
-    name, store = os.environ[WORKER_VARIABLE], open_store(os.environ[contract.STORE_VARIABLE])
+    name, store = os.environ.pop(WORKER_VARIABLE), open_store(os.environ[contract.STORE_VARIABLE])
     disk = Disk(Path(tempfile.gettempdir(), name))
     worker = Worker(name, Bench(trainer, store, disk))
     signal.signal(signal.SIGTERM, lambda *_: worker.stop())
@@ -83,7 +84,6 @@ class Worker:
             time.sleep(_TICK_SECONDS)
 
     def _advance(self) -> None:
-        self._bench.forks.reap()
         for key, attempt in self._attempts.items():
             if key not in self._orders or self._is_stopping:
                 attempt.stop()
