@@ -41,13 +41,13 @@ class Rule:
     """None where CEL cannot say it. The operator then blocks a study that breaks it."""
     holds: Callable[[Any], bool]
     detail: Callable[[Any], str] | None = None
-    """What exactly is wrong, which only Python can add to the message."""
+    """Says what exactly is wrong, which only Python can add to the message."""
 
     @classmethod
     def naming(
         cls, field: str, message: str, cel: str | None, faults: Callable[[Any], Iterable[str]]
     ) -> Self:
-        """A rule that holds if there are no `faults`, and otherwise names the first."""
+        """Return a rule that holds if there are no `faults`, and otherwise names the first."""
 
         def first(owner: Any) -> str:
             return next(iter(faults(owner)), "")
@@ -55,6 +55,7 @@ class Rule:
         return cls(field, message, cel, lambda owner: not first(owner), first)
 
     def unless(self, cel: str, is_exempt: Callable[[Any], object]) -> Self:
+        """Return the rule with an exemption, given in CEL and in Python."""
         return replace(
             self,
             cel=self.cel and f"{cel} || ({self.cel})",
@@ -87,7 +88,7 @@ class Document(BaseModel):
 
     @classmethod
     def admit(cls, manifest: object) -> Self:
-        """Reads what a user wrote, as strictly as the API server does.
+        """Read what a user wrote, as strictly as the API server does.
 
         Only this checks the rules. What was stored is read without them, so a rule that is added
         or tightened later cannot make it unreadable. The bounds of a field do apply to both: they
@@ -110,7 +111,7 @@ class Document(BaseModel):
         return self.model_copy(update=changes)
 
     def unless_given(self, **defaults: Any) -> Self:
-        """With these values for the fields that were left out when it was read."""
+        """Return it with these values for the fields that were left out when it was read."""
         return self.replace(
             **{k: v for k, v in defaults.items() if k not in self.model_fields_set}
         )
@@ -130,7 +131,7 @@ _PLAINER = {
 
 
 def problems(error: ValidationError) -> list[str]:
-    """Each complaint as `path.to.field: what is wrong`."""
+    """Return each complaint as `path.to.field: what is wrong`."""
     lines = []
     for detail in error.errors():
         path = [*detail["loc"], detail.get("ctx", {}).get("rule_field")]

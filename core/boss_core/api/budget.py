@@ -51,7 +51,7 @@ class Spending(Document):
     unit: BudgetUnit
     """That of spec.budget."""
     spent: float
-    """What the trials have used. In epochs, a trial under way counts with its whole length."""
+    """What the trials have used. In epochs, a running trial counts with its whole length."""
     left: float
     """What remains of the budget."""
 
@@ -63,7 +63,7 @@ class Spending(Document):
         return f"{self.spent:g} {UNIT_NAMES[self.unit]} spent, {self.left:g} left"
 
 
-_FEWEST_IN_HOURS = 5
+_MIN_TRIALS_IN_HOURS = 5
 
 # For a spec that may have a `budget`.
 BUDGET_RULES = tuple(
@@ -77,10 +77,10 @@ BUDGET_RULES = tuple(
         ),
         Rule(
             "trials.total",
-            f"a budget in hours needs {_FEWEST_IN_HOURS} trials or more, to learn their pace",
+            f"a budget in hours needs {_MIN_TRIALS_IN_HOURS} trials or more, to learn their pace",
             "!has(self.budget.gpuHours) || !has(self.trials.total)"
-            f" || self.trials.total >= {_FEWEST_IN_HOURS}",
-            lambda spec: not spec.budget.gpu_hours or spec.trials.total >= _FEWEST_IN_HOURS,
+            f" || self.trials.total >= {_MIN_TRIALS_IN_HOURS}",
+            lambda spec: not spec.budget.gpu_hours or spec.trials.total >= _MIN_TRIALS_IN_HOURS,
         ),
         Rule(
             "pruner",

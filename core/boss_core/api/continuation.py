@@ -9,10 +9,12 @@ from boss_core.documents import Document, Rule
 
 
 class Inherited(Document):
+    """What a study has taken over from the one that it continues."""
+
     pool: list[Checkpoint]
     """Copies in this study's folder, best first."""
     parameters: ParameterValues
-    """Those of the best trial."""
+    """The parameters of the best trial."""
     has_same_splits: bool
     seed: int | None = None
     """The seed that the pool was trained with, as the user's program may split its data by it."""

@@ -92,5 +92,5 @@ class Distillation(Document):
 
     @property
     def parents(self) -> int:
-        """The checkpoints that the pool must have."""
+        """How many checkpoints the pool must have."""
         return 2 if self.student == self.teacher == "Pool" else 1

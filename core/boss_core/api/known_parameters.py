@@ -55,12 +55,13 @@ OPTIONAL_PARAMETERS = [*REGULARIZERS, *OF_THE_BACKBONE]
 
 
 def is_integer(name: str, parameter: Parameter) -> bool:
-    """A range of batch sizes is whole without being told, unless a script gives it fractions."""
+    """Whether trials get integers. A range of batch sizes does, unless it has fractions."""
     known, numbers = KNOWN_PARAMETERS.get(name), [*parameter.numbers(), parameter.step or 0]
     return parameter.is_whole or bool(known and known.integer and all(x % 1 == 0 for x in numbers))
 
 
 def can_be(name: str, parameter: Parameter, value: Value) -> bool:
+    """Whether a trial could have that value."""
     return parameter.has(value) and not (is_integer(name, parameter) and float(value) % 1)
 
 

@@ -18,11 +18,11 @@ Choice = Annotated[str, Field(max_length=256, pattern=r"^[^\x00]*$")]
 _Wanted = Annotated[int | str, WithJsonSchema({"x-kubernetes-int-or-string": True})]
 Condition = dict[str, Annotated[list[_Wanted], Field(min_length=1, max_length=64)]]
 
-_MOST_STEPS = 1e9
+_MAX_STEPS = 1e9
 
 
 def of_every_number(entry: str, condition: str) -> str:
-    """CEL: the condition, on x, holds for all the numbers of a Parameter."""
+    """Return CEL for whether the condition, on x, holds for all the numbers of a Parameter."""
     numbers = {field: f"[{entry}.{field}]" for field in ("min", "max", "value")}
     numbers["values"] = f"{entry}.values"
     return " && ".join(
@@ -132,7 +132,7 @@ class Parameter(Document):
                 or (
                     p.min is not None
                     and p.scale in (None, "Linear")
-                    and 0.999999 < (p.max - p.min) / p.step <= _MOST_STEPS
+                    and 0.999999 < (p.max - p.min) / p.step <= _MAX_STEPS
                 )
             ),
         ),
@@ -144,14 +144,14 @@ class Parameter(Document):
 
     @property
     def is_whole(self) -> bool:
-        """A range with no step is continuous, even if its ends are whole numbers."""
+        """Whether trials get integers. A range with no step is continuous, whatever its ends."""
         numbers = self.numbers() if self.min is None else [self.min, self.step or 0.5]
         return self.type == "Integer" or (
             bool(numbers) and all(abs(x) < 1e15 and x % 1 == 0 for x in numbers)
         )
 
     def steps_to(self, value: float) -> Decimal:
-        """In decimal, where three steps of 0.1 are 0.3."""
+        """Return how many steps lead to the value, in decimal: three steps of 0.1 are 0.3."""
         return (Decimal(repr(value)) - Decimal(repr(self.min))) / Decimal(repr(self.step))
 
     def after_steps(self, count: int) -> float:

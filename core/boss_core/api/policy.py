@@ -88,3 +88,8 @@ class PolicySource(Document):
             lambda s: not s.uri or "://" not in s.uri or bool(re.match("s3://[^/]+/.", s.uri)),
         ),
     )
+
+    @property
+    def is_external(self) -> bool:
+        """Whether the policy has to be fetched, from a search or a file."""
+        return bool(self.aug_search or self.uri)

@@ -39,7 +39,7 @@ StudyId = Annotated[str, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_
 
 class Trials(Document):
     parallel: int = Field(default=8, ge=1, le=256)
-    """How many trials are under way at once. Match it to the GPUs that the study can get."""
+    """How many trials run at once. Match it to the GPUs that the study can get."""
     timeout_seconds: Seconds | None = None
     """A trial that has run for longer is pruned. Time in a queue does not count."""
     max_failed: Annotated[int, Field(ge=0, le=10_000)] | None = None

@@ -50,7 +50,7 @@ class Assignment(Document):
     @property
     @abstractmethod
     def title(self) -> str:
-        """Names the work to users, and its folder in the store."""
+        """The name of the work for users, and of its folder in the store."""
 
     @property
     def inputs(self) -> list[Checkpoint]:
@@ -119,7 +119,7 @@ class ExportAssignment(Assignment):
     winner: Checkpoint
     """If given, export this checkpoint and do not train. The rest says how it was trained."""
     export: ExportSettings | None = None
-    """With `winner`."""
+    """How to export `winner`."""
 
     @classmethod
     def of(

@@ -22,7 +22,7 @@ class EarlierStudy(Document):
     data: Artifact | None = None
     """The data.json in that folder."""
     classes: list[str] | None = None
-    """In the order of its networks' outputs."""
+    """Its classes, in the order of its networks' outputs."""
     fingerprints: str | None = None
     """The key, in this study's folder, of a copy of the fingerprints of what it has seen."""
 
@@ -53,7 +53,7 @@ class Predecessor(NamedTuple):
     data: Artifact | None
 
     def copied_to(self, store: Store, folder: str = INHERITED_FOLDER) -> EarlierStudy:
-        """Describe it, with a copy of its fingerprints so that it may be deleted."""
+        """Copy its fingerprints, so that it may be deleted, and return its description."""
         described = EarlierStudy(name=self.name, uri=self.store.uri, data=self.data)
         if self.data and ("://" in self.store.uri) == ("://" in store.uri):
             theirs = posixpath.join(posixpath.dirname(self.data.key), FINGERPRINTS_FILE)

@@ -73,7 +73,7 @@ def _schema_of(document: type[Document], description: str) -> Schema:
 
 
 def _edit_rules(kind: Kind, schema: Schema, path: str = "") -> Iterator[Schema]:
-    """Refuses at `kubectl apply` the edits for which the operator would block the study."""
+    """Yield the rules that refuse at `kubectl apply` the edits that would block the study."""
     late = kind.spec.late_defaults
     for name, field in schema["properties"].items():
         if (here := f"{path}{name}") in kind.spec.editable:

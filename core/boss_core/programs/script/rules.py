@@ -26,7 +26,7 @@ def _unknown_placeholders(spec: Any) -> Iterator[str]:
 
 
 def _arguments_at_risk(spec: Any) -> Iterator[str]:
-    """Those that would take more with them than was meant, when they are left out."""
+    """Yield the arguments that would take more than was meant with them, if left out."""
     optional = {"student", "teacher", *(name for name, p in spec.parameters.items() if p.when)}
     optional |= {"alpha"} if spec.program.takes_teacher else set()
     for before, word in itertools.pairwise(spec.script.command):
@@ -37,7 +37,7 @@ def _arguments_at_risk(spec: Any) -> Iterator[str]:
 
 
 def _seeds_that_vary(spec: Any) -> Iterator[str]:
-    """A script may draw its split from its seed, and its student has trained on the rest."""
+    """Yield the seeds that differ between a warm start and its student, and so may its split."""
     if {"student", "teacher"} & {*spec.script.placeholders}:
         space = spec.parameters.items()
         varying = {"trial", *(n for n, p in space if p.value is None and not p.shapes_network)}
@@ -49,7 +49,7 @@ def _seeds_that_vary(spec: Any) -> Iterator[str]:
 
 
 def _names(placeholder: str) -> str:
-    """CEL: whether the command names it."""
+    """Return CEL for whether the command has that placeholder."""
     return f"self.script.command.exists(word, word.matches('(^|[^${{])[{{]{placeholder}[}}]'))"
 
 

@@ -24,13 +24,13 @@ def placeholders_in(word: str) -> list[str]:
     return [found[1:-1] for found in re.findall(BRACES, word) if found[:2] not in ("${", "{{")]
 
 
-def _spelt(value: object) -> str:
-    """argparse takes -1e-05 for a flag, and -0.00001 for a number."""
+def _as_argument(value: object) -> str:
+    """Format a value. argparse takes -1e-05 for a flag, but -0.00001 for a number."""
     is_negative = isinstance(value, float) and value < 0
     return f"{Decimal(str(value)):f}" if is_negative else str(value)
 
 
-def _faults_of_pattern(script: "Script") -> Iterator[str]:
+def _pattern_problems(script: "Script") -> Iterator[str]:
     try:
         if script.score and not re.compile(script.score).groups:
             yield "it has no group"
@@ -61,7 +61,7 @@ class Script(Document):
             "score",
             r"must be a regular expression with a group around the score, as in acc=(\S+)",
             None,
-            _faults_of_pattern,
+            _pattern_problems,
         ),
         Rule(
             "checkpoint",
@@ -80,12 +80,16 @@ class Script(Document):
         return PurePosixPath(self.checkpoint or _ALL_OUTPUT).name
 
     def arguments(self, values: Mapping[str, object]) -> list[str]:
-        """The command of a trial, whose placeholders have these values or none."""
+        """Return the command of a trial, whose placeholders have these values or none."""
 
         def filled(found: re.Match[str]) -> str:
             if found[0].startswith("$"):
                 return found[0]
-            return found[0][1:-1] if found[0].startswith("{{") else _spelt(values[found[0][1:-1]])
+            return (
+                found[0][1:-1]
+                if found[0].startswith("{{")
+                else _as_argument(values[found[0][1:-1]])
+            )
 
         left_out = set()
         for place, word in enumerate(self.command):
