@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from boss_client.check.estimate import Estimate, Forecast
+from boss_client.check.estimates import Estimate, Forecast
 from boss_core.file_names import with_examples
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from boss_cli import forecast_text
-from boss_client.check import stage
+from boss_client.check import attempts
 from boss_trainer.jobs.pace import REHEARSAL_VARIABLE
 from tests.builders import manifest
 from tests.cli.studies import write
@@ -133,7 +133,7 @@ def test_a_script_is_checked_without_torch():
 def test_a_script_that_cannot_be_shortened_gets_no_estimate(
     boss, monkeypatch, text, facts, unshown
 ):
-    monkeypatch.setattr(stage, "_seconds", lambda _: 600 * Path("is-late").exists())
+    monkeypatch.setattr(attempts, "_seconds", lambda _: 600 * Path("is-late").exists())
     study = write("study.yaml", scripted(f"{text}; touch {Path.cwd()}/is-late; sleep 600"))
     result = boss("check", study, "-o", "json")
     forecast = json.loads(result.stdout)

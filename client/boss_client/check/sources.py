@@ -1,81 +1,85 @@
 """Finds what a study starts from: in the rehearsals before it, or else in the run folder."""
 
-from __future__ import annotations
-
 import sqlite3
-from contextlib import ExitStack, closing
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import optuna
 from optuna.storages import BaseStorage, InMemoryStorage
 
-from boss_client.check.stage import RehearsalError
+from boss_client.check.driver import CheckError, Driver
 from boss_client.local import running
 from boss_client.manifests import Manifest
-from boss_core.api.recipe.policy import PolicySource
-from boss_core.api.status import PolicyFile
-from boss_core.store import FolderStore, Store
+from boss_core.api.spec import StudySpec
+from boss_core.store import FolderStore
 from boss_operator.ledger.database import open_sqlite
-from boss_operator.ledger.ledger import Ledger
-from boss_operator.ledger.records import Trial
 from boss_operator.methods import METHODS
-from boss_operator.reconcile.spec.policies import FoundPolicy
-
-if TYPE_CHECKING:
-    from boss_client.check.beginning import Begun
+from boss_operator.reconcile.study import Study
 
 
 class Sources:
-    def __init__(self, run_folder: Path, scratch: Path) -> None:
+    def __init__(self, run_folder: Path) -> None:
+        self.rehearsed: dict[str | None, Driver] = {}
         self._run_folder = run_folder
-        self._scratch = scratch
-        self._stack = ExitStack()
-        self._rehearsed = InMemoryStorage()
-        self._stored: BaseStorage | None = None
-        self._samples: dict[str, Trial | None] = {}
 
-    def close(self) -> None:
-        self._stack.close()
+    def without_missing(self, manifest: Manifest, spec: StudySpec) -> tuple[StudySpec, list[str]]:
+        """Return the spec without what an earlier rehearsal could not give, and notes on that."""
+        notes = []
+        if self._has_no_result(running.continued_by(manifest)):
+            notes.append(f"Not tried: starting from {spec.continues}, which gave no result.")
+            spec = spec.replace(continue_from=None)
+        if self._has_no_result(running.awaited_by(manifest)):
+            notes.append("Not tried: the policy, as its search gave no result.")
+            spec = spec.replace(**spec.program.with_policy(None))
+        return spec, notes
 
-    def remember(self, manifest: Manifest, begun: Begun, sample: Trial | None) -> None:
-        """As a study of one trial, which later ones may continue."""
-        key = running.key_of(manifest)
-        self._samples[key] = sample
-        ledger = Ledger(self._rehearsed, key, METHODS[manifest.kind.name].layout)
-        ledger.save_spec(begun.frozen, None)
-        for work in filter(None, (begun.preparation, sample)):
-            ledger.save(work)
+    def driver(self, manifest: Manifest, spec: StudySpec, root: Path) -> Driver:
+        """Return a driver for the study, with a ledger of its own and a folder under `root`."""
+        storage, earlier = InMemoryStorage(), running.continued_by(manifest) or ""
+        if earlier:
+            with self._ledger_of(earlier) as theirs:
+                for name in optuna.get_all_study_names(theirs):
+                    if name.startswith(f"{earlier}/"):
+                        optuna.copy_study(
+                            from_study_name=name, from_storage=theirs, to_storage=storage
+                        )
+        search_root = self._root_of(running.awaited_by(manifest))
+        study = Study(
+            spec=spec,
+            find_policy=partial(running.stored_policy, manifest=manifest, folder=search_root),
+            find_earlier=lambda _: (earlier, FolderStore(self._root_of(earlier) / earlier)),
+        )
+        return Driver(METHODS[manifest.kind.name], study, storage, root, running.key_of(manifest))
 
-    def has_left_nothing(self, key: str | None) -> bool:
-        """Whether that study has been rehearsed, and none of its trials came to an end."""
-        return key in self._samples and self._samples[key] is None
+    def _has_no_result(self, key: str | None) -> bool:
+        driver = self.rehearsed.get(key)
+        return driver is not None and not driver.status.trials.succeeded
 
-    def policy(self, manifest: Manifest, source: PolicySource) -> FoundPolicy:
-        """A search's first candidate stands in for the policy that it is going to find."""
-        if not (sample := self._samples.get(running.awaited_by(manifest) or "")):
-            return running.stored_policy(source, manifest, self._run_folder)
-        candidate = sample.assignment.training.augmentation.policy
-        assert candidate
-        assert candidate.sub_policies
-        file = PolicyFile(uri=sample.attempt.key, digest=sample.attempt.assignment)
-        return FoundPolicy(file, candidate.sub_policies)
+    def _root_of(self, key: str | None) -> Path:
+        return self.rehearsed[key].root if key in self.rehearsed else self._run_folder
 
-    def study(self, key: str) -> tuple[BaseStorage, Store]:
-        if key in self._samples:
-            return self._rehearsed, FolderStore(self._scratch / key)
-        self._stored = self._stored or self._copy_of_the_ledger()
-        return self._stored, FolderStore(self._run_folder / key)
+    @contextmanager
+    def _ledger_of(self, key: str) -> Iterator[BaseStorage]:
+        if key in self.rehearsed:
+            yield self.rehearsed[key].storage
+        elif not (path := self._run_folder / "ledger.db").exists():
+            yield InMemoryStorage()
+        else:  # opening the ledger itself would lock it, and may write to it
+            with tempfile.TemporaryDirectory() as folder:
+                _copy_database(path, Path(folder, path.name))
+                with open_sqlite(Path(folder)) as storage:
+                    yield storage
 
-    def _copy_of_the_ledger(self) -> BaseStorage:
-        """Opening the ledger itself would lock it, and may write to it."""
-        if not (path := self._run_folder / "ledger.db").exists():
-            return InMemoryStorage()
-        try:
-            with (
-                closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as original,
-                closing(sqlite3.connect(self._scratch / path.name)) as copy,
-            ):
-                original.backup(copy)
-        except sqlite3.Error as error:
-            raise RehearsalError(f"Could not read {path}: {error}") from error
-        return self._stack.enter_context(open_sqlite(self._scratch))
+
+def _copy_database(source: Path, target: Path) -> None:
+    try:
+        with (
+            closing(sqlite3.connect(f"{source.as_uri()}?mode=ro", uri=True)) as original,
+            closing(sqlite3.connect(target)) as copy,
+        ):
+            original.backup(copy)
+    except sqlite3.Error as error:
+        raise CheckError(f"Could not read {source}: {error}") from error

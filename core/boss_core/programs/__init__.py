@@ -226,6 +226,8 @@ class Program(ABC):
     """Whether a trial's seed may decide its splits, so that a warm start must keep it."""
     reports_every_epoch: ClassVar[bool] = False
     """Whether its progress shows how many epochs it has spent, also when it ends early."""
+    times_its_steps: ClassVar[bool] = False
+    """Whether `boss check` can have it time a few steps in place of training."""
     always_resumes: ClassVar[bool] = False
     """Whether a new attempt goes on from the snapshot, and never starts again."""
     parents_must_match: ClassVar[bool] = False

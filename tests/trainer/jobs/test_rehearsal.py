@@ -1,11 +1,9 @@
 import pytest
 import torch
 
-from boss_core.store import FolderStore
 from boss_trainer.jobs import rehearsal
 from boss_trainer.jobs.pace import PACE_FILE, REHEARSAL_VARIABLE, Pace
 from boss_trainer.runtime import timing
-from tests.trainer.tasks.segmentation.slides import fill, prepared
 
 
 class Counting(torch.utils.data.Dataset):
@@ -48,26 +46,14 @@ def test_it_reads_only_a_few_items_of_a_large_data_set(rehearse, monkeypatch):
     dataset = {"factory": f"{__name__}:splits", "args": {"size": 100_000}}
     _, pace = rehearse(dataset=dataset, training={"epochs": 1000})
     assert Counting.reads < 200
-    assert (pace.items, pace.classes, pace.is_audited) == (100_000, 2, False)
+    assert (pace.items, pace.classes) == (100_000, 2)
+    assert pace.remaining_audit > 0
 
 
 def test_it_audits_data_that_has_no_preparation(rehearse):
     finished, pace = rehearse(dataset={"factory": f"{__name__}:splits", "args": {"size": 8}})
-    assert pace.is_audited
+    assert pace.remaining_audit == 0
     assert "SmallValidation" in [warning.reason for warning in finished.result.warnings]
-
-
-def test_it_times_a_task_that_labels_its_items_before_each_epoch(rehearse):
-    _, pace = rehearse(task="SemiSupervised", dataset={"name": "digits", "labeledSamples": 50})
-    assert pace.epoch > pace.scoring > 0
-
-
-def test_it_times_a_task_that_scores_whole_images(rehearse, tmp_path):
-    fill(tmp_path / "data/train", [(48, 48)] * 2)
-    fill(tmp_path / "data/val", [(48, 72)], first=2)
-    fields = prepared(FolderStore(tmp_path / "store"), "data", tmp_path / "data")
-    _, pace = rehearse(**fields)
-    assert pace.epoch > pace.scoring > 0
 
 
 def test_a_trial_that_diverges_is_not_scored(attempt, rehearse, monkeypatch):

@@ -1,4 +1,4 @@
-"""What `boss check` and the built-in trainer say to each other. It is no part of the contract."""
+"""What `boss check` and the built-in trainer exchange. It is not part of the trial contract."""
 
 from boss_core.documents import Document
 
@@ -7,17 +7,17 @@ PACE_FILE = "pace.json"
 
 
 class Pace(Document):
-    """What a rehearsal has found out about the trial. Times are in seconds."""
+    """What a rehearsal has measured of a trial. Times are in seconds."""
 
     epoch: float
-    """With its scoring."""
+    """One epoch, with its scoring."""
     scoring: float
     warm_up: float
     """What the first epoch takes on top."""
-    audit: float
-    """What an audit that was given up would have taken on top."""
-    is_audited: bool
-    """False if the audit would have taken too long."""
+    measuring: float
+    """What it took to find these times, which a real trial does not spend."""
+    remaining_audit: float
+    """What the rest of the data's audit would take. 0 if it has finished."""
     snapshot_bytes: int
     items: int
     classes: int | None = None

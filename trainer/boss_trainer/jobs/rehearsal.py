@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import time
 from collections.abc import Iterator
 
 import torch
@@ -22,8 +23,7 @@ from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
 
 _AUDIT_SECONDS = 30
-_MOST_STEPS = 4096  # to plan all those of a vast epoch would itself take long
-_NO_TIME = Timed(0, 0, is_whole=True)
+_MAX_STEPS = 4096  # to plan all those of a vast epoch would itself take long
 
 
 def run(
@@ -32,7 +32,7 @@ def run(
     def rehearse(heartbeat: Heartbeat, device: torch.device, ranks: Ranks) -> JobOutput | None:
         with audit.time_limit(_AUDIT_SECONDS) as limit:
             trial = _Rehearsal(workspace, assignment, heartbeat, device, ranks)
-        trial.rest_of_the_audit = limit.lacking
+        trial.remaining_audit = limit.lacking
         return trial.run(snapshots)
 
     run_on_device(assignment, workspace, device, rehearse)
@@ -44,15 +44,16 @@ def _refuse_if_diverged(figure: float) -> None:
 
 
 class _Rehearsal(Trial):
-    """Its weights serve as a parent and for the export. Its score means nothing."""
+    """A trial that times a few steps. Its weights can be used, but its score means nothing."""
 
-    rest_of_the_audit = 0.0
+    remaining_audit = 0.0
 
     def _train_to_the_end(self, snapshots: Snapshots) -> None:
+        started = time.perf_counter()
         if self._backbone:  # by then it is no longer frozen
             self._backbone.start_epoch(self._assignment.training.epochs - 1)
-        lesson, labelling = self._timed_lesson()
-        steps = self._timed_steps(lesson)
+        feed, labelling = self._timed_labelling()
+        steps = self._timed_steps(feed)
         ending = time_once(lambda _: self._end_an_epoch(), 1, self._device, enough=0)
         scoring = self._timed_scoring()
         feeds, passes = self._components.feeds, [labelling, steps, ending, scoring]
@@ -62,8 +63,8 @@ class _Rehearsal(Trial):
             epoch=sum(one.seconds for one in passes),
             scoring=scoring.seconds,
             warm_up=sum(one.warm_up for one in passes),
-            audit=self.rest_of_the_audit,
-            is_audited=not self.rest_of_the_audit,
+            measuring=time.perf_counter() - started,
+            remaining_audit=self.remaining_audit,
             snapshot_bytes=sum(tensor.nbytes for tensor in tensors),
             items=len(self._train),
             classes=len(feeds.classes) if feeds.classes else None,
@@ -73,8 +74,8 @@ class _Rehearsal(Trial):
         self._epochs.append(Epoch(score=0))
         self._has_trained = True
 
-    def _timed_lesson(self) -> tuple[Feed, Timed]:
-        """A task may label the training items before each epoch but the first."""
+    def _timed_labelling(self) -> tuple[Feed, Timed]:
+        """Return a later epoch's feed, and the time that the task takes to label its items."""
         components, epoch = self._components, 1
 
         def label(tick: Tick) -> None:
@@ -93,7 +94,7 @@ class _Rehearsal(Trial):
     def _timed_steps(self, feed: Feed) -> Timed:
         training, values = self._assignment.training, self._assignment.parameters
         size = int(values["batchSize"])
-        items = min(len(feed), _MOST_STEPS * size)
+        items = min(len(feed), _MAX_STEPS * size)
         steps = plan_epoch(feed, size, training, self._ranks, items)
         rates = learning_rates(training, float(values["learningRate"]), 0, len(steps))
         ticks: list[Tick] = []

@@ -23,6 +23,7 @@ class BuiltInTrainer(RecipeProgram):
     rules = BOSS_STUDY_RULES
     splits_by_seed = False
     reports_every_epoch = True
+    times_its_steps = True
     always_resumes = True
 
     @classmethod
