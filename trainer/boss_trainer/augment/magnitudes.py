@@ -31,7 +31,7 @@ def sub_policies_of(source: PolicySource, height: int, width: int) -> list[list[
 
 
 def values_of(step: Step, height: int, width: int) -> tuple[float, float]:
-    """BO-Aug's scale. Translation is the paper's at 32x32, and grows with the image."""
+    """Return a step's values on BO-Aug's scale. Translation grows with the image from 32x32."""
     magnitude = step.magnitude
     match step.op:
         case "ShearX" | "ShearY":
@@ -105,7 +105,7 @@ def _auto_augment(height: int, width: int) -> list[list[Action]]:
 
 
 def _trivial_augment() -> list[list[Action]]:
-    """One sub-policy for each operation at each level. Invert stands for its Identity."""
+    """Return one sub-policy for each operation at each level. Invert stands for Identity."""
     scale = _TorchvisionScale(
         levels=31,
         shear=0.99,

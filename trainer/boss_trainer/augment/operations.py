@@ -30,7 +30,7 @@ _FIXED: dict[Operation, Callable[[Tensor], Tensor]] = {
 
 
 def apply(operation: Operation, images: Tensor, values: Tensor, fill: Tensor) -> Tensor:
-    """Returns new images.
+    """Apply one operation, and return new images.
 
     `values` is float64, on the host, and gives each image its shear, pixels, degrees, threshold,
     bits or factor. `fill` is the colour of uncovered pixels: uint8, on the images' device.

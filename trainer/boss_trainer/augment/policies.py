@@ -33,7 +33,7 @@ class BatchPolicy:
         self._fill = torch.tensor(fill, dtype=torch.uint8)
 
     def __call__(self, images: Tensor) -> Tensor:
-        """Takes uint8 images shaped (N, H, W, C), and returns new ones in the same order."""
+        """Augment uint8 images shaped (N, H, W, C), and return new ones in the same order."""
         fill = upload(self._fill, images.device)
         sub_policies = torch.randint(self._sub_policy_count, (len(images),))
         for step in self._steps:
@@ -50,7 +50,7 @@ class _StepTable:
         self._values = torch.tensor([action.values for action in actions], dtype=torch.float64)
 
     def draw(self, sub_policies: Tensor) -> tuple[Tensor, Tensor]:
-        """For each image, the code of its operation and the value to apply it with."""
+        """Return each image's operation code, and the value to apply it with."""
         applied = torch.rand(len(sub_policies)) < self._probabilities[sub_policies]
         signs = torch.randint(2, sub_policies.shape)
         codes = torch.where(applied, self._codes[sub_policies], _SKIPPED)
@@ -58,7 +58,7 @@ class _StepTable:
 
 
 def _apply_by_group(images: Tensor, codes: Tensor, values: Tensor, fill: Tensor) -> Tensor:
-    """Sorts the images by operation, calls each operation on its own, and undoes the sort."""
+    """Sort the images by operation, apply each operation to its group, and undo the sort."""
     order = codes.argsort(stable=True)
     there, back = upload(torch.stack([order, order.argsort()]), images.device)
     images, values = images.index_select(0, there), values[order]

@@ -20,7 +20,7 @@ SplitT = TypeVar("SplitT")
 
 
 class RawBatch(NamedTuple):
-    """A batch whose last changes are still to be made, so that a CUDA graph can record them."""
+    """A batch before its last augmentations, which a CUDA graph can then record."""
 
     inputs: Any
     targets: Any
@@ -33,36 +33,38 @@ class RawBatch(NamedTuple):
 
 
 class Feed(ABC):
+    """One split of the data, as batches on the device. It takes the place of a DataLoader."""
+
     @abstractmethod
     def __len__(self) -> int: ...
 
     @abstractmethod
     def labels(self) -> Tensor:
-        """The class of each item, on the host."""
+        """Return the class of each item, on the host."""
 
     @abstractmethod
     def batches(self, indices: Sequence[Tensor]) -> Iterator[Batch]:
-        """One batch for each tensor of indices."""
+        """Yield one batch for each tensor of indices."""
 
     def raw_batches(self, indices: Sequence[Tensor]) -> Iterator[RawBatch]:
         return (RawBatch(*batch) for batch in self.batches(indices))
 
     def predictions(self, network: Callable[[Any], Any], batch_size: int) -> Iterator[Batch]:
-        """What a task scores: the network's outputs on the whole split, with their targets."""
+        """Yield the network's outputs on the whole split, with their targets."""
         for inputs, targets in self.batches(torch.arange(len(self)).split(batch_size)):
             yield network(inputs), targets
 
     def prediction_count(self, batch_size: int) -> int:
-        """How many `predictions` yields."""
+        """Return how many items `predictions` yields."""
         return math.ceil(len(self) / batch_size)
 
     def order(self, balance_classes: bool) -> Tensor:
-        """The indices of one epoch."""
+        """Return the shuffled indices of one epoch."""
         return balanced(self.labels()) if balance_classes else torch.randperm(len(self))
 
 
 def balanced(labels: Tensor) -> Tensor:
-    """Draws each class equally often. A class goes through all its items before it repeats one."""
+    """Return indices that sample each class equally often, repeating as few items as possible."""
     classes = labels.argsort(stable=True).split(labels.unique(return_counts=True)[1].tolist())
     share = math.ceil(len(labels) / len(classes))
     drawn = torch.cat([m[torch.randperm(len(m))][torch.arange(share) % len(m)] for m in classes])
@@ -71,7 +73,7 @@ def balanced(labels: Tensor) -> Tensor:
 
 @dataclass(frozen=True)
 class Feeds:
-    """A split is read when it is asked for. Only `train` is augmented."""
+    """The feeds of all splits, each opened when it is called. Only `train` is augmented."""
 
     train: Callable[[], Feed]
     validation: Callable[[], Feed]

@@ -38,7 +38,10 @@ def open_datasets(
     *,
     has_classes: bool,
 ) -> Feeds:
-    """With `has_classes`, targets are labels: they stratify the splits and give the classes."""
+    """Open the Datasets of dataset.factory.
+
+    With `has_classes`, targets are labels: they stratify the splits and give the classes.
+    """
     spec = assignment.dataset
     assert spec.factory
     factory = factories.find(_FIELD, spec.factory)
@@ -156,7 +159,7 @@ def _random_split_error(split: str, *, is_drawn: bool) -> MisconfiguredError:
 
 
 def _audit_key(spec: Dataset, members: dict[str, list[int]]) -> str:
-    """The data can be edited until a trial has succeeded."""
+    """Return the audit's key, which depends on the data as that can still be edited."""
     return f"audit/{digest_of(spec.to_bytes() + repr(members).encode())[-16:]}.json"
 
 
@@ -209,7 +212,7 @@ def _names(dataset: Any) -> list[str] | None:
 
 
 def _shared_classes(splits: dict[str, Any]) -> list[str] | None:
-    """Two ImageFolders number their classes alike only if they have the same ones."""
+    """Return the classes, after checking that all splits number them alike."""
     classes = _names(splits["train"])
     if classes is None and (targets := _targets(splits["train"])) is not None:
         classes = [str(label) for label in range(int(targets.max()) + 1)]

@@ -32,7 +32,7 @@ def open_images(
     on_progress: Callable[[], None],
     normalization: tuple[Sequence[float], Sequence[float]] | None = None,
 ) -> Feeds:
-    """`normalization` is a mean and a spread for each colour, in place of the data's own."""
+    """Open the prepared images. `normalization` replaces their own mean and deviation."""
     data = open_data(assignment, store, on_progress)
     if normalization:
         is_grey = data.preprocessing.channels == 1
@@ -53,7 +53,7 @@ def open_images(
 
 
 class ImageFeed(Feed):
-    """Keeps the split on the GPU or in memory if it is small enough, and else streams it."""
+    """Images that stay on the GPU or in memory if they fit, and are otherwise streamed."""
 
     def __init__(
         self,
@@ -90,7 +90,7 @@ class ImageFeed(Feed):
         return plain
 
     def regularized(self, wanted: Regularizers, classes: int) -> "ImageFeed":
-        """With label smoothing or mixup, its targets are the probabilities of the classes."""
+        """Return a regularised copy. Label smoothing and mixup make its targets probabilities."""
         feed, fixed = copy.copy(self), self._augmentation
         side = min(self._form.height, self._form.width)
         feed._regularizers, feed._classes = wanted, classes
@@ -121,7 +121,7 @@ class ImageFeed(Feed):
         return (images.index_select(0, upload(chunk, images.device)) for chunk in chunks)
 
     def _levels(self, stored: Tensor) -> Tensor:
-        """From 0 to 255. Images of 16 bits keep their detail as fractions."""
+        """Return pixels from 0 to 255. Images of 16 bits keep their detail as fractions."""
         if self._form.bits == 8:
             return stored
         return stored.int().bitwise_and_(0xFFFF) * (255 / self._form.white)
@@ -164,5 +164,5 @@ def _loaded(split: Split, home: torch.device) -> Tensor:
 
 
 def _tensor(images: Images) -> Tensor:
-    """torch has few operations on uint16, so those bits travel as int16."""
+    """Wrap images as a tensor, with uint16 viewed as int16, for which torch has operations."""
     return torch.from_numpy(images.view("int16") if images.itemsize == 2 else images)

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 class Job(NamedTuple):
     run: Callable[[Snapshots, torch.device | None], None]
-    """Does the work, and writes the result last. Given no device, it chooses its own."""
+    """Runs the job and writes its result. Given no device, it chooses one."""
     uses_every_gpu: bool = False
 
 
 def job_for(workspace: Workspace) -> Job:
-    """Imports only that job, as the preparation does without torch."""
+    """Return the assignment's job. Only that one is imported, as preparation needs no torch."""
     match assignment := workspace.assignment:
         case Prepare():
             from boss_trainer.jobs import prepare
@@ -44,11 +44,11 @@ def job_for(workspace: Workspace) -> Job:
             return Job(lambda _, device: export.run(assignment, workspace, device))
         case _:
             raise MisconfiguredError(
-                f"The built-in trainer cannot carry out an assignment of the kind "
+                f"The built-in trainer cannot run an assignment of the kind "
                 f"{type(assignment).__name__}. Check the study's image and command."
             )
 
 
 def run_attempt(workspace: Workspace, snapshots: Snapshots, device: torch.device) -> None:
-    """Carries out the assignment in this process."""
+    """Run the assignment in this process."""
     job_for(workspace).run(snapshots, device)

@@ -18,6 +18,8 @@ from boss_trial.workspace import Workspace
 
 
 class Components:
+    """The feeds, the task and the networks that training and export share."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -39,7 +41,7 @@ class Components:
         self.task = self.definition.task(assignment, classes, device)
 
     def student(self) -> tuple[nn.Module, list[str]]:
-        """The network to train, and the tensors that its parent had no match for."""
+        """Return the network to train, and the names of the tensors that its parent lacked."""
         assignment = self._assignment
         model = self._network(None)
         unmatched = []
@@ -56,6 +58,7 @@ class Components:
         return self._to_device(model), unmatched
 
     def trained(self, checkpoint: Checkpoint, stored: bytes) -> nn.Module:
+        """Return a network in eval mode with a checkpoint's weights."""
         model = self._network(checkpoint)
         if unmatched := weights.load_what_fits(model, weights.from_bytes(stored)):
             raise MisconfiguredError(
@@ -76,7 +79,7 @@ class Components:
 
     @torch.no_grad()
     def predict(self, model: nn.Module, feed: Feed) -> Iterator[Batch]:
-        """The outputs and the targets of each batch."""
+        """Yield the outputs and the targets of each batch."""
 
         def network(inputs: Any) -> Any:
             self._on_progress()
@@ -91,7 +94,7 @@ class Components:
         return *sides, channels
 
     def _adapted_to_data(self, model: nn.Module, stored: weights.Weights) -> weights.Weights:
-        """The earlier study may have had another image size, and other classes."""
+        """Adapt an earlier study's weights to this study's image size and classes."""
         stored = libraries.adapted(model, self._assignment.model, self._shape, stored)
         theirs, ours = self._workspace.earlier_study().classes, self.feeds.classes
         return heads.for_classes(model, stored, theirs, ours) if theirs and ours else stored

@@ -1,4 +1,4 @@
-"""Carries out an assignment to export: scores the winner on the test split, and describes it."""
+"""The export job: scores the winner on the test split, and writes it with its model card."""
 
 import math
 from typing import Any
@@ -74,7 +74,7 @@ def _export(
 def _test_score(
     components: Components, network: torch.nn.Module, test: Feed | None
 ) -> tuple[float | None, str]:
-    """The score and a note. The winner is exported even if the test split gives no score."""
+    """Return the test score, or None and the reason. The winner is exported either way."""
     try:
         score = components.score(network, test) if test else None
     except UnscorableError as error:
@@ -88,7 +88,7 @@ def _test_score(
 def _report_files(
     components: Components, network: torch.nn.Module, heartbeat: Heartbeat
 ) -> dict[str, bytes]:
-    def beating(inputs: Any) -> Any:
+    def with_heartbeat(inputs: Any) -> Any:
         heartbeat.beat()  # or a pass over a large split would count as a stall
         return network(inputs)
 
@@ -100,21 +100,24 @@ def _report_files(
 def _baseline_warnings(
     assignment: Export, components: Components, test: Feed | None, test_score: float | None
 ) -> list[StudyWarning]:
-    """Judges by the test split if it can, as the best of many trials has had luck on the other."""
+    """Warn if the winner does not beat a constant output.
+
+    The test split decides if there is one, as the best of many trials was lucky on the other.
+    """
     split, score, feed = "test", test_score, test
     if score is None or feed is None:
         split = assignment.dataset.select_on.lower()
         score, feed = assignment.winner.score, components.feeds.validation()
     metric, definition = assignment.metric, components.definition
-    if (guessed := definition.baseline_score(metric.name, feed)) is None:
+    if (baseline := definition.baseline_score(metric.name, feed)) is None:
         return []
-    luck = definition.score_error(metric.name, score, feed) or 0
-    if metric.merit(score) - metric.merit(guessed) > luck:
+    error = definition.score_error(metric.name, score, feed) or 0
+    if metric.merit(score) - metric.merit(baseline) > error:
         return []
     finding = (
         f"The winner is no better than guessing: its {metric.name} on the {len(feed):,} items of "
         f"the {split} split is {format_score(score)}, and one fixed answer for all of them gives "
-        f"{format_score(guessed)}."
+        f"{format_score(baseline)}."
     )
     advice = "Check that the labels belong to their inputs, or train for longer."
     return [warning_of("NoBetterThanGuessing", finding, advice, len(feed))]

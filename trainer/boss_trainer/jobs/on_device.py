@@ -1,4 +1,4 @@
-"""What training and exporting share: the device, the heartbeat, and the result at the end."""
+"""What training and export share: the device, the heartbeat and writing the result."""
 
 import logging
 import os
@@ -41,7 +41,7 @@ def run_on_device(
     device: torch.device | None,
     work: Callable[[Heartbeat, torch.device, Ranks], JobOutput | None],
 ) -> None:
-    """Does the work and writes its result. Only the leading rank's work returns a product."""
+    """Run `work` and write its result. Only the leader's `work` returns an output."""
     device = device or devices.choose_device()
     ranks = Ranks.join(device)
     torch.backends.cudnn.benchmark = True
@@ -56,15 +56,15 @@ def run_on_device(
     heartbeat = Heartbeat(workspace.write_progress if ranks.is_leader else lambda _: None)
     workspace.begin(device_name)
     try:
-        with heartbeat, tf32.disabled(), ThreadPoolExecutor(1) as beside:
+        with heartbeat, tf32.disabled(), ThreadPoolExecutor(1) as background:
             data_check = (
-                beside.submit(changes, assignment, workspace.store) if ranks.is_leader else None
+                background.submit(changes, assignment, workspace.store)
+                if ranks.is_leader
+                else None
             )
-            product = work(heartbeat, device, ranks)
-        if data_check and product:
-            workspace.finish(
-                outcome="Succeeded", data_changed=data_check.result(), **vars(product)
-            )
+            output = work(heartbeat, device, ranks)
+        if data_check and output:
+            workspace.finish(outcome="Succeeded", data_changed=data_check.result(), **vars(output))
     except DivergedError as error:
         if ranks.is_leader:
             workspace.write_progress(heartbeat.progress)  # a budget pays only for these epochs

@@ -1,4 +1,4 @@
-"""Carries out an assignment to check and decode the data, and to fetch pretrained weights."""
+"""The preparation job: checks and decodes the data, and fetches pretrained weights."""
 
 from boss_core.contract import DATA_FILE
 from boss_core.contract.earlier_study import SplitSettings

@@ -1,4 +1,4 @@
-"""Carries out an assignment to train."""
+"""The training job, which runs one trial."""
 
 import logging
 import math
@@ -44,6 +44,8 @@ def run(
 
 
 class Trial:
+    """One trial: resumes from a snapshot, trains and keeps the best epoch."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -88,7 +90,7 @@ class Trial:
         self._has_trained = False
 
     def run(self, snapshots: Snapshots) -> JobOutput | None:
-        """Only the leading rank has a product."""
+        """Train to the last epoch. Only the leader returns an output."""
         snapshots.write_partial_result = self._write_partial_result
         self._resume()
         self._write_partial_result()  # an attempt that is killed outright has written none
@@ -242,12 +244,12 @@ class Trial:
         return self._components.definition.score_error(metric, score, self._validation)
 
     def _unused_parameters(self) -> list[str] | None:
-        """The user's code may read one only while it trains."""
+        """Return the unread parameters, once it has trained: user code may read them late."""
         return unused_by(self._assignment, self._parameters) if self._has_trained else None
 
     @property
     def _audits_data(self) -> bool:
-        """Data that has no preparation is audited by the first trial."""
+        """Whether this is the first trial of data that had no preparation to audit it."""
         return not (self._assignment.trial or self._assignment.data)
 
     def _warnings(self) -> list[StudyWarning] | None:

@@ -18,7 +18,7 @@ from boss_trial.errors import MisconfiguredError
 
 
 class _CacheEntry(Artifact):
-    """Written after the tensors, whose name is their digest: trials may race to keep them."""
+    """Points to cached tensors. These are named by digest, so racing trials do no harm."""
 
     version: Literal[1] = 1
 
@@ -26,7 +26,7 @@ class _CacheEntry(Artifact):
 def load(
     network: nn.Module, model: Model, shape: Shape, families: Families, store: Store
 ) -> list[str]:
-    """Returns the names of the head's tensors that start fresh."""
+    """Load the pretrained weights, and return the names of the head's tensors that start fresh."""
     origin = f"model.weights: {model.weights.uri}" if model.weights else str(model.name)
     with torch.random.fork_rng(devices=[]):  # the trial that fetches draws as the others do
         stored = matching.without_wrappers(network, fetch(model, store), origin)
@@ -38,6 +38,7 @@ def load(
 
 
 def fetch(model: Model, store: Store) -> Weights:
+    """Return the pretrained weights from the store, downloading them into it the first time."""
     source = model.weights.digest if model.weights else str(model.name)
     index = f"{PRETRAINED_FOLDER}/{digest_of(source.encode())[-16:]}.json"
     with contextlib.suppress(MissingError, TooLargeError, ValidationError):

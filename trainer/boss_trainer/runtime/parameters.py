@@ -11,7 +11,7 @@ from boss_trainer.runtime import factories
 
 
 class TrackedParameters(dict[str, Any]):
-    """A dict that notes which of its values are read. To go through it reads them all."""
+    """A dict that records which of its values are read. Iterating over it reads them all."""
 
     def __init__(self, values: ParameterValues) -> None:
         super().__init__(values)

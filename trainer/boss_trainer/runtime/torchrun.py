@@ -16,9 +16,7 @@ from pathlib import Path
 from boss_core.contract import EXIT_INTERRUPTED
 
 RANKS_VARIABLE = "BOSS_RANKS"
-_MESSAGES_VARIABLE = (
-    "BOSS_RANK_NOTES"  # a folder, in which ranks leave messages for their launcher
-)
+_MESSAGES_VARIABLE = "BOSS_RANK_MESSAGES"  # a folder in which ranks write to their launcher
 _LEADER_PID_FILE = "leader"
 _FAILURE_SUFFIX = ".exit"
 _STOPPED = EXIT_INTERRUPTED, "Stopped by a signal."

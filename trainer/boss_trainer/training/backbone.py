@@ -1,4 +1,4 @@
-"""Treats a pretrained network's backbone, which is all but its head, more gently than the head."""
+"""Freezing and layer-wise learning-rate decay for a pretrained network, apart from its head."""
 
 import math
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ class Backbone:
         self._is_frozen = self._is_batch_norm_frozen = False
 
     def rate_factors(self) -> Mapping[int, float]:
-        """By the id of each weight. The layers count in the order that the network lists them."""
+        """Return each weight's learning-rate factor by its id, in the network's order of layers."""
         layers = [*dict.fromkeys(name.rpartition(".")[0] for name in self._weights)]
         depths = {layer: place * _DEPTHS // len(layers) for place, layer in enumerate(layers)}
         return {
@@ -42,7 +42,7 @@ class Backbone:
         return self._unfreeze_epochs[0] > 0
 
     def start_epoch(self, epoch: int) -> bool:
-        """Returns whether the training step differs from that of the epoch before."""
+        """Freeze or unfreeze for an epoch, and return whether the training step has changed."""
         before = self._is_frozen, self._is_batch_norm_frozen
         self._is_frozen, self._is_batch_norm_frozen = (
             epoch < end for end in self._unfreeze_epochs
@@ -52,6 +52,6 @@ class Backbone:
         return before != (self._is_frozen, self._is_batch_norm_frozen)
 
     def freeze_batch_norm(self) -> None:
-        """To be called after the network's `train`, which undoes it."""
+        """Put frozen batch norms in eval mode. Call it after `train`, which undoes it."""
         for norm in self._norms if self._is_batch_norm_frozen else []:
             norm.eval()

@@ -1,4 +1,4 @@
-"""Decides which items a rank sees in an epoch, and in which pieces."""
+"""Splits an epoch into steps, and each step into this rank's micro-batches."""
 
 import math
 from dataclasses import dataclass
@@ -26,10 +26,10 @@ Step = list[MicroBatch]
 def plan_epoch(
     feed: Feed, batch_size: int, training: Training, ranks: Ranks, most_items: int | None = None
 ) -> list[Step]:
-    """Seed all ranks alike, so that they draw one order. A too small last batch is left out."""
-    fewest = _MIN_BATCH * ranks.count
+    """Return this rank's steps, without a last batch that is too small. Seed all ranks alike."""
+    smallest = _MIN_BATCH * ranks.count
     order = feed.order(bool(training.balance_classes))[:most_items]
-    if not (batches := [batch for batch in order.split(batch_size) if len(batch) >= fewest]):
+    if not (batches := [batch for batch in order.split(batch_size) if len(batch) >= smallest]):
         raise MisconfiguredError(
             f"A batch of {min(batch_size, len(order))} is too small: each GPU needs {_MIN_BATCH} "
             "items. Use fewer GPUs, or start a study with a larger parameters.batchSize."
@@ -37,7 +37,7 @@ def plan_epoch(
 
     def step(batch: Tensor) -> Step:
         most = ranks.count * (training.micro_batch_size or len(batch))
-        rounds = min(math.ceil(len(batch) / most), len(batch) // fewest)
+        rounds = min(math.ceil(len(batch) / most), len(batch) // smallest)
         own = batch.tensor_split(rounds * ranks.count)[ranks.rank :: ranks.count]
         # The ranks' gradients are averaged, not summed.
         return [MicroBatch(indices, len(indices) * ranks.count / len(batch)) for indices in own]

@@ -27,7 +27,7 @@ class DivergedError(Exception):
 
 
 def seed_generators(*purpose: object) -> None:
-    """Python's and NumPy's too, for the user's own code."""
+    """Seed torch, and also Python and NumPy for the user's own code."""
     random.seed(" ".join(map(str, purpose)))
     np.random.seed(random.getrandbits(32))
     torch.manual_seed(random.getrandbits(63))
@@ -49,7 +49,7 @@ class Loop:
         first: int = 0,
         before_validation: Callable[[], None] = lambda: None,
     ) -> Iterator[Epoch]:
-        """At each yield, the learner holds that epoch's weights."""
+        """Train, and yield each epoch while the learner holds its weights."""
         assignment, training = self.assignment, self.assignment.training
         batch_size, peak = (
             float(assignment.parameters[name]) for name in ("batchSize", "learningRate")
@@ -71,7 +71,7 @@ class Loop:
             yield Epoch(loss=loss, score=score)
 
     def train_epoch(self, feed: Feed, steps: list[Step], rates: list[float]) -> Tensor:
-        """Returns the mean loss, still on the device."""
+        """Take the steps and return their mean loss, still on the device."""
         self.learner.train()
         if self.backbone:
             self.backbone.freeze_batch_norm()
@@ -106,7 +106,7 @@ class Loop:
         return self._eager_step
 
     def _eager_step(self, batch: RawBatch, weight: float, ends_the_step: bool) -> Tensor:
-        # Gradients go between the ranks once a step, with its last piece.
+        # Gradients go between the ranks once a step, with its last micro-batch.
         ddp = self.learner if isinstance(self.learner, DistributedDataParallel) else None
         with ddp.no_sync() if ddp and not ends_the_step else nullcontext():
             loss: Tensor = self.learner(*batch.finished()) * weight

@@ -37,7 +37,7 @@ def _decayed_rates(training: Training, peak: float, epoch: int, steps: int) -> l
 
 
 class Optimizer:
-    """Calls torch's functions, as its optimiser classes take seconds to import the compiler."""
+    """SGD, Adam or AdamW through torch's functions, as its classes take seconds to import."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Optimizer:
         fused: bool,
         rate_factors: Mapping[int, float] | None = None,
     ) -> None:
-        """`rate_factors` are by the ids of the weights."""
+        """`rate_factors` multiply the learning rate, by the id of each weight."""
         self._rate_factors = rate_factors or {}
         self._decays_vectors = not training.fine_tuning
         self._weights: list[Tensor] = [w for w in model.parameters() if w.requires_grad]
@@ -66,7 +66,7 @@ class Optimizer:
 
     @cached_property
     def _buffers(self) -> dict[str, list[Tensor]]:
-        """Not made sooner, as a lazy layer has no shape until it has run."""
+        """The optimiser's state, made on first use as a lazy layer has no shape until it runs."""
 
         def zeros() -> list[Tensor]:
             return [torch.zeros_like(weight) for weight in self._weights]
@@ -105,7 +105,7 @@ class Optimizer:
 
     @cached_property
     def _groups(self) -> dict[tuple[float, bool], list[int]]:
-        """The places of the weights, by the factor of their rate and by whether they decay."""
+        """The indices of the weights, by their learning-rate factor and by whether they decay."""
         groups = defaultdict(list)
         for place, weight in enumerate(self._weights):
             # Fine-tuning leaves biases and norms where pretraining put them, as timm does.
@@ -114,7 +114,7 @@ class Optimizer:
         return groups
 
     def _tensors_of(self, places: list[int]) -> list[list[Any]]:
-        """The weights, their gradients, and each kind of buffer."""
+        """Return the weights, their gradients, and each kind of buffer."""
         weights, *buffers = (
             [every[i] for i in places] for every in (self._weights, *self._buffers.values())
         )

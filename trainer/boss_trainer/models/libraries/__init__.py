@@ -12,7 +12,7 @@ from boss_trial.errors import MisconfiguredError
 
 
 def build(model: Model, shape: Shape, classes: int) -> nn.Module:
-    """With random weights."""
+    """Build a library's network with random weights."""
     args = model.args or {}
     if refused := model.reserved_args:  # a winner's model.json was never admitted
         raise MisconfiguredError(f"model.args: the study sets {refused[0]} itself. Leave it out.")
@@ -40,7 +40,7 @@ def download(name: str) -> Weights:
 
 
 def adapted(network: nn.Module, model: Model, shape: Shape, stored: Weights) -> Weights:
-    """The library's own way to fit weights to another image size, where they need that."""
+    """Return the weights fitted to another image size, in the library's own way."""
     if not model.library or not any(matching.mismatches(network, stored)):
         return stored
     return _library_model(str(model.name)).adapted(network, shape, model.args or {}, stored)

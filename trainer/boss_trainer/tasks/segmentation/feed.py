@@ -54,7 +54,7 @@ class _Sample(NamedTuple):
 
 
 class PatchFeed(Feed):
-    """An item is a patch at a random place. An image has as many as it takes to cover it."""
+    """Patches at random places, as many for each image as it takes to cover it."""
 
     def __init__(
         self,
@@ -94,7 +94,7 @@ class PatchFeed(Feed):
     def predictions(
         self, network: Callable[[Any], Any], batch_size: int
     ) -> Iterator[tuple[Maps, Nuclei]]:
-        """One whole image at a time."""
+        """Yield the maps and the true nuclei of one whole image at a time."""
         for image in range(len(self.split.sizes)):
             yield self.maps_of(network, image, batch_size), self.split.nuclei(image)
 

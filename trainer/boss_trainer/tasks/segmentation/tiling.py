@@ -16,7 +16,7 @@ _OVERLAP = 1 / 8  # of patches with no margin, at whose edges a network sees too
 
 
 def span(patch: Patch, start: int, length: int) -> Integers:
-    """The rows or columns of the patch whose maps begin at `start`. Edges act as mirrors."""
+    """Return the rows or columns of the patch whose maps start at `start`, mirrored at edges."""
     positions = (start - patch.margin + np.arange(patch.size)) % (2 * length)
     return np.minimum(positions, 2 * length - 1 - positions)
 
@@ -24,7 +24,7 @@ def span(patch: Patch, start: int, length: int) -> Integers:
 def maps_of(
     network: Callable[[Tensor], Maps], image: Tensor, patch: Patch, batch_size: int
 ) -> Maps:
-    """Image and maps are (C, H, W). Where patches overlap, each counts less towards its edge."""
+    """Return the maps of a (C, H, W) image. Overlapping patches fade towards their edges."""
     _, height, width = image.shape
     side = patch.map_size
     ramp = torch.arange(1.0, side + 1, device=image.device)

@@ -85,7 +85,7 @@ class MaskedSplit:
 def open_masked(
     assignment: Train | Export, store: Store, on_progress: Callable[[], None]
 ) -> Data[MaskedSplit]:
-    """The size in its preprocessing is that of a patch."""
+    """Open the prepared splits. The size in their preprocessing is that of a patch."""
     copy, side = prepared_copy(assignment, store), assignment.model.patch_in_use.size
     contents = copy.described_as(MaskedContents)
     return data_of(
