@@ -93,7 +93,7 @@ def _report_files(
         return network(inputs)
 
     return components.definition.report_files(
-        beating, components.feeds, components.scoring_batch_size
+        with_heartbeat, components.feeds, components.scoring_batch_size
     )
 
 

@@ -29,7 +29,7 @@ class Backbone:
         self._is_frozen = self._is_batch_norm_frozen = False
 
     def rate_factors(self) -> Mapping[int, float]:
-        """Return each weight's learning-rate factor by its id, in the network's order of layers."""
+        """Return each weight's learning-rate factor by its id. Layers count in listed order."""
         layers = [*dict.fromkeys(name.rpartition(".")[0] for name in self._weights)]
         depths = {layer: place * _DEPTHS // len(layers) for place, layer in enumerate(layers)}
         return {
