@@ -1,10 +1,13 @@
 """The arguments and the exit codes that commands share."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import StrEnum
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -12,12 +15,13 @@ from boss_client import terminal
 from boss_client.errors import BadInputError, BossError
 from boss_client.storage.run_folder import DEFAULT_FOLDER
 
-if TYPE_CHECKING:
-    from boss_client.backends import FoundStudy
-    from boss_client.backends.locator import Where
-
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
+
+
+class JsonFormat(StrEnum):
+    json = "json"
+
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="Manifests, in YAML or JSON.")]
 Name = Annotated[
@@ -28,65 +32,64 @@ Name = Annotated[
 ]
 
 
-def _where(*flags: str, help: str) -> Any:
-    return typer.Option(*flags, help=help, rich_help_panel="Where the study is")
+def _location_flag(name: str, kind: Any, *flags: str, help: str) -> Parameter:
+    option = typer.Option(*flags, help=help, rich_help_panel="Where the study is")
+    annotation = Annotated[kind | None, option]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-Folder = Annotated[
-    Path | None,
-    _where(
-        "--dir", help=f"The folder of a local run. `boss` looks in {DEFAULT_FOLDER} by default."
+_LOCATION_FLAGS = [
+    _location_flag(
+        "folder",
+        Path,
+        "--dir",
+        help=f"The folder of a local run. `boss` looks in {DEFAULT_FOLDER} by default.",
     ),
-]
-Namespace = Annotated[
-    str | None,
-    _where(
+    _location_flag(
+        "namespace",
+        str,
         "--namespace",
         "-n",
         help="A cluster's namespace. `kubectl boss` looks in the context's by default.",
     ),
+    _location_flag("context", str, "--context", help="The kubeconfig's context to use."),
+    _location_flag("kubeconfig", Path, "--kubeconfig", help="The kubeconfig file to use."),
+    _location_flag(
+        "uri", str, "--uri", help="The study's folder, on S3 or a path. It needs no cluster."
+    ),
 ]
-Context = Annotated[str | None, _where("--context", help="The kubeconfig's context to use.")]
-Kubeconfig = Annotated[Path | None, _where("--kubeconfig", help="The kubeconfig file to use.")]
-Uri = Annotated[
-    str | None, _where("--uri", help="The study's folder, on S3 or a path. It needs no cluster.")
-]
+
+
+def with_locator(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags that say where a study is, as its first argument, a `Locator`."""
+
+    @wraps(command)
+    def located(**arguments: Any) -> None:
+        from boss_client.backends.locator import Locator
+
+        given = {flag.name: arguments.pop(flag.name) for flag in _LOCATION_FLAGS}
+        with reporting_bad_input():
+            command(Locator(**given, cluster_by_default=is_kubectl_plugin()), **arguments)
+
+    _, *own = signature(command).parameters.values()
+    parameters = [*own, *_LOCATION_FLAGS]
+    located.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    located.__annotations__ = {each.name: each.annotation for each in parameters}
+    return located
 
 
 def is_kubectl_plugin() -> bool:
     return Path(sys.argv[0]).name == "kubectl-boss"
 
 
-def where(
-    folder: Folder, namespace: Namespace, context: Context, kubeconfig: Kubeconfig, uri: Uri
-) -> "Where":
-    from boss_client.backends.locator import Where
-
-    return Where(
-        folder=folder,
-        namespace=namespace,
-        context=context,
-        kubeconfig=kubeconfig,
-        uri=uri,
-        cluster_by_default=is_kubectl_plugin(),
-    )
-
-
 @contextmanager
 def reporting_bad_input() -> Iterator[None]:
+    """Print a `BossError`, and exit with its code."""
     try:
         yield
     except BossError as error:
-        from boss_core.redaction import redacted  # a complaint may quote the manifest
+        from boss_core.redaction import redacted  # a message may quote the manifest
 
         terminal.say(redacted(str(error)))
         code = EXIT_BAD_INPUT if isinstance(error, BadInputError) else EXIT_FAILED
         raise typer.Exit(code) from error
-
-
-@contextmanager
-def opened(name: str | None, where: "Where") -> Iterator["FoundStudy"]:
-    from boss_client.backends.locator import locate
-
-    with reporting_bad_input(), locate(name, where).open(terminal.say) as study:
-        yield study

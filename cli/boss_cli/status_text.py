@@ -1,4 +1,4 @@
-"""The words of `boss list` and `boss status`."""
+"""The text of `boss list` and `boss status`."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -7,81 +7,82 @@ from rich.filesize import decimal
 
 from boss_cli.tables import aligned, cell
 from boss_client import terminal
-from boss_client.monitor.listing import Listed, ListedRetained, Summary, summary_of
-from boss_client.monitor.progress import Standing
+from boss_client.backends.locator import ListedStudy, RetainedStudy
+from boss_client.monitor.progress import Progress
 from boss_core.api.budget import UNIT_NAMES
 from boss_core.file_names import with_examples
 from boss_core.published import expiry_of
 
 
-def list_lines(studies: Sequence[Listed]) -> Iterator[list[object]]:
+def list_lines(studies: Sequence[ListedStudy]) -> Iterator[list[object]]:
     yield ["name", "kind", "phase", "ended", "running", "best", "test", "held", "reason"]
     for study in studies:
-        summary = summary_of(study.status)
-        best, bill, planned = summary.best, summary.gpu_time, summary.planned_trials
+        status = study.status
+        best, bill, planned = status.best, status.gpu_time, status.planned_trials
         yield [
             study.name,
             study.kind,
-            summary.phase,
-            f"{summary.ended_trials}/{planned}" if planned else summary.ended_trials,
-            summary.trials.running,
+            status.phase,
+            f"{status.trials.ended}/{planned}" if planned else status.trials.ended,
+            status.trials.running,
             best and best.score,
             best and best.test_score,
             bill and timedelta(seconds=bill.held_seconds),
-            summary.verdict.reason,
+            status.reason,
         ]
 
 
-def retained_lines(studies: Sequence[ListedRetained]) -> Iterator[list[object]]:
+def retained_lines(studies: Sequence[RetainedStudy]) -> Iterator[list[object]]:
     yield ["name", "kind", "phase", "ended", "best", "files", "size", "expires"]
     for study in studies:
-        summary = summary_of(study.status)
+        status = study.status
         yield [
             study.name,
             study.kind,
-            summary.phase,
-            summary.ended_trials,
-            summary.best and summary.best.score,
+            status.phase,
+            status.trials.ended,
+            status.best and status.best.score,
             study.files,
             decimal(study.bytes),
-            expiry_of(summary.retention),
+            expiry_of(status.retention),
         ]
 
 
-def lines(name: str, standing: Standing) -> Iterator[str]:
-    summary = standing.summary
-    yield terminal.plain(f"{name}: {summary}")
-    yield from aligned([f"{label}:", fact] for label, fact in _facts(summary, standing))
-    for warning in summary.warnings:
+def lines(name: str, progress: Progress) -> Iterator[str]:
+    status = progress.status
+    yield terminal.plain(f"{name}: {status}")
+    yield from aligned([f"{label}:", fact] for label, fact in _facts(progress))
+    for warning in status.warnings or []:
         yield terminal.plain(f"Warning ({warning.reason}): {with_examples(warning)}")
-    if standing.under_way:
+    if progress.running:
         yield ""
-        yield from aligned(_trials_under_way(standing))
+        yield from aligned(_running_trials(progress))
 
 
-def _facts(summary: Summary, standing: Standing) -> Iterator[tuple[str, str]]:
-    counts = ", ".join(f"{n} {state}" for state, n in summary.trials.to_dict().items() if n)
-    planned = f", of {summary.planned_trials}" if summary.planned_trials else ""
+def _facts(progress: Progress) -> Iterator[tuple[str, str]]:
+    status = progress.status
+    counts = ", ".join(f"{n} {state}" for state, n in status.trials.to_dict().items() if n)
+    planned = f", of {status.planned_trials}" if status.planned_trials else ""
     yield "Trials", (counts or "none yet") + planned
-    if best := summary.best:
+    if best := status.best:
         test = "" if best.test_score is None else f" ({cell(best.test_score)} on test)"
         yield "Best", f"trial {best.trial}, with {cell(best.score)}{test}"
-    if budget := summary.budget:
+    if budget := status.budget:
         whole = cell(budget.spent + budget.left)
         yield "Budget", f"{cell(budget.spent)} of {whole} {UNIT_NAMES[budget.unit]} spent"
-    if summary.gpu_time:
-        label, _, times = str(summary.gpu_time).partition(": ")
+    if status.gpu_time:
+        label, _, times = str(status.gpu_time).partition(": ")
         yield label, times
-    if standing.seconds_left is not None:
-        sooner = ", unless it meets a limit sooner" * standing.may_end_sooner
-        yield "Time left", f"about {_roughly(standing.seconds_left)}{sooner}"
-    elif summary.phase in ("Pending", "Running"):
+    if progress.seconds_left is not None:
+        sooner = ", unless it meets a limit sooner" * progress.may_end_sooner
+        yield "Time left", f"about {_roughly(progress.seconds_left)}{sooner}"
+    elif status.in_progress:
         yield "Time left", "not known yet"
 
 
-def _trials_under_way(standing: Standing) -> Iterator[list[object]]:
+def _running_trials(progress: Progress) -> Iterator[list[object]]:
     yield ["trial", "state", "epoch", "score", "student", "teacher", "node"]
-    for trial in standing.under_way:
+    for trial in progress.running:
         row = trial.row
         epoch = f"{trial.epoch}/{row.epochs}" if row.epochs else trial.epoch
         teachers = "+".join(map(str, row.teachers)) or None

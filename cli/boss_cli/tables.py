@@ -20,16 +20,16 @@ def print_json(value: object) -> None:
 
 def print_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerows(map(_inert, row) for row in chain([columns], rows))
+    writer.writerows(map(_escape_formula, row) for row in chain([columns], rows))
 
 
 def print_table(lines: Iterable[Iterable[object]]) -> None:
-    """The first line has the headings."""
+    """Print a table whose first line has the headings."""
     print(*aligned(lines), sep="\n")
 
 
 def aligned(lines: Iterable[Iterable[object]]) -> list[str]:
-    """Like kubectl, it overflows a narrow terminal rather than cut a number short."""
+    """Return lines of aligned cells. Like kubectl's, they overflow rather than cut a number."""
     texts = [[*map(cell, line)] for line in lines]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
     return [
@@ -46,8 +46,8 @@ def cell(value: object) -> str:
     return "-" if value is None else terminal.one_line(str(value))
 
 
-def _inert(value: object) -> object:
-    """A spreadsheet would run a text that starts like a formula."""
+def _escape_formula(value: object) -> object:
+    """Return a cell that a spreadsheet will not run as a formula."""
     if not isinstance(value, str):
         return value
     text = terminal.plain(value)

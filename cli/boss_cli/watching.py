@@ -1,4 +1,4 @@
-"""Prints the standings of a study as they come. Each way returns the last."""
+"""Prints a study's progress as it is updated. Each function returns the last update."""
 
 import json
 import time
@@ -9,35 +9,35 @@ from rich.live import Live
 from rich.text import Text
 
 from boss_cli import status_text
-from boss_client.monitor.progress import Standing
+from boss_client.monitor.progress import Progress
 
 _LOG_SECONDS = 60
 
 
-def as_json(seen: Iterator[Standing]) -> Standing:
+def print_json(updates: Iterator[Progress]) -> Progress:
     printed = None
-    for standing in seen:
-        if (line := json.dumps(standing.to_dict())) != printed:
+    for progress in updates:
+        if (line := json.dumps(progress.to_dict())) != printed:
             print(printed := line, flush=True)
-    return standing
+    return progress
 
 
-def redrawn(name: str, seen: Iterator[Standing]) -> Standing:
+def redraw(name: str, updates: Iterator[Progress]) -> Progress:
     with Live(console=Console(), auto_refresh=False) as live:
-        for standing in seen:
-            live.update(Text("\n".join(status_text.lines(name, standing))), refresh=True)
-    return standing
+        for progress in updates:
+            live.update(Text("\n".join(status_text.lines(name, progress))), refresh=True)
+    return progress
 
 
-def one_after_another(name: str, seen: Iterator[Standing]) -> Standing:
-    """A log gets the status when a trial begins or ends, and otherwise once a minute."""
+def print_changes(name: str, updates: Iterator[Progress]) -> Progress:
+    """Print the status when a trial starts or ends, and otherwise once a minute."""
     printed, due = None, 0.0
-    for standing in seen:
-        summary = standing.summary
-        news = summary.phase, summary.verdict.reason, summary.trials
-        if news != printed or time.monotonic() > due:
+    for progress in updates:
+        status = progress.status
+        state = status.phase, status.reason, status.trials
+        if state != printed or time.monotonic() > due:
             if printed:
                 print()
-            print(*status_text.lines(name, standing), sep="\n", flush=True)
-            printed, due = news, time.monotonic() + _LOG_SECONDS
-    return standing
+            print(*status_text.lines(name, progress), sep="\n", flush=True)
+            printed, due = state, time.monotonic() + _LOG_SECONDS
+    return progress

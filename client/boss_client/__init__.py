@@ -8,8 +8,7 @@ from boss_client.errors import BossError
 __all__ = ["BossError", "Study", "find", "run", "submit"]
 
 if TYPE_CHECKING:
-    from boss_client.api import find, run, submit
-    from boss_client.study import Study
+    from boss_client.api import Study, find, run, submit
 else:
     # The specs take half a second to import, which `boss --help` should not wait for.
     def __getattr__(name):

@@ -1,3 +1,5 @@
+"""The errors that a user can fix. The command prints them, with no traceback."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,16 +17,31 @@ class ServerError(BadInputError):
     """The API server or MLflow has refused, or has not been reached."""
 
 
+class DeletedError(BadInputError):
+    """The study's resource has been deleted since it was found."""
+
+
+class InTheWayError(BadInputError):
+    """A pull would replace a file of the user's."""
+
+    def __init__(self, file: Path | str) -> None:
+        super().__init__(
+            f"{file} is in the way, and is not known to be from a study. "
+            "Choose another --out, or give --force to delete it."
+        )
+
+
 class PullError(BossError):
     """The study has no result to give, or a damaged one."""
 
 
 class NoResultError(PullError):
-    """It has none yet, or keeps none."""
+    """The study has no result yet, or keeps none."""
 
 
 @contextmanager
 def writing(out: Path) -> Iterator[None]:
+    """Raise a failure to write `out` as a `BadInputError`."""
     try:
         yield
     except OSError as error:

@@ -15,6 +15,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, TypeAdapter
 
 from boss_core.documents import Document
+from boss_core.redaction import Secrets
 
 Json = dict[str, Any]
 Step = Callable[[Json], None]
@@ -72,3 +73,12 @@ def _estimate_held_seconds(trial: Json) -> None:
         if "seconds" in attempt:
             gpus = attempt.get("gpus", 1) * attempt.get("share", 1)
             attempt.setdefault("heldSeconds", round(attempt["seconds"] * gpus, 3))
+
+
+@_upgrades("TrialTable")
+def _redact_the_messages(table: Json) -> None:
+    """The first operators published trials' messages with fewer secrets hidden."""
+    secrets = Secrets()
+    for row in table["trials"]:
+        if row.get("message"):
+            row["message"] = secrets.redact(row["message"])

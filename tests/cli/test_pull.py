@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from boss_client.backends import FoundStudy
 from boss_client.errors import PullError
 from boss_client.pull import pull_result
+from boss_client.storage.published import OpenStudy
 from boss_core.documents import digest_of
 from boss_core.store import FolderStore
 from tests.cli.studies import add_card, export_of, files_in, run_study, status_after_run
@@ -121,7 +121,7 @@ def test_an_unfinished_study_says_so(boss, studies, name, message):
 def pull_as_in_a_cluster(status, out, kind="BossStudy"):
     """Returns what the command would say."""
     resource, said = {"kind": kind, "spec": {}, "status": status}, []
-    study = FoundStudy("study", FolderStore(Path(status["uri"])), resource)
+    study = OpenStudy("study", FolderStore(Path(status["uri"])), resource)
     pull_result(study, out, force=False, notify=said.append)
     return said
 
@@ -185,7 +185,7 @@ def test_without_a_card_the_result_gives_the_digest_and_without_either_it_is_sai
         ("--uri gs://bucket/study --out out", "s3://BUCKET/KEY or a path"),
         ("--uri boss-runs --out out", "has neither study.json nor model.safetensors"),
         ("study --out boss-runs/ledger.db/out", "Could not write"),
-        ("plain --out out", "is damaged, or is for a newer boss"),
+        ("plain --out out", "damaged, or from a newer version"),
     ],
 )
 def test_bad_input_is_named(boss, studies, words, message):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from boss_client.backends import FoundStudy
 from boss_client.errors import PullError
 from boss_client.pull import pull_result
+from boss_client.storage.published import OpenStudy
 from boss_core.contract import MAX_LOG_BYTES
 from boss_core.store import FolderStore
 from tests.builders import manifest
@@ -75,7 +75,7 @@ def test_a_folder_is_exported_under_its_name_and_pulled_without_losing_other_fil
     assert Path("copy/model/size").read_text() == "2\n"
     assert boss("pull", "--uri", status["export"]["uri"], "--out", "winner").exit_code == 0
     resource = {"kind": "BossStudy", "status": status}
-    in_cluster = FoundStudy("study", FolderStore(Path(status["uri"])), resource)
+    in_cluster = OpenStudy("study", FolderStore(Path(status["uri"])), resource)
     pull_result(in_cluster, Path("checked"), force=False, notify=pytest.fail)
     assert Path("checked/model/size").read_text() == "2\n"
     card = Path(status["export"]["uri"]).parents[1] / "winner.json"
@@ -139,7 +139,7 @@ def test_only_the_end_of_a_long_output_is_kept(boss):
     boss("run", study("echo accuracy=0.9; seq 2000000; echo accuracy=0.5"))
     logs = boss("logs", "study", "--trial", 0).stdout
     assert (len(logs), rows(boss)[0]["score"]) == (MAX_LOG_BYTES, 0.9)
-    assert "has begun 1 trials" in boss("logs", "study", "--trial", 1).stderr
+    assert "has started 1 trials" in boss("logs", "study", "--trial", 1).stderr
 
 
 def test_logs_follows_a_running_trial_to_its_end(boss):

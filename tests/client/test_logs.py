@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from boss_client.backends import FoundStudy
 from boss_client.monitor import logs
-from boss_client.storage.run_lock import Presence
+from boss_client.storage.published import OpenStudy
+from boss_client.storage.run_lock import RunLock
 from boss_core.store import FolderStore
 from tests.cli.studies import run_study
 
@@ -19,6 +19,6 @@ def test_following_prints_each_line_once_though_the_log_loses_its_beginning(tmp_
         store.write("trial-0/1-abc/trainer.log", next(versions))
 
     monkeypatch.setattr(logs.time, "sleep", grow)
-    output = logs.output_of(FoundStudy("study", store), 0, follow=True, notify=pytest.fail)
-    with closing(Presence(folder)):
+    output = logs.read_logs(OpenStudy("study", store), 0, follow=True, notify=pytest.fail)
+    with closing(RunLock(folder)):
         assert b"".join(next(output) for _ in range(4)) == whole

@@ -10,7 +10,7 @@ import pytest
 
 import boss_client
 from boss_client import mirror
-from boss_client.backends.locator import Where, locate
+from boss_client.backends.locator import Locator
 from boss_core.store import open_store
 from tests.builders import manifest
 from tests.cli.studies import run_study
@@ -131,7 +131,7 @@ def test_a_run_that_another_mirror_has_just_created_is_kept_once(server, monkeyp
     create_run, due = type(server).create_run, {name}
 
     def run_a_mirror():
-        return mirror.mirror(locate("study", Where()), follow=False, notify=print)
+        return mirror.mirror(Locator().find("study"), follow=False, notify=print)
 
     def after_another_mirror(client, experiment, *, run_name, tags):
         start = None

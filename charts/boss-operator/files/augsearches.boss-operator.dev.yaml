@@ -1234,21 +1234,20 @@ spec:
                       maxLength: 2048
                       type: string
                     lastTransitionTime:
-                      description: When `status` last changed.
                       format: date-time
                       type: string
+                      description: When `status` last changed.
                   required:
                   - type
                   - status
                   - reason
                   - message
-                  - lastTransitionTime
                   type: object
                 maxItems: 8
                 type: array
               observedGeneration:
-                description: The generation of the spec that this status describes.
                 type: integer
+                description: The generation of the spec that this status describes.
               trials:
                 properties:
                   succeeded:
@@ -1277,15 +1276,15 @@ spec:
                 type: object
                 description: Trials by state.
               selectedOn:
-                description: The split that scores trials. If Test, testScore is no independent estimate.
                 enum:
                 - Validation
                 - Test
                 type: string
+                description: The split that scores trials. If Test, testScore is no independent estimate.
               uri:
-                description: The study's folder in the store.
                 maxLength: 4096
                 type: string
+                description: The study's folder in the store.
               gpuTime:
                 properties:
                   heldSeconds:
@@ -1317,11 +1316,11 @@ spec:
                 items:
                   properties:
                     reason:
-                      description: What is amiss, in one word.
+                      description: What is wrong, in one word.
                       maxLength: 128
                       type: string
                     message:
-                      description: What is amiss, and what to do about it.
+                      description: What is wrong, and what to do about it.
                       maxLength: 2048
                       type: string
                     count:
@@ -1353,37 +1352,37 @@ spec:
                 type: integer
               best:
                 properties:
-                  run:
-                    description: The run, numbered from 0.
-                    type: integer
                   trial:
                     description: The trial that first tried the policy.
                     type: integer
                   score:
                     description: That trial's score. As the best of many, it flatters the policy.
                     type: number
+                  run:
+                    description: The run, numbered from 0.
+                    type: integer
                   confirmedScore:
                     type: number
                     description: The policy's mean score on fresh seeds, once confirmation has ended.
                 required: &id001
-                - run
                 - trial
                 - score
+                - run
                 type: object
                 description: The entry of `runs` with the best score.
               runs:
                 description: The choice of each run so far.
                 items:
                   properties:
-                    run:
-                      description: The run, numbered from 0.
-                      type: integer
                     trial:
                       description: The trial that first tried the policy.
                       type: integer
                     score:
                       description: That trial's score. As the best of many, it flatters the policy.
                       type: number
+                    run:
+                      description: The run, numbered from 0.
+                      type: integer
                     confirmedScore:
                       type: number
                       description: The policy's mean score on fresh seeds, once confirmation has ended.
@@ -1516,10 +1515,7 @@ spec:
             - phase
             - stage
             - conditions
-            - observedGeneration
             - trials
-            - selectedOn
-            - uri
             - plannedTrials
             - runs
             type: object

@@ -1651,21 +1651,20 @@ spec:
                       maxLength: 2048
                       type: string
                     lastTransitionTime:
-                      description: When `status` last changed.
                       format: date-time
                       type: string
+                      description: When `status` last changed.
                   required:
                   - type
                   - status
                   - reason
                   - message
-                  - lastTransitionTime
                   type: object
                 maxItems: 8
                 type: array
               observedGeneration:
-                description: The generation of the spec that this status describes.
                 type: integer
+                description: The generation of the spec that this status describes.
               trials:
                 properties:
                   succeeded:
@@ -1694,15 +1693,15 @@ spec:
                 type: object
                 description: Trials by state.
               selectedOn:
-                description: The split that scores trials. If Test, testScore is no independent estimate.
                 enum:
                 - Validation
                 - Test
                 type: string
+                description: The split that scores trials. If Test, testScore is no independent estimate.
               uri:
-                description: The study's folder in the store.
                 maxLength: 4096
                 type: string
+                description: The study's folder in the store.
               gpuTime:
                 properties:
                   heldSeconds:
@@ -1734,11 +1733,11 @@ spec:
                 items:
                   properties:
                     reason:
-                      description: What is amiss, in one word.
+                      description: What is wrong, in one word.
                       maxLength: 128
                       type: string
                     message:
-                      description: What is amiss, and what to do about it.
+                      description: What is wrong, and what to do about it.
                       maxLength: 2048
                       type: string
                     count:
@@ -1880,10 +1879,7 @@ spec:
             - phase
             - stage
             - conditions
-            - observedGeneration
             - trials
-            - selectedOn
-            - uri
             - pool
             type: object
             description: How the search is going.

@@ -1,19 +1,14 @@
 """boss run and boss validate."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from boss_cli.arguments import EXIT_BAD_INPUT, EXIT_FAILED, Files, reporting_bad_input
+from boss_cli.arguments import EXIT_BAD_INPUT, EXIT_FAILED, Files, JsonFormat, reporting_bad_input
 from boss_client import terminal
 from boss_client.storage.run_folder import DEFAULT_FOLDER
-
-
-class RunFormat(StrEnum):
-    json = "json"
 
 
 def run(
@@ -22,7 +17,7 @@ def run(
         Path, typer.Option("--dir", help="Where to keep the ledger and the checkpoints.")
     ] = DEFAULT_FOLDER,
     output: Annotated[
-        RunFormat | None,
+        JsonFormat | None,
         typer.Option("--output", "-o", help="Print each study with its status, one to a line."),
     ] = None,
     allow_changes: Annotated[
@@ -52,7 +47,7 @@ def run(
         if study.has_lost_its_export:
             code = max(code, EXIT_FAILED)
         if study.status.phase != "Succeeded":
-            bad_input = study.status.condition("Finished").reason in reasons.BAD_INPUT
+            bad_input = study.status.reason in reasons.BAD_INPUT
             bad_input &= not study.awaits_search  # then the search's own code says why
             code = max(code, EXIT_BAD_INPUT if bad_input else EXIT_FAILED)
     raise typer.Exit(code)

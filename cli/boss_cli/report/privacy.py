@@ -15,28 +15,29 @@ def without_its_secrets(study: Study) -> Study:
     overview = secrets.redact_document(study.overview)
     overview = overview.replace(spec=without_secrets(overview.spec))
     spec = type(study.spec).model_validate(overview.spec)
-    return replace(
-        study, overview=overview, spec=spec, trials=secrets.redact_document([*study.trials])
+    status, trials = (
+        secrets.redact_document(study.status),
+        secrets.redact_document([*study.trials]),
     )
+    return replace(study, overview=overview, spec=spec, status=status, trials=trials)
 
 
 def without_its_file_names(study: Study) -> Study:
-    overview, export, ending = study.overview, study.overview.export, study.overview.ending
-    problem = overview.problem and without_file_names(overview.problem)
-    if problem and _is_about_the_data(study):
-        problem = _SEE_THE_STATUS
-    overview = overview.replace(
-        problem=problem,
-        ending=ending and ending.replace(message=without_file_names(ending.message)),
-        data_changed=overview.data_changed and counts_of_changes(overview.data_changed),
-        warnings=[*map(without_examples, overview.warnings or [])],
-        export=export and export.replace(note=export.note and without_file_names(export.note)),
+    status, export = study.status, study.overview.export
+    is_private = status.phase in ("Blocked", "Failed") and _is_about_the_data(study)
+    message = _SEE_THE_STATUS if is_private else without_file_names(status.message)
+    status = status.transition(status.phase, status.reason, message).replace(
+        data_changed=status.data_changed and counts_of_changes(status.data_changed),
+        warnings=[*map(without_examples, status.warnings or [])],
+    )
+    overview = study.overview.replace(
+        export=export and export.replace(note=export.note and without_file_names(export.note))
     )
     trials = [
         row.replace(message=without_file_names(row.message)) if row.message else row
         for row in study.trials
     ]
-    return replace(study, overview=overview, trials=trials)
+    return replace(study, overview=overview, status=status, trials=trials)
 
 
 def _is_about_the_data(study: Study) -> bool:

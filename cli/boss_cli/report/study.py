@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from boss_client.storage.run_lock import Stop
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
+from boss_core.api.status import Status
 from boss_core.published import Overview
 
 _UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
-_PLANNED_ENDINGS = ("Exported", "Searched", "PolicyFound")
+_PLANNED_ENDINGS = ("Succeeded", "Exported", "Searched", "PolicyFound")
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,7 @@ class Study:
     overview: Overview
     spec: StudySpec
     trials: Sequence[TrialRow]
-    stop: Stop | None
-    """If it is unfinished, and its `boss run` is gone."""
+    status: Status
     shows_images: bool = False
     """Whether the page may hold the user's images and the names of their files."""
 
@@ -85,7 +84,7 @@ class Study:
 
     @cached_property
     def cost(self) -> Cost:
-        gpus, bill = self.overview.gpus, self.overview.gpu_time
+        gpus, bill = self.overview.gpus, self.status.gpu_time
         seconds = Cost(gpus, "seconds").of(self.trials) or (bill.held_seconds if bill else 0)
         fitting = (unit for unit, length in _UNITS.items() if seconds >= length)
         return Cost(gpus, next(fitting, "hours"))
@@ -114,22 +113,19 @@ class Study:
 
     @property
     def under_way(self) -> bool:
-        return self.overview.phase in ("Pending", "Running") and not self.stop
+        return self.status.in_progress
 
     @property
     def finished(self) -> bool:
-        return self.overview.phase == "Succeeded"
+        return self.status.phase == "Succeeded"
 
     @property
     def failed(self) -> bool:
-        return self.overview.phase == "Failed"
+        return self.status.phase == "Failed"
 
     @property
     def ended_early(self) -> bool:
-        """An earlier release published no reason, so there only the count of trials tells."""
-        if ending := self.overview.ending:
-            return self.finished and ending.reason not in _PLANNED_ENDINGS
-        return self.finished and len(self.trials) < (self.spec.sampled_trials or 0)
+        return self.finished and self.status.reason not in _PLANNED_ENDINGS
 
     @property
     def score_name(self) -> str:

@@ -1,27 +1,54 @@
-"""Finds studies: in a run folder, in a cluster or at a URI."""
+"""Finds and lists studies: in a run folder, in a cluster or at a URI."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import Any
 
-from boss_client.backends import InCluster, InStore, Place, Retained, explaining_store_errors
-from boss_client.cluster import Cluster, reach
+from boss_client.backends import (
+    Backend,
+    ResourceBackend,
+    RetainedBackend,
+    StoreBackend,
+    open_cluster_store,
+)
+from boss_client.cluster import Cluster, connect
 from boss_client.errors import BadInputError
+from boss_client.storage.published import explaining_store_errors, read_overview, resource_status
 from boss_client.storage.run_folder import DEFAULT_FOLDER, NAMESPACE, study_key
+from boss_client.terminal import Notify
 from boss_core.api.kind import Kind
-from boss_core.api.recipe.policy import POLICY_KEY
+from boss_core.api.policy import POLICY_KEY
 from boss_core.api.resources import GROUP, KINDS, resource_of
-from boss_core.contract import CHECKPOINT_FOLDER, WEIGHTS_FILE
-from boss_core.published import TRIAL_TABLE_KEY
-from boss_core.store import FolderStore, open_store
+from boss_core.api.status import Status
+from boss_core.contract import WEIGHTS_FILE
+from boss_core.published import EXPORTED_CHECKPOINT, OVERVIEW_KEY, TRIAL_TABLE_KEY
+from boss_core.store import FolderStore, Store, open_store
 
-RETAINED = "retained"
-EXPORTED_CHECKPOINT = re.compile(rf"(.*/export/\d+-[0-9a-f]+)/({CHECKPOINT_FOLDER}/[^/]+)")
+_RETAINED = "retained"
+_READERS = 8  # the store may lie behind a slow port-forward
+
+
+@dataclass(frozen=True)
+class ListedStudy:
+    name: str
+    kind: str
+    status: Status
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"status": self.status.to_dict()}
+
+
+@dataclass(frozen=True)
+class RetainedStudy(ListedStudy):
+    files: int
+    bytes: int
 
 
 @dataclass(frozen=True, kw_only=True)
-class Where:
-    """What the user gave."""
+class Locator:
+    """Where the user has asked to look for studies."""
 
     folder: Path | None = None
     namespace: str | None = None
@@ -30,7 +57,51 @@ class Where:
     uri: str | None = None
     cluster_by_default: bool = False
 
-    def cluster(self) -> Cluster | None:
+    def find(self, reference: str | None) -> Backend:
+        """Find the study of a `reference`: NAME, KIND/NAME or, in a cluster, retained/ID."""
+        cluster = self._cluster()
+        if self.uri:
+            return _at_uri(reference, self.uri)
+        if not reference:
+            raise BadInputError("Give the NAME of a study, or --uri.")
+        if cluster and (retained := re.fullmatch(rf"{_RETAINED}/(\w[\w.-]*)", reference)):
+            return RetainedBackend(retained[1], cluster)
+        if cluster:
+            return _in_cluster(reference, cluster)
+        return _in_folder(reference, self.folder or DEFAULT_FOLDER)
+
+    def studies(self) -> list[ListedStudy]:
+        """List the studies of every kind, by name."""
+        if cluster := self._cluster():
+            listed = (
+                ListedStudy(resource["metadata"]["name"], kind.name, resource_status(resource))
+                for kind in KINDS.values()
+                for resource in cluster.get_all(resource_of(kind))
+            )
+            return sorted(listed, key=lambda study: study.name)
+        if self.uri:
+            with _at_uri(None, self.uri).open(print) as study:
+                status, overview = study.status(), read_overview(study.store)
+            return [ListedStudy(study.name, overview.kind if overview else "", status)]
+        folder = self.folder or DEFAULT_FOLDER
+        if self.folder and not folder.is_dir():
+            raise BadInputError(f"{folder} is not a folder.")
+        return [
+            ListedStudy(name, kind.name, _status(FolderStore(folder / study_key(kind, name))))
+            for kind, name in _studies_in(folder)
+        ]
+
+    def retained_studies(self, notify: Notify) -> list[RetainedStudy]:
+        """List the studies in a namespace's folder of the store that have no resource."""
+        if not (cluster := self._cluster()):
+            raise BadInputError("Only a cluster has retained studies. Give -n NAMESPACE.")
+        in_use = {study.status.uri for study in self.studies()}
+        with open_cluster_store(cluster, notify) as folder, ThreadPoolExecutor(_READERS) as pool:
+            names = [name for name in folder.folders() if folder.uri_of(name) not in in_use]
+            found = pool.map(lambda name: _retained(name, folder.within(name)), names)
+            return [study for study in found if study]
+
+    def _cluster(self) -> Cluster | None:
         is_named = any((self.namespace, self.context, self.kubeconfig))
         if sum(map(bool, (self.folder, is_named, self.uri))) > 1:
             raise BadInputError(
@@ -38,37 +109,11 @@ class Where:
                 "(--namespace, --context, --kubeconfig)."
             )
         if is_named or (self.cluster_by_default and not (self.folder or self.uri)):
-            return reach(self.namespace, self.context, self.kubeconfig)
+            return connect(self.namespace, self.context, self.kubeconfig)
         return None
 
 
-def locate(reference: str | None, where: Where) -> Place:
-    """Find the study of a `reference`: NAME, KIND/NAME or, in a cluster, retained/ID."""
-    cluster = where.cluster()
-    if where.uri:
-        return _at_uri(reference, where.uri)
-    if not reference:
-        raise BadInputError("Give the NAME of a study, or --uri.")
-    if cluster and (retained := re.fullmatch(rf"{RETAINED}/(\w[\w.-]*)", reference)):
-        return Retained(retained[1], cluster)
-    if cluster:
-        return _in_cluster(reference, cluster)
-    return _in_folder(reference, where.folder or DEFAULT_FOLDER)
-
-
-def studies_in(folder: Path) -> list[tuple[Kind, str]]:
-    """The kind and the name of each, in the order of their names."""
-    ids = sorted(path.parent.name for path in folder.glob(f"{NAMESPACE}/*/{TRIAL_TABLE_KEY}"))
-    named = ((study_id.partition("_")[0], study_id) for study_id in ids)
-    return [
-        (kind, name)
-        for name, study_id in named
-        for kind in KINDS.values()
-        if kind.folder_of(name) == study_id
-    ]
-
-
-def _at_uri(reference: str | None, uri: str) -> InStore:
+def _at_uri(reference: str | None, uri: str) -> StoreBackend:
     if "://" in uri and not uri.startswith("s3://"):
         raise BadInputError("--uri must be s3://BUCKET/KEY or a path.")
     if PurePosixPath(uri).name in (WEIGHTS_FILE, POLICY_KEY):  # as a status names them
@@ -77,22 +122,22 @@ def _at_uri(reference: str | None, uri: str) -> InStore:
         uri = export[1]
     with explaining_store_errors():
         store = open_store(uri)
-    _, name = _parsed(reference or PurePosixPath(store.uri).name)
-    return InStore(name, store)
+    _, name = _parse(reference or PurePosixPath(store.uri).name)
+    return StoreBackend(name, store)
 
 
-def _in_folder(reference: str, folder: Path) -> InStore:
-    kinds, name = _parsed(reference)
-    known = studies_in(folder)
+def _in_folder(reference: str, folder: Path) -> StoreBackend:
+    kinds, name = _parse(reference)
+    known = _studies_in(folder)
     if not (found := [kind for kind in kinds if (kind, name) in known]):
         names = ", ".join(dict.fromkeys(other for _, other in known))
         others = f"It has {names}." if known else "For a cluster, give -n NAMESPACE."
         raise BadInputError(f"{folder} has no study named {reference}. {others}")
-    return InStore(name, FolderStore(folder / study_key(_only(found, name), name)))
+    return StoreBackend(name, FolderStore(folder / study_key(_only(found, name), name)))
 
 
-def _in_cluster(reference: str, cluster: Cluster) -> InCluster:
-    kinds, name = _parsed(reference)
+def _in_cluster(reference: str, cluster: Cluster) -> ResourceBackend:
+    kinds, name = _parse(reference)
     found = {kind: study for kind in kinds if (study := cluster.get(resource_of(kind), name))}
     if not found:
         place = (
@@ -100,10 +145,11 @@ def _in_cluster(reference: str, cluster: Cluster) -> InCluster:
         )
         raise BadInputError(f"{place} has no study named {reference}.")
     kind = _only(list(found), name)
-    return InCluster(name, kind, cluster.within(found[kind]["metadata"]["namespace"]))
+    return ResourceBackend(name, kind, cluster.within(found[kind]["metadata"]["namespace"]))
 
 
-def _parsed(reference: str) -> tuple[list[Kind], str]:
+def _parse(reference: str) -> tuple[list[Kind], str]:
+    """Return the kinds that a reference may mean, and its name."""
     word, _, name = reference.rpartition("/")
     word = word.lower().removesuffix(f".{GROUP}")  # as `kubectl get -o name` prints it
     kinds = [kind for kind in KINDS.values() if word in ("", kind.name.lower(), kind.plural)]
@@ -115,3 +161,30 @@ def _only(kinds: list[Kind], name: str) -> Kind:
         choices = " or ".join(f"{kind.name.lower()}/{name}" for kind in kinds)
         raise BadInputError(f"Both kinds have that name. Ask for {choices}.")
     return kinds[0]
+
+
+def _studies_in(folder: Path) -> list[tuple[Kind, str]]:
+    """Return the kind and the name of each study in a run folder."""
+    ids = sorted(path.parent.name for path in folder.glob(f"{NAMESPACE}/*/{TRIAL_TABLE_KEY}"))
+    return [(kind, each.partition("_")[0]) for each in ids if (kind := _kind_of(each))]
+
+
+def _kind_of(study_id: str) -> Kind | None:
+    name = study_id.partition("_")[0]
+    return next((kind for kind in KINDS.values() if kind.folder_of(name) == study_id), None)
+
+
+def _retained(study_id: str, store: Store) -> RetainedStudy | None:
+    if not store.has(OVERVIEW_KEY):  # a team may keep other things in its folder
+        return None
+    name, kind = f"{_RETAINED}/{study_id}", _kind_of(study_id)
+    sizes = [file.size for file in store.entries().values()]
+    return RetainedStudy(name, kind.name if kind else "", _status(store), len(sizes), sum(sizes))
+
+
+def _status(store: Store) -> Status:
+    """Return a study's status or else Unreadable, so that a damaged study hides no other."""
+    try:
+        return StoreBackend("", store).status()
+    except BadInputError as error:
+        return Status.of("Unreadable", "Unreadable", str(error))

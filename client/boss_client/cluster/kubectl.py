@@ -16,16 +16,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from boss_client.cluster.base import FIELD_MANAGER
 from boss_client.errors import BadInputError, ServerError
 
-FIELD_MANAGER = "boss-client"
 _FORWARDING = re.compile(r"Forwarding from (?P<address>127\.0\.0\.1:\d+) ")
 _POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
 class Kubectl:
-    """What is left out comes from the kubeconfig."""
+    """A `Cluster` that runs kubectl. What is left out comes from the kubeconfig."""
 
     namespace: str | None = None
     context: str | None = None
@@ -34,30 +34,28 @@ class Kubectl:
     def within(self, namespace: str) -> Self:
         return replace(self, namespace=namespace)
 
-    def with_its_namespace(self) -> Self:
-        """Return it with the namespace spelt out, even if that is the context's."""
+    def resolved(self) -> Self:
         if self.namespace:
             return self
-        [current] = self._ask("read the context", "config", "view", "--minify")["contexts"]
+        [current] = self._run("read the context", "config", "view", "--minify")["contexts"]
         return self.within(current["context"].get("namespace", "default"))
 
     def get(self, resource: str, name: str) -> dict[str, Any] | None:
         reference = f"{resource}/{name}"
-        return self._ask(f"get {reference}", "get", reference, "--ignore-not-found") or None
+        return self._run(f"get {reference}", "get", reference, "--ignore-not-found") or None
 
     def get_all(self, resource: str) -> list[dict[str, Any]]:
-        return list(self._ask(f"list {resource}", "get", resource)["items"])
+        return list(self._run(f"list {resource}", "get", resource)["items"])
 
     def apply(self, resource: str, manifest: dict[str, Any]) -> dict[str, Any]:
         flags = "--server-side", "--force-conflicts", f"--field-manager={FIELD_MANAGER}"
         with tempfile.NamedTemporaryFile("w", suffix=".json") as file:  # stdin is for a login
             print(json.dumps(manifest), file=file, flush=True)
             purpose = f"apply {resource}/{manifest['metadata']['name']}"
-            return self._ask(purpose, "apply", *flags, f"--filename={file.name}")
+            return self._run(purpose, "apply", *flags, f"--filename={file.name}")
 
     @contextmanager
-    def forwarding(self, pod: str, port: int) -> Iterator[str]:
-        """Yields the HOST:PORT on this machine that leads to the pod's port."""
+    def endpoint(self, pod: str, port: int, service: str) -> Iterator[str]:
         command = self._command("port-forward", f"pod/{pod}", f":{port}", "--address=127.0.0.1")
         # Not a pipe: it prints a line for each connection, and would stall once that is full.
         with (
@@ -69,11 +67,11 @@ class Kubectl:
                     if process.poll() is not None:
                         raise ServerError(f"Could not forward a port to pod/{pod}.")
                     time.sleep(_POLL_SECONDS)
-                yield ready["address"]
+                yield f"http://{ready['address']}"
             finally:
                 process.terminate()
 
-    def _ask(self, purpose: str, *words: str) -> dict[str, Any]:
+    def _run(self, purpose: str, *words: str) -> dict[str, Any]:
         # In a notebook or a pipeline, a refusal is of most use in the exception.
         stderr = None if sys.stderr.isatty() else subprocess.PIPE
         command = self._command(*words, "--output=json")

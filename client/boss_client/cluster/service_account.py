@@ -5,13 +5,14 @@ Kubernetes' own client would make the light install a third larger, for three ki
 
 import json
 import os
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
-from boss_client.cluster.kubectl import FIELD_MANAGER
+from boss_client.cluster.base import FIELD_MANAGER
 from boss_client.errors import ServerError
 from boss_core.api.resources import VERSION
 
@@ -22,6 +23,8 @@ _TIMEOUT_SECONDS = 30
 
 @dataclass(frozen=True)
 class ServiceAccount:
+    """A `Cluster` that calls the API server with the pod's token."""
+
     namespace: str
 
     @staticmethod
@@ -35,6 +38,9 @@ class ServiceAccount:
     def within(self, namespace: str) -> Self:
         return replace(self, namespace=namespace)
 
+    def resolved(self) -> Self:
+        return self
+
     def get(self, resource: str, name: str) -> dict[str, Any] | None:
         return self._request("GET", self._path(resource, name), may_be_missing=True) or None
 
@@ -45,6 +51,9 @@ class ServiceAccount:
         path = self._path(resource, manifest["metadata"]["name"])
         query = f"fieldManager={FIELD_MANAGER}&force=true&fieldValidation=Strict"
         return self._request("PATCH", f"{path}?{query}", json.dumps(manifest))
+
+    def endpoint(self, pod: str, port: int, service: str) -> AbstractContextManager[str]:
+        return nullcontext(service)
 
     def _path(self, resource: str, *name: str) -> str:
         plural, _, group = resource.partition(".")

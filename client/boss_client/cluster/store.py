@@ -2,24 +2,26 @@
 
 import base64
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import boto3
 import botocore.session
 from botocore import UNSIGNED
 from botocore.config import Config
+from pydantic import ValidationError
 
-from boss_client.cluster import Cluster
+from boss_client.cluster.base import Cluster
 from boss_client.cluster.kubectl import Kubectl
 from boss_client.errors import BadInputError, ServerError
-from boss_core.documents import Document
+from boss_client.terminal import Notify
+from boss_core.documents import Document, problems
 from boss_core.store.s3 import S3Store
 
 _CONFIG_MAP = "boss-operator-store"
 _PUBLIC_NAMESPACE = "kube-public"  # has the ConfigMap of a release that watches all namespaces
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
-_IMPATIENT = Config(
+_SHORT_TIMEOUTS = Config(
     connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 3}
 )
 _DIRECT = Config(proxies={}, use_dualstack_endpoint=False, use_fips_endpoint=False)
@@ -31,31 +33,29 @@ _NO_USER_SETTINGS = {
 }
 
 
-class _Described(Document, title="ConfigMap"):
+class _StoreConfig(Document):
     uri: str
     region: str
 
 
-class _External(_Described):
+class _External(_StoreConfig):
     endpoint: str
 
 
-class _Bundled(_Described):
+class _Bundled(_StoreConfig):
     secret: str
-    """In the study's namespace."""
+    """The Secret with its keys, in the study's namespace."""
     namespace: str
     pod: str
     port: int
-    service: str | None = None
-    """Its URL for pods. Earlier releases do not give it."""
+    service: str
+    """Its URL for pods."""
 
 
 @contextmanager
-def open_cluster_store(
-    uri: str | None, cluster: Cluster, notify: Callable[[str], None]
-) -> Iterator[S3Store]:
+def connect(cluster: Cluster, notify: Notify, uri: str | None) -> Iterator[S3Store]:
     """Open the folder of a study of the cluster's namespace or, with no `uri`, the namespace's."""
-    store = _described_store(cluster)
+    store = _store_config(cluster)
     uri = uri or f"{store.uri.rstrip('/')}/{cluster.namespace}"
     if not uri.startswith(f"{store.uri.rstrip('/')}/"):
         raise BadInputError(f"The study is in {uri}, but the cluster's store is {store.uri}.")
@@ -64,8 +64,9 @@ def open_cluster_store(
         return
     try:
         session = _trials_session(store.secret, cluster)
-        with _endpoint_of(store, cluster) as endpoint:
-            config = _IMPATIENT.merge(_DIRECT)
+        servers = cluster.within(store.namespace)
+        with servers.endpoint(store.pod, store.port, store.service) as endpoint:
+            config = _SHORT_TIMEOUTS.merge(_DIRECT)
             yield S3Store(
                 uri, session.client("s3", store.region, endpoint_url=endpoint, config=config)
             )
@@ -76,18 +77,7 @@ def open_cluster_store(
         raise BadInputError(f"{error}\nThe bundled store takes {needs}.") from error
 
 
-@contextmanager
-def _endpoint_of(store: _Bundled, cluster: Cluster) -> Iterator[str]:
-    if isinstance(cluster, Kubectl):
-        with cluster.within(store.namespace).forwarding(store.pod, store.port) as address:
-            yield f"http://{address}"
-    elif store.service:
-        yield store.service
-    else:
-        raise BadInputError("To reach the store from a pod, upgrade the release or add kubectl.")
-
-
-def _described_store(cluster: Cluster) -> _External | _Bundled:
+def _store_config(cluster: Cluster) -> _External | _Bundled:
     found = cluster.get("configmaps", _CONFIG_MAP)
     with suppress(ServerError):  # only a release that writes it there lets users look
         found = found or cluster.within(_PUBLIC_NAMESPACE).get("configmaps", _CONFIG_MAP)
@@ -98,19 +88,25 @@ def _described_store(cluster: Cluster) -> _External | _Bundled:
             "store is. Upgrade the release that watches it, or give --uri."
         )
     data = found.get("data", {})
-    return (_Bundled if "pod" in data else _External).model_validate(data)
+    try:
+        return (_Bundled if "pod" in data else _External).model_validate(data)
+    except ValidationError as error:
+        raise BadInputError(
+            f"configmap/{_CONFIG_MAP} is not as this version of boss expects "
+            f"({problems(error)[0]}). Upgrade the release that watches {cluster.namespace}."
+        ) from error
 
 
-def _with_users_keys(uri: str, store: _External, notify: Callable[[str], None]) -> S3Store:
+def _with_users_keys(uri: str, store: _External, notify: Notify) -> S3Store:
     session, endpoint = boto3.Session(region_name=store.region or None), None
     if store.endpoint and not _names_an_endpoint(session):
         endpoint = store.endpoint
         notify(f"Reading from the cluster's store, {endpoint}, with your AWS credentials.")
-    return S3Store(uri, session.client("s3", endpoint_url=endpoint, config=_IMPATIENT))
+    return S3Store(uri, session.client("s3", endpoint_url=endpoint, config=_SHORT_TIMEOUTS))
 
 
 def _names_an_endpoint(session: boto3.Session) -> bool:
-    """AWS settings can name an endpoint in four places, and only a client reads them all."""
+    """Whether the user's AWS settings name an endpoint. Only a client reads all four places."""
     configs = (
         Config(signature_version=UNSIGNED, ignore_configured_endpoint_urls=ignore)  # type: ignore[call-arg]
         for ignore in (False, True)

@@ -82,7 +82,7 @@ class Display:
 
 def _opening(study: LocalStudy, status: Status, ended: int) -> Iterator[str]:
     spec = study.manifest.resource.spec
-    if budget := status.spending:
+    if budget := status.budget:
         earlier = f", after {ended} trials" if ended else ""
         yield f"a budget of {budget.whole}{earlier}, in {status.uri}"
     else:
@@ -111,7 +111,7 @@ def _trial_line(study: LocalStudy, row: TrialRow) -> str:
         if row.state != "Succeeded":
             ending += f", and was then {row.state}. {row.message}"
     epochs = f", {row.epochs} epoch{'s' * (row.epochs != 1)}"
-    length = epochs if study.status and study.status.spending else ""
+    length = epochs if study.status and study.status.budget else ""
     return f"trial {row.trial} ({study.method.origin(row)}{length}) {ending}"
 
 
@@ -138,10 +138,10 @@ def _bars(study: LocalStudy, status: Status) -> Table:
     spec, counts = study.manifest.resource.spec, status.trials
     ended = counts.succeeded + counts.pruned + counts.failed
     waiting = status.condition("Finished").reason in reasons.WAITING
-    best = "" if status.best_score is None else f"best {format_score(status.best_score)}"
+    best = f"best {format_score(status.best.score)}" if status.best else ""
     bar = ProgressBar(spec.planned_trials, ended, width=_BAR_WIDTH)
     label = f"{ended}/{spec.planned_trials} trials"
-    if budget := status.spending:
+    if budget := status.budget:
         bar = ProgressBar(budget.spent + budget.left, budget.spent, width=_BAR_WIDTH)
         label = str(budget)
     grid.add_row(

@@ -13,7 +13,7 @@ from boss_client.local.fingerprints import Fingerprint, Stamp, Stamps, fingerpri
 from boss_client.local.references import CODE_SUFFIXES, referenced_by
 from boss_client.manifests import Manifest
 from boss_client.storage.report_stamp import is_report
-from boss_client.storage.run_lock import PRESENCE_KEY
+from boss_client.storage.run_lock import LOCK_KEY
 from boss_core.documents import digest_of_file
 from boss_core.store import FolderStore, MissingError, StoreError
 from boss_trial.export_copy import exported_by
@@ -115,7 +115,7 @@ class Inputs:
         }
         self._written = {(name, file) for name, file in record["written"]}
         self.is_recorded = True
-        if record["isRunning"] and (alive := self._store.entry(PRESENCE_KEY)):
+        if record["isRunning"] and (alive := self._store.entry(LOCK_KEY)):
             # The run was killed before it could note what its last trials wrote.
             until = int(alive.revision) / 1e9 + 1
             for change in filter(self._can_be_written, self.changes()):

@@ -19,9 +19,9 @@ from boss_client.local import machine, moves
 from boss_client.local.exporting import refuse_a_taken_export_uri
 from boss_client.local.guard import InputGuard
 from boss_client.manifests import Manifest, located
+from boss_client.storage.published import StatusFile
 from boss_client.storage.run_folder import study_key
-from boss_client.storage.run_lock import Presence
-from boss_client.storage.status import StatusFile
+from boss_client.storage.run_lock import RunLock
 from boss_core.api import reasons
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchStatus
 from boss_core.api.bossstudy import BOSS_STUDY
@@ -113,7 +113,7 @@ class LocalStudy:
         if not is_awaited:
             self.guard.refuse_to_resume()
         refuse_a_taken_export_uri(spec, store, self.reconciler.ledger.export, moved)
-        self.presence = Presence(folder / key)
+        self.lock = RunLock(folder / key)
         self._status_file = StatusFile(store)
 
     @property
@@ -130,7 +130,7 @@ class LocalStudy:
         return self.search is not None and self.reconciler.ledger.spec is None
 
     def step(self) -> None:
-        self.presence.renew()
+        self.lock.renew()
         attempts = self.runner.observe()
         news = attempts, self.search and self.search.status, self.earlier and self.earlier.over
         quiet = news == self._last_news and not self._woken.is_set()
@@ -191,7 +191,7 @@ def run_studies(
                     is_awaited=key_of(manifest) in awaited,
                 )
             )
-            stack.callback(studies[-1].presence.close)
+            stack.callback(studies[-1].lock.close)
             stack.callback(studies[-1].guard.close)
         by_key = {key_of(study.manifest): study for study in studies}
         for study in studies:

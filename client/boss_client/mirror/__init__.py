@@ -4,9 +4,10 @@ import os
 import time
 
 from boss_client import installation
-from boss_client.backends import Notify, Place
+from boss_client.backends import Backend
 from boss_client.errors import BadInputError
 from boss_client.monitor import polling
+from boss_client.terminal import Notify
 from boss_core.redaction import MLFLOW_VARIABLE
 
 _PAUSE_SECONDS = 5
@@ -19,8 +20,8 @@ _UNLESS_SET = {
 }
 
 
-def mirror(place: Place, *, follow: bool, notify: Notify) -> str:
-    """Returns the id of the study's run."""
+def mirror(backend: Backend, *, follow: bool, notify: Notify) -> str:
+    """Mirror a study once or, with `follow`, until it ends. Return the id of its run."""
     if not os.getenv(MLFLOW_VARIABLE):
         raise BadInputError(f"Set {MLFLOW_VARIABLE} to the address of your tracking server.")
     installation.require_extra("mlflow", "boss mlflow")
@@ -28,10 +29,10 @@ def mirror(place: Place, *, follow: bool, notify: Notify) -> str:
         os.environ.setdefault(name, value)
     from boss_client.mirror.study import Mirror
 
-    for mirrored in polling.looks_at(place, Mirror(notify).update, notify):
-        summary = mirrored.summary
-        if not follow or summary.finished or summary.is_stuck(place):
+    for mirrored in polling.poll(backend, Mirror(notify).update, notify):
+        status = mirrored.status
+        if not follow or status.finished or backend.needs_user(status):
             break
         time.sleep(_PAUSE_SECONDS)
-    notify(f"{place.name} is mirrored, with {mirrored.trials} trials. It is {summary.phase}.")
+    notify(f"{backend.name} is mirrored, with {mirrored.trials} trials. It is {status.phase}.")
     return mirrored.run_id

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 from mlflow import MlflowClient
 from mlflow.entities import Run
 
-from boss_client.backends import Notify
 from boss_client.errors import BadInputError
+from boss_client.terminal import Notify
 from boss_core.redaction import redacted
 
 _THROUGH_THE_SERVER = ("mlflow-artifacts", "http", "https")

@@ -14,8 +14,8 @@ from boss_client import terminal
 
 _FORBIDDEN_IN_A_KEY = re.compile(r"[^\w\-. /]|(?<!\w)[./]|/(?!\w)", re.ASCII)
 _TIMESTAMP = attrgetter("timestamp")
-_LONGEST_KEY = 200
-_LONGEST_VALUE = 5000
+_MAX_KEY = 200
+_MAX_VALUE = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +29,8 @@ class Contents:
     seconds: float | None = None
 
 
-def bring_up_to_date(client: MlflowClient, run: Run, contents: Contents) -> None:
-    """The status goes last, so a run that has its final status is whole."""
+def update_run(client: MlflowClient, run: Run, contents: Contents) -> None:
+    """Write what the run lacks. Its status goes last, so a run that has ended is complete."""
     run_id, data, now = run.info.run_id, run.data, round(time.time() * 1000)
     parameters = [
         Param(key, value)
@@ -65,7 +65,7 @@ def bring_up_to_date(client: MlflowClient, run: Run, contents: Contents) -> None
 
 
 def runs_with(client: MlflowClient, experiment: str, tag: str, value: str) -> Sequence[Run]:
-    """Oldest first. `value` goes into a query, so it must not be a user's text."""
+    """Return the runs with a tag, oldest first. `value` is not escaped: give no user's text."""
     runs: list[Run] = []
     token = None
     while True:
@@ -78,8 +78,8 @@ def runs_with(client: MlflowClient, experiment: str, tag: str, value: str) -> Se
 
 
 def key_for(name: str) -> str:
-    """MLflow takes only keys that are tidy paths. The digest keeps changed names apart."""
-    key = _FORBIDDEN_IN_A_KEY.sub("_", name)[:_LONGEST_KEY]
+    """Return a key that MLflow accepts. A name that had to change ends with its digest."""
+    key = _FORBIDDEN_IN_A_KEY.sub("_", name)[:_MAX_KEY]
     if key and key == name:
         return key
     return f"{key}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
@@ -87,7 +87,7 @@ def key_for(name: str) -> str:
 
 def _as_text(values: Mapping[str, object]) -> dict[str, str]:
     return {
-        key_for(name): terminal.plain(str(value))[:_LONGEST_VALUE]
+        key_for(name): terminal.plain(str(value))[:_MAX_VALUE]
         for name, value in values.items()
         if value is not None
     }

@@ -14,24 +14,30 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from mlflow.utils.mlflow_tags import MLFLOW_PARENT_RUN_ID
 
-from boss_client.backends import FoundStudy, Notify
 from boss_client.errors import BadInputError, NoResultError, ServerError
 from boss_client.mirror import artifacts
-from boss_client.mirror.runs import Contents, bring_up_to_date, runs_with
-from boss_client.monitor.listing import Summary, summary_of
+from boss_client.mirror.runs import Contents, runs_with, update_run
 from boss_client.pull import pull_result
-from boss_client.pull.source import source_of
-from boss_client.storage.published import read_overview, read_progress, read_result, read_trials
-from boss_client.storage.status import identity_of
+from boss_client.pull.source import find_source
+from boss_client.storage.published import (
+    OpenStudy,
+    identity_of,
+    read_if_valid,
+    read_overview,
+    read_trials,
+)
+from boss_client.terminal import Notify
 from boss_core.api.kind import TrialRow
+from boss_core.api.status import Status
+from boss_core.contract import PROGRESS_FILE, RESULT_FILE, Progress, Result
 from boss_core.file_names import without_file_names
 from boss_core.redaction import redacted
 from boss_core.store import Store
 
 _STUDY_TAG, _TRIAL_TAG, _RESULT_TAG = "boss.id", "boss.trial", "boss.resultDigest"
 _RESULT_FOLDER = "winner"
-_CLASHES = {"BAD_REQUEST", "INVALID_PARAMETER_VALUE", "INVALID_STATE", "RESOURCE_ALREADY_EXISTS"}
-_MOST_CLASHES, _LONGEST_PAUSE_SECONDS = 8, 0.5
+_CONFLICTS = {"BAD_REQUEST", "INVALID_PARAMETER_VALUE", "INVALID_STATE", "RESOURCE_ALREADY_EXISTS"}
+_MAX_RETRIES, _MAX_PAUSE_SECONDS = 8, 0.5
 _STATUS_OF_TRIAL = {
     "Succeeded": "FINISHED",
     "Failed": "FAILED",
@@ -45,42 +51,42 @@ _STATUS_OF_STUDY = {"Succeeded": "FINISHED", "Failed": "FAILED", "Running": "RUN
 @dataclass(frozen=True)
 class Mirrored:
     run_id: str
-    summary: Summary
+    status: Status
     trials: int
 
 
 class Mirror:
-    """It keeps no records of its own, so it can be stopped at any point, or run from elsewhere."""
+    """Updates MLflow from a study. It keeps no state, so it can stop or move at any point."""
 
     def __init__(self, notify: Notify) -> None:
         self._notify = notify
 
-    def update(self, study: FoundStudy) -> Mirrored:
-        summary = summary_of(study.status())  # first, so that no trial is older than it
-        rows = read_trials(study.store) if summary.has_begun else []
+    def update(self, study: OpenStudy) -> Mirrored:
+        status = study.status()  # first, so that no trial is older than it
+        rows = read_trials(study.store) if status.trials.ended or status.trials.active else []
         try:
-            run = _despite_other_mirrors(lambda: self._update(study, summary, rows))
+            run = _retry_on_conflict(lambda: self._update(study, status, rows))
         except (MlflowException, OSError) as error:  # those of `requests` are OSErrors
             raise ServerError(f"Could not write to MLflow: {redacted(str(error))}") from error
-        return Mirrored(run.info.run_id, summary, len(rows))
+        return Mirrored(run.info.run_id, status, len(rows))
 
-    def _update(self, study: FoundStudy, summary: Summary, rows: Sequence[TrialRow]) -> Run:
+    def _update(self, study: OpenStudy, status: Status, rows: Sequence[TrialRow]) -> Run:
         client = MlflowClient()
         run = _run_of(client, study)
         try:
             _update_trials(client, run, study.store, rows)
-            bring_up_to_date(client, run, _study_contents(study.store, summary))
-            if summary.finished:
+            update_run(client, run, _study_contents(study.store, status))
+            if status.finished:
                 self._update_result(client, run, study)
         except MlflowException as error:
-            if _is_a_clash(error) and not _is_active(client.get_run(run.info.run_id)):
+            if _is_conflict(error) and not _is_active(client.get_run(run.info.run_id)):
                 _delete_children(client, run)  # those that we made after another mirror deleted it
             raise
         return run
 
-    def _update_result(self, client: MlflowClient, run: Run, study: FoundStudy) -> None:
+    def _update_result(self, client: MlflowClient, run: Run, study: OpenStudy) -> None:
         try:
-            digest = source_of(study).digest
+            digest = find_source(study.name, study.store, study.resource).digest
         except NoResultError:
             return
         if digest and run.data.tags.get(_RESULT_TAG) != digest:
@@ -90,27 +96,27 @@ class Mirror:
             client.set_tag(run.info.run_id, _RESULT_TAG, digest, synchronous=True)
 
 
-def _despite_other_mirrors(update: Callable[[], Run]) -> Run:
-    """MLflow has no locks, so two mirrors may write one row, or to a duplicate that has gone."""
-    for _ in range(_MOST_CLASHES):
+def _retry_on_conflict(update: Callable[[], Run]) -> Run:
+    """Retry an update. MLflow has no locks, so another mirror may have written the same row."""
+    for _ in range(_MAX_RETRIES):
         try:
             return update()
         except MlflowException as error:
-            if not _is_a_clash(error):
+            if not _is_conflict(error):
                 raise
-        time.sleep(random.uniform(0, _LONGEST_PAUSE_SECONDS))
+        time.sleep(random.uniform(0, _MAX_PAUSE_SECONDS))
     return update()
 
 
-def _is_a_clash(error: MlflowException) -> bool:
-    return error.error_code in _CLASHES
+def _is_conflict(error: MlflowException) -> bool:
+    return error.error_code in _CONFLICTS
 
 
 def _is_active(run: Run) -> bool:
     return bool(run.info.lifecycle_stage == "active")
 
 
-def _run_of(client: MlflowClient, study: FoundStudy) -> Run:
+def _run_of(client: MlflowClient, study: OpenStudy) -> Run:
     """Find or create the study's run. Of duplicates, every mirror keeps the same one."""
     name = os.getenv("MLFLOW_EXPERIMENT_NAME") or study.name
     found = client.get_experiment_by_name(name)
@@ -146,9 +152,8 @@ def _update_trials(
         run, *duplicates = children[str(row.trial)]
         for duplicate in duplicates:
             client.delete_run(duplicate.info.run_id)
-        has_ended = row.state not in ("Running", "Queued")
-        if not (has_ended and run.info.status == _STATUS_OF_TRIAL[row.state]):
-            bring_up_to_date(client, run, _trial_contents(store, row))
+        if not (row.ended and run.info.status == _STATUS_OF_TRIAL[row.state]):
+            update_run(client, run, _trial_contents(store, row))
 
 
 def _children(client: MlflowClient, parent: Run) -> dict[str, list[Run]]:
@@ -167,17 +172,17 @@ def _delete_children(client: MlflowClient, parent: Run) -> None:
             client.delete_run(run.info.run_id)
 
 
-def _study_contents(store: Store, summary: Summary) -> Contents:
-    best, bill, overview = summary.best, summary.gpu_time, read_overview(store)
+def _study_contents(store: Store, status: Status) -> Contents:
+    best, bill, overview = status.best, status.gpu_time, read_overview(store)
     tags = {
         "kind": overview and overview.kind,
         "uri": store.uri,
-        "phase": summary.phase,
-        "reason": summary.verdict.reason,
+        "phase": status.phase,
+        "reason": status.reason,
         "bestTrial": best and best.trial,
     }
     return Contents(
-        status=_STATUS_OF_STUDY.get(summary.phase, "SCHEDULED"),
+        status=_STATUS_OF_STUDY.get(status.phase, "SCHEDULED"),
         tags={f"boss.{name}": value for name, value in tags.items()},
         numbers={
             "score": best.score if best else None,
@@ -203,12 +208,12 @@ def _trial_contents(store: Store, row: TrialRow) -> Contents:
 
 
 def _curves(store: Store, row: TrialRow) -> dict[str, dict[int, float]]:
-    """By epoch, from 1. A trial that has no result has only told its scores."""
-    if (result := read_result(store, row)) and result.epochs:
+    """Return a trial's curves by epoch, from 1. One with no result has only its scores."""
+    if (result := read_if_valid(store, f"{row.key}/{RESULT_FILE}", Result)) and result.epochs:
         epochs = dict(enumerate(result.epochs, 1))
         return {
             "epochScore": {n: epoch.score for n, epoch in epochs.items()},
             "epochLoss": {n: epoch.loss for n, epoch in epochs.items() if epoch.loss is not None},
         }
-    progress = read_progress(store, row)
+    progress = read_if_valid(store, f"{row.key}/{PROGRESS_FILE}", Progress)
     return {"epochScore": dict(enumerate(progress.scores if progress else [], 1))}

@@ -1,39 +1,38 @@
 """Reads a trial's output from the store, once or as it grows."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from boss_client.backends import FoundStudy
 from boss_client.errors import BadInputError
-from boss_client.storage.published import read_trials
-from boss_client.storage.run_lock import find_stop
+from boss_client.storage.published import OpenStudy, read_trials
+from boss_client.storage.run_lock import stop_message
+from boss_client.terminal import Notify
 from boss_core.contract import LOG_FILE
 from boss_core.redaction import Secrets
 from boss_core.store import Entry, Store
 
 _POLL_SECONDS = 1
-_MAX_BYTES = 2**30  # older releases kept a local log whole
+_MAX_BYTES = 2**30
 _OVERLAP = 2**12
 
 
-def output_of(
-    study: FoundStudy, trial: int, *, follow: bool, notify: Callable[[str], None]
-) -> Iterator[bytes]:
+def read_logs(study: OpenStudy, trial: int, *, follow: bool, notify: Notify) -> Iterator[bytes]:
+    """Yield the output of a trial's attempts and, with `follow`, more until the trial ends."""
     folder = study.store.within(f"trial-{trial}")
     shown: dict[str, tuple[Entry, bytes]] = {}
     while True:
-        is_idle = find_stop(study.store, "Running") is not None  # first, so no line is missed
+        is_stopped = stop_message(study.store)  # first, so no line is missed
         rows = read_trials(study.store)
         if not 0 <= trial < len(rows):
-            raise BadInputError(f"{study.name} has begun {len(rows)} trials, numbered from 0.")
+            raise BadInputError(f"{study.name} has started {len(rows)} trials, numbered from 0.")
         for key, entry in _logs_in(folder):
             last_entry, before = shown.get(key, (None, b""))
             if entry != last_entry:
                 if last_entry is None and rows[trial].attempts > 1:
                     notify(f"Attempt {key.partition('-')[0]}:")
                 shown[key] = entry, Secrets().redact_bytes(folder.read(key, limit=_MAX_BYTES))
-                yield _news(before, shown[key][1])
-        if not follow or is_idle or rows[trial].state not in ("Running", "Queued"):
+                yield _appended(before, shown[key][1])
+        if not follow or is_stopped or rows[trial].ended:
             break
         time.sleep(_POLL_SECONDS)
     if not shown:
@@ -41,7 +40,7 @@ def output_of(
 
 
 def _logs_in(folder: Store) -> list[tuple[str, Entry]]:
-    """In the order of the attempts, whose folders start with their numbers."""
+    """Return the logs in the order of the attempts, whose folders start with their numbers."""
     logs = (
         (key, entry)
         for key, entry in folder.entries().items()
@@ -50,9 +49,8 @@ def _logs_in(folder: Store) -> list[tuple[str, Entry]]:
     return sorted(logs, key=lambda log: (log[0].find("-"), log[0]))
 
 
-def _news(before: bytes, now: bytes) -> bytes:
-    """A long log loses its beginning, so the end of what was shown has to be looked for."""
+def _appended(before: bytes, now: bytes) -> bytes:
+    """Return what has been added to a log, which may also have lost its start."""
     if now.startswith(before):
         return now[len(before) :]
-    _, _, news = now.rpartition(before[-_OVERLAP:])
-    return news
+    return now.rpartition(before[-_OVERLAP:])[2]

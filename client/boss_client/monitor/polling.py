@@ -1,56 +1,64 @@
-"""Looks at a study again and again. Over hours, an API server or a port-forward may go away."""
+"""Polls a study. Over hours, an API server or a port-forward may go away and come back."""
 
 import math
 import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from boss_client.backends import DeletedError, FoundStudy, InCluster, Notify, Place
-from boss_client.errors import BadInputError, ServerError
+from boss_client.backends import Backend
+from boss_client.errors import BadInputError, DeletedError, ServerError
+from boss_client.storage.published import OpenStudy
+from boss_client.terminal import Notify
+from boss_core.api.status import Status
 
-_PATIENCE_SECONDS = 300
+_MAX_OUTAGE_SECONDS = 300
 _RETRY_SECONDS = 2
 
 T = TypeVar("T")
 
 
-def pause_for(place: Place) -> float:
-    return 0.5 if place.is_local else 2
+def interval(backend: Backend) -> float:
+    """Return the seconds between two polls."""
+    return 0.5 if backend.is_local else 2
 
 
-def looks_at(place: Place, look: Callable[[FoundStudy], T], notify: Notify) -> Iterator[T]:
-    """Endless. The store stays open from one look to the next."""
+def poll_status(backend: Backend, notify: Notify, *, until: float = math.inf) -> Iterator[Status]:
+    """Yield the status for ever. Raise `TimeoutError` if an outage lasts `until` that time."""
+    return _retrying(backend, lambda: iter(backend.status, None), notify, until)
+
+
+def poll(backend: Backend, read: Callable[[OpenStudy], T], notify: Notify) -> Iterator[T]:
+    """Yield what `read` returns for ever, with the store open in between."""
 
     def while_open() -> Iterator[T]:
-        with place.open(notify) as study:
+        with backend.open(notify) as study:
             while True:
-                yield look(study)
-                if isinstance(place, InCluster):
-                    study = FoundStudy(study.name, study.store, place.resource())
+                yield read(study)
+                study = backend.refresh(study)
 
-    return through_outages(place, while_open, notify)
+    return _retrying(backend, while_open, notify, math.inf)
 
 
-def through_outages(
-    place: Place, begin: Callable[[], Iterator[T]], notify: Notify, *, until: float = math.inf
+def _retrying(
+    backend: Backend, start: Callable[[], Iterator[T]], notify: Notify, until: float
 ) -> Iterator[T]:
-    """Begins anew after an error, unless nothing has worked yet: then it is likely the user's."""
+    """Start again after an error, unless nothing has worked yet: then it is likely the user's."""
     failing_since, has_worked = None, False
     while True:
         try:
-            for seen in begin():
+            for value in start():
                 failing_since, has_worked = None, True
-                yield seen
+                yield value
             return
         except BadInputError as error:
-            may_pass = isinstance(error, ServerError) or not place.is_local
-            if isinstance(error, DeletedError) or not (has_worked and may_pass):
+            is_transient = isinstance(error, ServerError) or not backend.is_local
+            if isinstance(error, DeletedError) or not (has_worked and is_transient):
                 raise
             if failing_since is None:
                 failing_since = time.monotonic()
-                notify(f"{error}\nTrying again for up to {_PATIENCE_SECONDS // 60} minutes.")
+                notify(f"{error}\nTrying again for up to {_MAX_OUTAGE_SECONDS // 60} minutes.")
             if time.monotonic() > until:
-                raise TimeoutError(f"{place.name} cannot be reached. {error}") from error
-            if time.monotonic() > failing_since + _PATIENCE_SECONDS:
+                raise TimeoutError(f"{backend.name} cannot be reached. {error}") from error
+            if time.monotonic() > failing_since + _MAX_OUTAGE_SECONDS:
                 raise
             time.sleep(_RETRY_SECONDS)

@@ -1,4 +1,4 @@
-"""How far a study has come: its trials under way, and the time that is left."""
+"""A study's progress: its status, its running trials and the time that is left."""
 
 import math
 import time
@@ -9,30 +9,40 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from boss_client.backends import DeletedError, FoundStudy, InCluster, Notify, Place
-from boss_client.errors import BadInputError
+from boss_client.backends import Backend, ResourceBackend
+from boss_client.errors import BadInputError, DeletedError
 from boss_client.monitor import polling
-from boss_client.monitor.listing import Summary, summary_of
-from boss_client.storage.published import read_overview, read_progress, read_trials, spec_of
+from boss_client.storage.published import (
+    OpenStudy,
+    read_if_valid,
+    read_overview,
+    read_trials,
+    spec_of,
+)
+from boss_client.terminal import Notify
+from boss_core import contract
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
+from boss_core.api.status import Status
 from boss_core.store import Store
 
-_READERS = 8
-_UNDER_WAY = ("Running", "Queued")
+_READERS = 8  # the store may lie behind a slow port-forward
 
 
 @dataclass(frozen=True)
-class UnderWay:
+class RunningTrial:
+    """A trial that is running, or queued for another attempt."""
+
     row: TrialRow
     epoch: int
-    """How many it has finished."""
+    """The number of epochs that it has finished."""
     score: float | None
-    """After the last of them."""
+    """The score of the latest finished epoch."""
 
     @property
     def done(self) -> float:
+        """The fraction of its epochs that it has finished."""
         return min(1, self.epoch / self.row.epochs) if self.row.epochs else 0
 
     def to_dict(self) -> dict[str, Any]:
@@ -41,89 +51,89 @@ class UnderWay:
 
 
 @dataclass(frozen=True)
-class Standing:
-    status: dict[str, Any]
-    under_way: Sequence[UnderWay] = ()
+class Progress:
+    """A status, with what the client works out beside it."""
+
+    status: Status
+    running: Sequence[RunningTrial] = ()
     seconds_left: float | None = None
     may_end_sooner: bool = False
 
-    @property
-    def summary(self) -> Summary:
-        return summary_of(self.status)
-
     def to_dict(self) -> dict[str, Any]:
         left = None if self.seconds_left is None else round(self.seconds_left)
-        under_way = [trial.to_dict() for trial in self.under_way]
-        return self.status | {"underWay": under_way, "secondsLeft": left}
+        running = [trial.to_dict() for trial in self.running]
+        return self.status.to_dict() | {"underWay": running, "secondsLeft": left}
 
 
-def standings(place: Place, notify: Notify, *, watch: bool) -> Iterator[Standing]:
-    """One or, to `watch`, as many as it takes the study to end or to get stuck."""
-    for standing in _endless_standings(place, notify):
-        yield standing
-        if not watch or standing.summary.finished or standing.summary.is_stuck(place):
+def watch_progress(backend: Backend, notify: Notify, *, watch: bool) -> Iterator[Progress]:
+    """Yield the study's progress once or, with `watch`, until it ends or needs its user."""
+    for progress in _poll(backend, notify):
+        yield progress
+        if not watch or progress.status.finished or backend.needs_user(progress.status):
             return
-        time.sleep(polling.pause_for(place))
+        time.sleep(polling.interval(backend))
 
 
-def _endless_standings(place: Place, notify: Notify) -> Iterator[Standing]:
-    """The store is opened only once a trial is under way, and a viewer can do without it."""
-    statuses = polling.through_outages(place, lambda: iter(place.status, None), notify)
-    for standing in map(Standing, statuses):
-        if standing.summary.trials.running or standing.summary.trials.queued:
+def _poll(backend: Backend, notify: Notify) -> Iterator[Progress]:
+    """Yield the progress for ever. A user who may read only the resource gets only the status."""
+    statuses = polling.poll_status(backend, notify)
+    for status in statuses:
+        if status.trials.active:
             break
-        yield standing
+        yield Progress(status)
     try:
-        yield from polling.looks_at(place, _read_standing, notify)
+        yield from polling.poll(backend, _read_progress, notify)
     except BadInputError as error:
-        if isinstance(error, DeletedError) or not isinstance(place, InCluster):
+        if isinstance(error, DeletedError) or not isinstance(backend, ResourceBackend):
             raise
-        notify(f"The trials under way are not shown. {error}")
-        yield from map(Standing, statuses)
+        notify(f"The running trials are not shown. {error}")
+        yield from map(Progress, statuses)
 
 
-def _read_standing(study: FoundStudy) -> Standing:
+def _read_progress(study: OpenStudy) -> Progress:
     status = study.status()
-    summary = summary_of(status)
-    if not (summary.trials.running or summary.trials.queued):
-        return Standing(status)
-    if (overview := read_overview(study.store)) is None:
-        return Standing(status)
-    trials = read_trials(study.store)
-    rows = [row for row in trials if row.state in _UNDER_WAY]
-    with ThreadPoolExecutor(_READERS) as readers:  # the store may lie behind a slow port-forward
-        under_way = list(readers.map(partial(_under_way, study.store), rows))
-    spec = spec_of(overview)
+    if not (status.trials.active and (overview := read_overview(study.store))):
+        return Progress(status)
+    trials, spec = read_trials(study.store), spec_of(overview)
+    with ThreadPoolExecutor(_READERS) as pool:
+        rows = (row for row in trials if not row.ended)
+        running = list(pool.map(partial(_running_trial, study.store), rows))
     limits = spec.trials.target_score, spec.trials.patience, spec.active_deadline_seconds
-    return Standing(
+    return Progress(
         status,
-        under_way,
-        seconds_left(summary, trials, under_way, spec, overview.gpus),
+        running,
+        seconds_left(status, trials, running, spec, overview.gpus),
         may_end_sooner=any(limit is not None for limit in limits),
     )
 
 
+def _running_trial(store: Store, row: TrialRow) -> RunningTrial:
+    if report := read_if_valid(store, f"{row.key}/{contract.PROGRESS_FILE}", contract.Progress):
+        return RunningTrial(row, report.epoch, report.scores[-1] if report.scores else None)
+    return RunningTrial(row, 0, None)
+
+
 def seconds_left(
-    summary: Summary,
+    status: Status,
     trials: Sequence[TrialRow],
-    under_way: Sequence[UnderWay],
+    active: Sequence[RunningTrial],
     spec: StudySpec,
     gpus: int,
 ) -> float | None:
-    """If the rest goes at the pace of the work so far, on as many GPUs as it has now."""
-    running = sum(trial.row.state == "Running" for trial in under_way)
-    if not (running and summary.gpu_time and summary.gpu_time.held_seconds):
+    """Estimate the time left, at the pace of the work so far and on as many GPUs as now."""
+    running = sum(trial.row.state == "Running" for trial in active)
+    if not (running and status.gpu_time and status.gpu_time.held_seconds):
         return None
-    held, budget = summary.gpu_time.held_seconds, summary.budget
-    ended = [row for row in trials if row.state not in _UNDER_WAY]
-    ahead = sum(trial.row.cost * (1 - trial.done) for trial in under_way)
+    held, budget = status.gpu_time.held_seconds, status.budget
+    ended = [row for row in trials if row.ended]
+    ahead = sum(trial.row.cost * (1 - trial.done) for trial in active)
     if budget and budget.unit == "gpuHours":
         done, left = budget.spent, budget.left
     elif budget:
         done, left = budget.spent - ahead, budget.left + ahead
-    elif summary.planned_trials:
-        done = summary.ended_trials + sum(trial.done for trial in under_way)
-        left = summary.planned_trials - done
+    elif status.planned_trials:
+        done = status.trials.ended + sum(trial.done for trial in active)
+        left = status.planned_trials - done
     else:
         return None
     if done <= 0:
@@ -133,10 +143,10 @@ def seconds_left(
     if costs and not budget:  # the first trials paid for start-up, and had no teachers
         pace = fmean(costs[len(costs) // 2 :])
     to_hold = pace * left
-    trained = sum(row.cost for row in [*ended, *(trial.row for trial in under_way)]) - ahead
+    trained = sum(row.cost for row in [*ended, *(trial.row for trial in active)]) - ahead
     if budget and trained > 0:  # a study's limits may keep it from spending all of it
         assert isinstance(spec, BossStudySpec)
-        unstarted = max(0, spec.trials.total - len(ended) - len(under_way))
+        unstarted = max(0, spec.trials.total - len(ended) - len(active))
         to_hold = min(to_hold, held / trained * (ahead + unstarted * spec.training.epochs))
 
     def gpus_of(count: int) -> float:
@@ -146,9 +156,3 @@ def seconds_left(
     passed = held / gpus_of(max(running, spec.trials.parallel))
     deadline = spec.active_deadline_seconds or math.inf
     return max(0, min(to_hold / gpus_of(running), deadline - passed))
-
-
-def _under_way(store: Store, row: TrialRow) -> UnderWay:
-    if progress := read_progress(store, row):
-        return UnderWay(row, progress.epoch, progress.scores[-1] if progress.scores else None)
-    return UnderWay(row, 0, None)

@@ -2,16 +2,16 @@
 
 import json
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from boss_client.backends import FoundStudy
-from boss_client.errors import BadInputError, PullError
+from boss_client.errors import InTheWayError, PullError
 from boss_client.pull.cards import shareable_card
 from boss_client.pull.checkpoint import pull_checkpoint
-from boss_client.pull.source import Source, read_if_there, source_of
-from boss_core.api.recipe.policy import POLICY_KEY, Policy
+from boss_client.pull.source import Source, find_source, read_if_there
+from boss_client.storage.published import OpenStudy
+from boss_client.terminal import Notify
+from boss_core.api.policy import POLICY_KEY, Policy
 from boss_core.contract import MAX_WEIGHTS_BYTES, MODEL_CARD_FILE, ONNX_FILE, WEIGHTS_FILE
 from boss_core.documents import digest_of
 from boss_core.store import FolderStore, Store
@@ -20,13 +20,12 @@ _MODEL_FILES = (WEIGHTS_FILE, ONNX_FILE, MODEL_CARD_FILE)
 _CARD_FIELDS = {WEIGHTS_FILE: "weights", ONNX_FILE: "onnx"}
 
 Digests = dict[str, str | None]
-"""By file name. None where nothing states one."""
+"""The digest of each file, by name, or None where nothing states one."""
 
 
-def pull_result(
-    study: FoundStudy, out: Path, *, force: bool, notify: Callable[[str], None]
-) -> list[Path]:
-    source = source_of(study)
+def pull_result(study: OpenStudy, out: Path, *, force: bool, notify: Notify) -> list[Path]:
+    """Copy the winner or the policy to the folder `out`, and return the paths."""
+    source = find_source(study.name, study.store, study.resource)
     if source.key in (WEIGHTS_FILE, POLICY_KEY):
         is_model = source.key == WEIGHTS_FILE
         expected = _model_files(source) if is_model else {POLICY_KEY: source.digest}
@@ -49,7 +48,7 @@ def _pull_files(source: Store, expected: Digests, out: Path, *, force: bool) -> 
         names = [POLICY_KEY] if POLICY_KEY in fetched else _MODEL_FILES
         present = [name for name in names if (out / name).exists()]
         if not force:
-            _refuse_to_lose_others_files(FolderStore(out), present, fetched)
+            _check_overwrite(FolderStore(out), present, fetched)
         # All go first, so that an interruption cannot leave the files of two models together.
         for name in present:
             (out / name).unlink()
@@ -68,7 +67,7 @@ def _model_files(source: Source) -> Digests:
 
 
 def _listed_by_card(folder: Store) -> dict[str, str]:
-    """The digests of model.json and of the files that it lists. It may have any shape."""
+    """Return the digests of model.json, which may have any shape, and of the files it lists."""
     if (text := read_if_there(folder, MODEL_CARD_FILE)) is None:
         return {}
     listed = {}
@@ -90,18 +89,15 @@ def _fetch(source: Store, name: str, expected: str | None, folder: Path) -> str:
     return digest
 
 
-def _refuse_to_lose_others_files(out: Store, present: list[str], fetched: dict[str, str]) -> None:
+def _check_overwrite(out: Store, present: list[str], fetched: dict[str, str]) -> None:
     earlier = _earlier_result(out)
     for name in present:
         if out.digest(name, limit=MAX_WEIGHTS_BYTES) not in (fetched.get(name), earlier.get(name)):
-            raise BadInputError(
-                f"{out.uri_of(name)} is in the way, and is not known to be from a study. "
-                "Choose another --out, or give --force to delete it."
-            )
+            raise InTheWayError(out.uri_of(name))
 
 
 def _earlier_result(out: Store) -> dict[str, str]:
-    """The digests of a model whose card vouches for its weights, and of a policy."""
+    """Return the digests of a model whose card vouches for its weights, and of a policy."""
     listed = _listed_by_card(out)
     found = listed if WEIGHTS_FILE in listed else {}
     if text := read_if_there(out, POLICY_KEY):

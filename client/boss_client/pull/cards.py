@@ -1,13 +1,13 @@
-"""Cleans a stored model.json that an older trainer, or one of the user's own, has written."""
+"""Makes a stored model.json safe to share, whichever trainer wrote it."""
 
 import json
 from contextlib import suppress
 
-from boss_core.contract.model_card import ModelCard
+from boss_core.programs.recipe.model_card import ModelCard
 
 
 def shareable_card(text: bytes) -> bytes:
-    """Return it without secrets and names of files. One that has none keeps its bytes."""
+    """Return the card without secrets and names of files. One that has none keeps its bytes."""
     with suppress(ValueError):  # the user's own trainer may give it any shape
         card = ModelCard.model_validate_json(text)
         before, after = card.to_dict(), card.shareable().to_dict()

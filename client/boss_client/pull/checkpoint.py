@@ -6,12 +6,12 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from boss_client.errors import BadInputError, PullError
+from boss_client.errors import InTheWayError, PullError
 from boss_client.pull.source import Source
-from boss_core.api.script import CARD_FILE
-from boss_core.contract import MAX_WEIGHTS_BYTES
-from boss_core.contract.model_card import MAX_CARD_BYTES, ScriptCard
+from boss_core.contract import MAX_CARD_BYTES, MAX_WEIGHTS_BYTES
 from boss_core.documents import digest_of
+from boss_core.programs.script.assignments import ScriptCard
+from boss_core.programs.script.spec import CARD_FILE
 from boss_trial.launcher.checkpoints import files
 
 
@@ -37,7 +37,7 @@ def pull_checkpoint(winner: Source, out: Path, *, force: bool) -> list[Path]:
         if files.digests(fetched, name) != card.files:
             raise PullError(f"{source.uri_of(CARD_FILE)} describes another checkpoint.")
         if not force:
-            _refuse_to_lose_others_files(out, card)
+            _check_overwrite(out, card)
         if (out / name).is_dir() and not (out / name).is_symlink():
             shutil.rmtree(out / name)
         (out / name).unlink(missing_ok=True)
@@ -46,8 +46,8 @@ def pull_checkpoint(winner: Source, out: Path, *, force: bool) -> list[Path]:
     return [out / name, out / CARD_FILE]
 
 
-def _refuse_to_lose_others_files(out: Path, card: ScriptCard) -> None:
-    """A file may go if it is the same, or if the card of an earlier pull vouches for it."""
+def _check_overwrite(out: Path, card: ScriptCard) -> None:
+    """Refuse to replace a file, unless it is the same or the card of an earlier pull lists it."""
     earlier, in_the_way = {}, [CARD_FILE] if (out / CARD_FILE).exists() else []
     with suppress(FileNotFoundError, ValueError):
         earlier, in_the_way = (
@@ -59,7 +59,4 @@ def _refuse_to_lose_others_files(out: Path, card: ScriptCard) -> None:
         path for path, d in present if d not in (card.files.get(path), earlier.get(path))
     ]
     if in_the_way:
-        raise BadInputError(
-            f"{out / in_the_way[0]} is in the way, and is not known to be from a study. "
-            "Choose another --out, or give --force to delete it."
-        )
+        raise InTheWayError(out / in_the_way[0])

@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from boss_client.backends import FoundStudy
-from boss_client.backends.locator import EXPORTED_CHECKPOINT
 from boss_client.errors import BadInputError, NoResultError
+from boss_core import migrations
 from boss_core.api.augsearch import AUG_SEARCH
 from boss_core.api.bossstudy import ExportedModel
-from boss_core.api.recipe.policy import POLICY_KEY
+from boss_core.api.policy import POLICY_KEY
 from boss_core.api.resources import KINDS
-from boss_core.api.script import CARD_FILE
-from boss_core.contract import RESULT_FILE, WEIGHTS_FILE, Result, ScriptResult
-from boss_core.contract.model_card import MAX_CARD_BYTES
-from boss_core.published import OVERVIEW_KEY, Overview
+from boss_core.contract import MAX_CARD_BYTES, RESULT_FILE, WEIGHTS_FILE, Result
+from boss_core.programs.script.assignments import ScriptResult
+from boss_core.programs.script.spec import CARD_FILE
+from boss_core.published import EXPORTED_CHECKPOINT, OVERVIEW_KEY, Overview
 from boss_core.store import MissingError, Store
 
 
@@ -21,27 +20,27 @@ from boss_core.store import MissingError, Store
 class Source:
     folder: Store
     key: str
-    """Of the weights, the policy or a script's checkpoint."""
+    """The key of the weights, the policy or a script's checkpoint."""
     digest: str | None
     card: str | None = None
     """The digest of model.json or winner.json, which only a status has."""
 
 
-def source_of(study: FoundStudy) -> Source:
-    if study.resource:
-        return _in_status(study, study.resource)
-    if text := read_if_there(study.store, OVERVIEW_KEY):
-        return _in_overview(study, Overview.model_validate_json(text))
-    return _in_export(study.store)
+def find_source(name: str, store: Store, resource: dict[str, Any] | None) -> Source:
+    """Return where the result is. A trial can rewrite study.json, so a resource comes first."""
+    if resource:
+        return _in_status(name, store, resource)
+    if text := read_if_there(store, OVERVIEW_KEY):
+        return _in_overview(name, store, migrations.load(Overview, text))
+    return _in_export(store)
 
 
-def _in_status(study: FoundStudy, resource: dict[str, Any]) -> Source:
-    """A trial can rewrite study.json along with the weights, so that file has no say here."""
-    status, store = resource["status"], study.store
+def _in_status(name: str, store: Store, resource: dict[str, Any]) -> Source:
+    status = resource["status"]
     if resource["kind"] == AUG_SEARCH.name and "policy" in status:
         return Source(store, POLICY_KEY, status["policy"]["digest"])
     if "export" not in status:
-        raise _no_result(study.name, resource["kind"], status.get("phase"))
+        raise _no_result(name, resource["kind"], status.get("phase"))
     export = ExportedModel.model_validate(status["export"])
     script = EXPORTED_CHECKPOINT.fullmatch(export.uri)
     folder, key = script.groups() if script else export.uri.rsplit("/", 1)
@@ -49,13 +48,13 @@ def _in_status(study: FoundStudy, resource: dict[str, Any]) -> Source:
     return Source(store, key, export.digest, export.card_digest)
 
 
-def _in_overview(study: FoundStudy, overview: Overview) -> Source:
+def _in_overview(name: str, store: Store, overview: Overview) -> Source:
     if winner := overview.export:
-        folder = study.store.within(winner.key)
+        folder = store.within(winner.key)
         return Source(folder, winner.checkpoint or WEIGHTS_FILE, winner.weights)
     if overview.policy:
-        return Source(study.store, POLICY_KEY, overview.policy.digest)
-    raise _no_result(study.name, overview.kind, overview.phase)
+        return Source(store, POLICY_KEY, overview.policy.digest)
+    raise _no_result(name, overview.kind, overview.phase)
 
 
 def _in_export(store: Store) -> Source:

@@ -14,11 +14,13 @@ _MAX_BYTES = 2**28
 
 
 def stamped(page: str) -> bytes:
+    """Return a page that ends with its own digest."""
     text = page.encode()
     return text + f"\n<!-- {digest_of(text)} -->\n".encode()
 
 
 def is_report(path: Path) -> bool:
+    """Whether the file is a report that nobody has edited."""
     with path.open("rb") as file:
         if _START not in (start := file.read(2 * len(_START))):
             return False

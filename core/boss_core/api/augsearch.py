@@ -8,7 +8,7 @@ from boss_core.api.kind import Column, Kind, TrialRow
 from boss_core.api.parameters import Parameter
 from boss_core.api.policy import OPERATIONS, Operation, SubPolicies
 from boss_core.api.spec import StudySpec, Trials
-from boss_core.api.status import PolicyFile, Status
+from boss_core.api.status import BestTrial, PolicyFile, Status
 from boss_core.documents import Document, Rule
 from boss_core.programs import Program
 from boss_core.programs.recipe import Recipe
@@ -193,7 +193,7 @@ class AugSearchSpec(StudySpec, Recipe):
         return planned + (COMPARED_POLICIES * self.comparison.seeds if self.comparison else 0)
 
 
-class Leader(Document):
+class Leader(BestTrial):
     run: int
     """The run, numbered from 0."""
     trial: int
@@ -242,10 +242,6 @@ class AugSearchStatus(Status):
     """The result, once every run has chosen."""
     comparison: ComparisonStatus | None = None
     """Whether the search paid off."""
-
-    @property
-    def best_score(self) -> float | None:
-        return self.best.score if self.best else None
 
 
 class AugTrialRow(TrialRow):

@@ -16,7 +16,7 @@ from boss_core.api.kind import Column, Kind
 from boss_core.api.known_parameters import can_be, reaching
 from boss_core.api.parameters import Parameter, Point, broken_conditions
 from boss_core.api.spec import StudySpec, Trials
-from boss_core.api.status import PolicyFile, Status, Uri
+from boss_core.api.status import BestTrial, PolicyFile, Status, Uri
 from boss_core.documents import Digest, Document, Rule
 from boss_core.programs import Program
 from boss_core.programs.registry import (
@@ -278,7 +278,7 @@ class BossStudySpec(StudySpec, ProgramFields):
         return super().with_locations(locate).replace(export=export)
 
 
-class Best(Document):
+class Best(BestTrial):
     trial: int
     """Its number, from 0 across both stages."""
     score: float
@@ -326,14 +326,6 @@ class BossStudyStatus(Status):
     """The exported winner."""
     policy: PolicyFile | None = None
     """The policy.json that the study took when it began, and keeps."""
-
-    @property
-    def best_score(self) -> float | None:
-        return self.best.score if self.best else None
-
-    @property
-    def spending(self) -> Spending | None:
-        return self.budget
 
 
 BOSS_STUDY = Kind(

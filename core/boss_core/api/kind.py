@@ -48,6 +48,10 @@ class TrialRow(Document):
     """The part of that which went to training and scoring."""
 
     @property
+    def ended(self) -> bool:
+        return self.state not in ("Running", "Queued")
+
+    @property
     def teachers(self) -> list[int]:
         return [] if self.teacher is None else [self.teacher, *(self.more_teachers or [])]
 

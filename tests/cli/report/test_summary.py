@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from boss_client.storage.run_lock import Presence
+from boss_client.storage.run_lock import RunLock
 from tests.cli.report.pages import DIVERGED, FIXED, MARKUP, Page, scripted, trained
 
 TRACEBACK = f'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: {MARKUP}'
@@ -21,7 +21,7 @@ def edit_overview(rig, **fields):
 def test_a_study_whose_run_is_gone_is_stopped_and_says_when_and_how_to_go_on(make_rig):
     rig = make_rig()
     rig.finish("trial-0", score=0.5)
-    run = Presence(rig.store.path_of("study.json").parent)
+    run = RunLock(rig.store.path_of("study.json").parent)
     run.renew()
     assert re.search("Under way .* 1 running", Page(rig.store)["summary"])
     run.close()
@@ -69,7 +69,7 @@ def test_a_study_that_ended_early_says_why(make_rig, spec, said):
     rig.run_to_the_end(lambda work: {"score": 0.1})
     assert said in Page(rig.store)["summary"]
     edit_overview(rig, ending=None)
-    assert "It ended early. The release that ran it did not" in Page(rig.store)["summary"]
+    assert "It ended early. No reason was recorded." in Page(rig.store)["summary"]
 
 
 def test_a_failed_study_promises_no_test_score_and_keeps_the_lines_of_its_traceback(make_rig):

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 
 from boss_core.api.kind import TrialRow
-from boss_core.api.recipe.policy import POLICY_KEY
+from boss_core.api.policy import POLICY_KEY
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.contract import Artifact
@@ -13,7 +13,6 @@ from boss_core.documents import digest_of
 from boss_core.published import (
     OVERVIEW_KEY,
     TRIAL_TABLE_KEY,
-    Ending,
     ExportedWinner,
     Overview,
     TrialTable,
@@ -63,20 +62,12 @@ class Publisher:
         record = self._ledger.record
         spec = record.spec.resolved if record else study.spec
         policy = record.published.get(POLICY_KEY) if record else None
-        has_problem = status.phase in ("Blocked", "Failed")
-        verdict = status.condition("Finished")
-        ending = Ending(reason=verdict.reason, message=verdict.message)
-        overview = Overview(
+        overview = Overview.of(
+            status,
             kind=self._method.kind.name,
             spec=without_secrets(_without_commands(spec).to_dict()),
-            phase=status.phase,
-            problem=verdict.message if has_problem else None,
-            ending=ending if status.finished else None,
             gpus=study.gpus,
-            gpu_time=status.gpu_time,
             data=preparation.prepared(spec, self._ledger.preparation),
-            data_changed=status.data_changed,
-            warnings=status.warnings,
             export=_winner(export) if export and export.succeeded else None,
             policy=Artifact(key=POLICY_KEY, digest=policy) if policy else None,
         )

@@ -1,7 +1,6 @@
 """What the statuses and the trial tables of all methods have in common."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,14 +12,12 @@ from boss_core.api.spec import StudySpec
 from boss_core.api.status import (
     MAX_EXAMPLE,
     MAX_EXAMPLES,
-    MAX_MESSAGE,
     MAX_WARNINGS,
-    Condition,
-    ConditionType,
     Phase,
     Status,
     StudyWarning,
     TrialCounts,
+    conditions_for,
 )
 from boss_core.store import Store
 from boss_operator.ledger.records import Fault, StudyRecord, Trial, TrialT, Work
@@ -56,14 +53,13 @@ def shared_fields(
 ) -> dict[str, Any]:
     """`ending` is how the study ended, if it has; `progress`, what to say until then."""
     verdict = _verdict(spec, facts, _with_limit(ending, facts.limit), progress)
-    states = (w.outcome.state if w.outcome else _state(w, facts.seen) for w in facts.trials)
-    counts = {state.lower(): count for state, count in Counter(states).items()}
+    previous = facts.previous.conditions if facts.previous else []
     bill = facts.record.bill if facts.record else None
     return {
         "phase": verdict[0],
-        "conditions": _conditions(*verdict, facts.previous, facts.now),
+        "conditions": conditions_for(*verdict, previous, facts.now),
         "observed_generation": facts.generation,
-        "trials": TrialCounts(**dict.fromkeys(TrialCounts.model_fields, 0) | counts),
+        "trials": TrialCounts.of([_state(work, facts.seen) for work in facts.trials]),
         "selected_on": spec.selected_on,
         "uri": facts.store.uri,
         "gpu_time": bill and billing.gpu_time(bill, facts.trials, facts.gpus),
@@ -120,8 +116,8 @@ def _data_changed(trials: Sequence[Work], export: Work | None) -> str | None:
 def blocked(status: Status, fault: Fault, generation: int, now: datetime) -> Status:
     if status.finished and status.observed_generation == generation:
         return status
-    conditions = _conditions("Blocked", fault.reason, fault.message, status, now)
-    return status.replace(phase="Blocked", conditions=conditions, observed_generation=generation)
+    status = status.transition("Blocked", fault.reason, fault.message, now)
+    return status.replace(observed_generation=generation)
 
 
 def no_trial_succeeded(facts: Facts[Any]) -> Verdict:
@@ -162,30 +158,6 @@ def _verdict(spec: StudySpec, facts: Facts[Any], ending: Verdict | None, progres
     begun = any(work.outcome for work in facts.trials)
     waits = [fault.message for fault in faults]
     return "Running" if begun else "Pending", "Queued", " ".join([progress, *waits[:1]])
-
-
-def _conditions(
-    phase: Phase, reason: str, message: str, previous: Status | None, now: datetime
-) -> list[Condition]:
-    truths: dict[ConditionType, bool] = {
-        "Finished": phase in ("Succeeded", "Failed"),
-        "Succeeded": phase == "Succeeded",
-        "Failed": phase == "Failed",
-        "Blocked": phase == "Blocked",
-        "Suspended": phase == "Suspended",
-    }
-    earlier = previous.conditions if previous else []
-    since = {(c.type, c.status == "True"): c.last_transition_time for c in earlier}
-    return [
-        Condition(
-            type=kind,
-            status="True" if true else "False",
-            reason=reason,
-            message=message[:MAX_MESSAGE] if true or kind == "Finished" else "",
-            last_transition_time=since.get((kind, true), now.replace(microsecond=0)),
-        )
-        for kind, true in truths.items()
-    ]
 
 
 def _state(work: Work, seen: Mapping[str, Observation]) -> TrialState:
