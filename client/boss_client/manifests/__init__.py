@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from boss_client.errors import BadInputError
-from boss_client.manifests.yaml_file import Place, read_documents
+from boss_client.manifests.yaml_file import Location, read_documents
 from boss_core.api.kind import Kind
 from boss_core.api.resources import KINDS, Resource, without_server_fields
 from boss_core.api.spec import StudySpec
@@ -18,7 +18,7 @@ from boss_core.contract import MAX_WEIGHTS_BYTES
 from boss_core.documents import problems
 from boss_core.store import MissingError, StoreError, TooLargeError, open_store
 
-_MOST_COMPLAINTS = 100
+_MAX_MESSAGES = 100
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Manifest:
     path: Path
     resource: Resource[StudySpec]
     document: dict[str, Any] = field(default_factory=dict, compare=False)
-    """As it was written, with no defaults."""
+    """The resource as it was written, with no defaults."""
 
     @property
     def kind(self) -> Kind:
@@ -38,31 +38,31 @@ class Manifest:
 
     @property
     def located_spec(self) -> StudySpec:
-        """With absolute paths, for a run on this machine."""
+        """The spec with absolute paths, for a run on this machine."""
         return self.resource.spec.with_locations(lambda uri: located(uri, self.path))
 
 
 def read_manifests(paths: Sequence[Path]) -> list[Manifest]:
-    """Reports the problems of all files at once."""
+    """Read the files, or raise one error with the problems of them all."""
     manifests: list[Manifest] = []
-    complaints: list[str] = []
+    messages: list[str] = []
     for path in paths:
         try:
-            if not (documents := read_documents(path, _places_of_text)):
+            if not (documents := read_documents(path, _text_locations)):
                 raise BadInputError("holds no resource")
         except BadInputError as error:
-            complaints.append(f"{path}: {error}")
+            messages.append(f"{path}: {error}")
             continue
         for number, document in enumerate(documents, 1):
             where = f"{path}, document {number}" if len(documents) > 1 else path
             try:
                 manifests.append(_manifest(document, path))
             except BadInputError as error:
-                complaints += [f"{where}: {problem}" for problem in error.args]
-    if unsaid := len(complaints[_MOST_COMPLAINTS:]):
-        complaints[_MOST_COMPLAINTS:] = [f"and {unsaid:,} more"]
-    if complaints:
-        raise BadInputError("\n".join(complaints))
+                messages += [f"{where}: {problem}" for problem in error.args]
+    if omitted := len(messages[_MAX_MESSAGES:]):
+        messages[_MAX_MESSAGES:] = [f"and {omitted:,} more"]
+    if messages:
+        raise BadInputError("\n".join(messages))
     return manifests
 
 
@@ -73,7 +73,7 @@ def refuse_shared_names(manifests: Sequence[Manifest]) -> None:
 
 
 def manifest_from(given: Mapping[str, Any]) -> Manifest:
-    """Its paths and its code are looked for in the current folder."""
+    """Return the manifest of a mapping. Its paths and code are relative to the current folder."""
     try:
         return _manifest(to_jsonable_python(dict(given)), Path.cwd() / "manifest")
     except PydanticSerializationError as error:
@@ -82,15 +82,15 @@ def manifest_from(given: Mapping[str, Any]) -> Manifest:
         raise BadInputError("\n".join(error.args)) from error
 
 
-def _places_of_text(document: Any) -> set[Place]:
+def _text_locations(document: Any) -> set[Location]:
     """Return where the document has something else, and the resource takes text."""
     if isinstance(document, dict) and (kind := KINDS.get(str(document.get("kind")))):
         try:
             Resource[kind.spec].admit(without_server_fields(document))  # type: ignore[name-defined]
         except ValidationError as error:
-            places = (each["loc"] for each in error.errors() if each["type"] == "string_type")
-            # Where a number would do as well, pydantic adds the type to the place.
-            return {place[:-1] if place[-1] == "str" else place for place in places}
+            locations = (each["loc"] for each in error.errors() if each["type"] == "string_type")
+            # Where a number would do as well, pydantic adds the type to the location.
+            return {at[:-1] if at[-1] == "str" else at for at in locations}
     return set()
 
 
@@ -103,14 +103,15 @@ def _manifest(document: Any, path: Path) -> Manifest:
     try:
         return Manifest(path, Resource[kind.spec].admit(written), written)  # type: ignore[name-defined]
     except ValidationError as error:
-        complaints = problems(error)
-        for place, detail in enumerate(error.errors()):
+        messages = problems(error)
+        for index, detail in enumerate(error.errors()):
             if detail["type"] == "missing" and detail["loc"][-2:] == ("weights", "digest"):
-                complaints[place] += _the_digest(str(detail["input"].get("uri")), path)
-        raise BadInputError(*complaints) from error
+                messages[index] += _digest_advice(str(detail["input"].get("uri")), path)
+        raise BadInputError(*messages) from error
 
 
 def located(uri: str, manifest: Path) -> str:
+    """Return the URI, or the absolute form of a path that is relative to the manifest."""
     if "://" in uri:
         return uri
     try:
@@ -119,7 +120,7 @@ def located(uri: str, manifest: Path) -> str:
         raise BadInputError(f"{manifest}: cannot use the path {uri}: {error}") from error
 
 
-def _the_digest(uri: str, manifest: Path) -> str:
+def _digest_advice(uri: str, manifest: Path) -> str:
     try:
         folder, _, name = located(uri, manifest).rpartition("/")
         digest = open_store(folder).digest(name, limit=MAX_WEIGHTS_BYTES)
