@@ -46,18 +46,15 @@ def check(
         ours = {"TMPDIR": str(temporary)}
         slots = [{**slot, **ours} for slot in machine.slots(running.most_at_once(manifests))]
         specs = {running.key_of(m): running.local_spec(m, len(slots)) for m in manifests}
-        servers = {
-            is_script: stack.enter_context(closing(ForkServers(command))) if command else None
-            for is_script, command in enumerate([running.FORK_SERVER, running.LAUNCHER_SERVER])
-        }
+        fork_servers = stack.enter_context(closing(ForkServers()))
         for manifest in sorted(manifests, key=lambda manifest: manifest.kind is not AUG_SEARCH):
             key = running.key_of(manifest)
             spec, notes = sources.without_missing(manifest, specs[key])
-            program = running.program_of(manifest, servers[bool(spec.own_script)])
-            env = {**program.env, "PYTHONDONTWRITEBYTECODE": "1"}
+            command = running.command_of(manifest)
+            env = {**command.env, "PYTHONDONTWRITEBYTECODE": "1"}
             if spec.program.times_its_steps:
                 env[REHEARSAL_VARIABLE] = "1"
-            runner = LocalRunner(replace(program, env=env), scratch / key, [*slots])
+            runner = LocalRunner(replace(command, env=env), scratch / key, [*slots], fork_servers)
             with _explaining(f"{manifest.path}: {manifest.name}"):
                 short = sources.driver(manifest, rehearsal.shortened(spec), scratch)
                 tried = rehearsal.Rehearsal(
