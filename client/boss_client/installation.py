@@ -16,7 +16,7 @@ def require_gp_sampler() -> None:
 
 
 def require_extra(extra: str, needed_by: str, modules: Sequence[str] = ()) -> None:
-    """Most extras have the name of their one module."""
+    """Raise unless an extra is installed. `modules` defaults to the one of its name."""
     if not all(map(find_spec, modules or [extra])):
         project = "./light" if _is_light() and extra != "smac" else "."
         raise BadInputError(f'{needed_by} needs pip install "{project}[{extra}]"')

@@ -110,7 +110,7 @@ class Overview(Document):
             trials=TrialCounts.of([row.state for row in rows]),
             planned_trials=spec.planned_trials,
             best=self._best(spec, rows),
-            selected_on=spec.selected_on,
+            selected_on=spec.program.selected_on,
             uri=uri,
         )
         return status.stopped("Its resource has been deleted.") if self.retention else status

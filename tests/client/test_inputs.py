@@ -1,4 +1,4 @@
-"""A study of `boss run` keeps to the code and the data that its trials began with."""
+"""A study of `boss run` keeps to the code and the data that its trials started with."""
 
 import json
 import os
@@ -47,7 +47,8 @@ def project(tmp_path, monkeypatch):
 
 
 def inputs_of(**spec):
-    return Inputs(manifest_from(manifest(**spec)), FolderStore(Path("runs/local/study")))
+    given = manifest_from(manifest(**spec))
+    return Inputs(given.located_spec, given.path, FolderStore(Path("runs/local/study")))
 
 
 def changes_of(**spec):
@@ -99,7 +100,7 @@ def test_a_script_that_is_run_where_it_lies_may_write_beside_itself():
     create({"fit.py": "HERE / 'data'"})
     (inputs := inputs_of(script={"command": ["python", f"{Path.cwd()}/fit.py"]})).record()
     create({"data/index.bin": ""})
-    assert inputs.changes_meanwhile()[0] == []
+    assert inputs.changes_during_run()[0] == []
 
 
 @pytest.mark.usefixtures("project")
@@ -132,7 +133,7 @@ def test_what_trials_write_to_a_folder_that_they_share_is_no_change():
     spec = {"script": {"command": ["fit", str(Path("data").absolute()), "labels.csv"]}}
     (inputs := inputs_of(**spec)).record()
     create({"data/index.bin": "", "labels.csv": "edited"})
-    theirs, own = map(inputs.describe, inputs.changes_meanwhile())
+    theirs, own = map(inputs.describe, inputs.changes_during_run())
     assert (theirs, own) == ("changed: labels.csv", f"added: {Path.cwd()}/data/index.bin")
     assert changes_of(**spec) == theirs
 
@@ -179,7 +180,7 @@ def test_changed_data_gets_no_old_answer_but_a_study_goes_on_with_its_own_copy(b
     create({"data/fox/1.png": "1"})
     assert ((again := run(1)).exit_code, "won" in again.stderr) == (2, False)
     assert "added: data/fox/1.png" in again.stderr
-    assert "goes on with the copy that it began with" in run(2).stderr
+    assert "goes on with the copy that it started with" in run(2).stderr
 
 
 @pytest.mark.usefixtures("instant")

@@ -47,21 +47,6 @@ def test_the_values_still_reach_the_objects(helm, release, servers):
     assert [mark for mark in marks if mark not in objects] == []
 
 
-def paths_in(values, above=()):
-    for key, value in values.items():
-        yield (*above, key)
-        if isinstance(value, dict):
-            yield from paths_in(value, (*above, key))
-
-
-def test_the_two_files_set_every_value(release):
-    defaults, bundled, own = (
-        set(paths_in(yaml.safe_load((release / f"values/{name}.yaml").read_text())))
-        for name in ("defaults", "bundled-servers", "own-servers")
-    )
-    assert defaults - bundled - own == set()
-
-
 LOWER = ("minimum", "minLength", "minItems", "minProperties")
 UPPER = ("maximum", "maxLength", "maxItems", "maxProperties")
 

@@ -6,8 +6,7 @@ from contextlib import suppress
 from boss_client.errors import BadInputError
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
-from boss_core.contract import MODEL_CARD_FILE, ONNX_FILE, WEIGHTS_FILE
-from boss_core.programs.script.spec import CARD_FILE
+from boss_core.contract import ONNX_FILE
 from boss_core.store import Store, StoreError, open_store
 from boss_operator.ledger.records import Exporting
 from boss_trial.export_copy import exported_by, foreign_file, refusal
@@ -23,12 +22,9 @@ def refuse_a_taken_export_uri(
         return  # the copy is the user's to change
     with suppress(StoreError):  # the trainer may have other rights, or more luck
         copy = open_store(uri)
-        if in_the_way := foreign_file(copy, _names(spec, copy), exported_by(study)):
+        files = spec.program.export_files
+        # If the weights are a folder, only the export can tell which files it gets.
+        names = [*[files.weights] * copy.has(files.weights), files.card]
+        names += [ONNX_FILE] * ("onnx" in spec.export.formats)
+        if in_the_way := foreign_file(copy, names, exported_by(study)):
             raise BadInputError(refusal(in_the_way))
-
-
-def _names(spec: BossStudySpec, copy: Store) -> list[str]:
-    if not (script := spec.own_script):
-        return [WEIGHTS_FILE, MODEL_CARD_FILE, *[ONNX_FILE] * ("onnx" in spec.export.formats)]
-    # Which files a checkpoint's folder gets, only the export can tell.
-    return [*[script.checkpoint_name] * copy.has(script.checkpoint_name), CARD_FILE]

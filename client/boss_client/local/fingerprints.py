@@ -27,7 +27,7 @@ _NO_INPUT = {CARD_FILE, MODEL_CARD_FILE, "pyvenv.cfg"}
 class Stamp(NamedTuple):
     size: int
     modified: int | str
-    """In nanoseconds, or an ETag."""
+    """The time of modification in nanoseconds, or an ETag."""
     digest: str | None = None
 
 
@@ -63,7 +63,7 @@ class Fingerprint:
 
 
 def fingerprint(location: str, files: Stamps) -> Fingerprint:
-    """Hash the smallest files, as far as the limits go."""
+    """Return a fingerprint in which the smallest files are hashed, as far as the limits go."""
     hashed, room = dict(files), 0 if "://" in location else MAX_HASHED_BYTES
     for name in sorted(files, key=lambda name: files[name].size)[:MAX_HASHED_FILES]:
         if (room := room - files[name].size) <= 0:
@@ -73,7 +73,7 @@ def fingerprint(location: str, files: Stamps) -> Fingerprint:
 
 
 def listing(location: str, counts: Callable[[str], bool]) -> Stamps:
-    """Stamp a file, or those of a folder whose names `counts`. Nothing is there if it is gone."""
+    """Return the stamp of a file, or of each file in a folder whose name `counts`."""
     if "://" not in location:
         return dict(islice(_walk(location, "", counts, set()), MAX_FILES))
     folder, _, name = location.rpartition("/")

@@ -8,33 +8,35 @@ from boss_client.errors import BadInputError
 from boss_client.local.inputs import Change, Inputs
 from boss_client.manifests import Manifest
 from boss_core.api import reasons
-from boss_core.programs.script.assignments import ExportScript
 from boss_core.store import FolderStore, StoreError
-from boss_operator.ledger.records import Fault, Preparation, Work
+from boss_operator.ledger.records import Exporting, Fault, Preparation, Work
 
 
 class InputGuard:
+    """Decides whether a study may go on, given how its inputs have changed."""
+
     def __init__(
         self,
         manifest: Manifest,
         folder: Path,
         store: FolderStore,
-        say: Callable[[str], None],
+        notify: Callable[[str], None],
         *,
         has_scores: bool,
         allow_changes: bool,
     ) -> None:
-        self._name, self._folder, self._say = manifest.name, folder, say
-        self._inputs = inputs = Inputs(manifest, store)
+        self._name, self._folder, self._notify = manifest.name, folder, notify
+        self._inputs = inputs = Inputs(manifest.located_spec, manifest.path, store)
+        self._export_reads_inputs = manifest.resource.spec.program.export_reads_inputs
         self._may_start_over = not has_scores
         self._has_launched = self._has_prepared_again = False
         self._changes = inputs.changes()
         if self._changes and allow_changes:
-            say(f"going on, though its inputs differ ({inputs.describe(self._changes)})")
+            notify(f"going on, though its inputs differ ({inputs.describe(self._changes)})")
             inputs.record()
             self._changes = []
         elif has_scores and not inputs.is_recorded:
-            say("there is no record of its code and data, so changes count only from now on")
+            notify("there is no record of its code and data, so changes count only from now on")
             inputs.record()
         live = [change for change in self._changes if not inputs.is_prepared(change.input)]
         self._conflicts = live if has_scores else []
@@ -44,22 +46,22 @@ class InputGuard:
             raise BadInputError(self._advice(self._changes))
 
     def after_first_pass(self, *, finished: bool, is_awaited: bool) -> None:
-        """A study that another builds on is wanted for what it was."""
+        """Refuse to give an old result for new inputs, unless another study builds on it."""
         copied = [change for change in self._changes if self._inputs.is_prepared(change.input)]
         if self._changes and finished:
             if not is_awaited:
                 raise BadInputError(self._advice(self._changes))
             described = self._inputs.describe(self._changes)
-            self._say(f"this is its old result: its inputs have changed since ({described})")
+            self._notify(f"this is its old result: its inputs have changed since ({described})")
         elif copied and not self._has_prepared_again:
-            self._say(
+            self._notify(
                 f"the data has changed ({self._inputs.describe(copied)}). The study goes on with "
-                "the copy that it began with. For the new data, use another name or --dir."
+                "the copy that it started with. For the new data, use another name or --dir."
             )
 
     def obstacle_to(self, work: Work) -> Fault | None:
-        """Called before an attempt starts. Those that run already end as they began."""
-        if isinstance(work.assignment, ExportScript):
+        """Return why an attempt may not start, if the inputs have changed."""
+        if isinstance(work, Exporting) and not self._export_reads_inputs:
             return None
         if self._may_start_over:
             self._has_prepared_again = isinstance(work, Preparation)
@@ -68,7 +70,7 @@ class InputGuard:
         elif not self._conflicts:
             if not self._has_launched:
                 self._inputs.save()
-            self._look()
+            self._check()
         self._has_launched = True
         if not self._conflicts:
             return None
@@ -77,14 +79,14 @@ class InputGuard:
     def close(self) -> None:
         with suppress(StoreError):
             if self._has_launched:
-                self._look(thorough=True)
+                self._check(thorough=True)
             if self._inputs.is_recorded:
                 self._inputs.save(is_running=False)
 
-    def _look(self, *, thorough: bool = False) -> None:
-        self._conflicts, written = self._inputs.changes_meanwhile(thorough=thorough)
+    def _check(self, *, thorough: bool = False) -> None:
+        self._conflicts, written = self._inputs.changes_during_run(thorough=thorough)
         if written:
-            self._say(
+            self._notify(
                 f"taken for files that its trials write ({self._inputs.describe(written)}). If "
                 "the change was yours, the trials cannot be compared: use another name or --dir."
             )

@@ -1,4 +1,4 @@
-"""Notices that the code or the data of a study has changed since its trials began."""
+"""Notices that the code or the data of a study has changed since its trials started."""
 
 import json
 import os
@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from boss_client.local.fingerprints import Fingerprint, Stamp, Stamps, fingerprint, listing
 from boss_client.local.references import CODE_SUFFIXES, referenced_by
-from boss_client.manifests import Manifest
 from boss_client.storage.report_stamp import is_report
 from boss_client.storage.run_lock import LOCK_KEY
+from boss_core.api.spec import StudySpec
 from boss_core.documents import digest_of_file
 from boss_core.store import FolderStore, MissingError, StoreError
 from boss_trial.export_copy import exported_by
@@ -35,18 +35,19 @@ _LISTING_SHARE = 0.05  # of the time, at most
 class Change(NamedTuple):
     input: str
     file: str
-    """Within the input. Empty if that is itself a file."""
+    """Its path within the input, or empty if the input is itself a file."""
     how: str
 
 
 class Inputs:
-    """The fingerprints in a study's folder. Each input is named by its path or by its field."""
+    """The fingerprints of a study's inputs, in inputs.json. Each is named by its path or field."""
 
-    def __init__(self, manifest: Manifest, store: FolderStore) -> None:
+    def __init__(self, spec: StudySpec, manifest: Path, store: FolderStore) -> None:
         self._manifest, self._store = manifest, store
-        self._spec = manifest.located_spec
-        self._home = manifest.path.resolve().parent
-        self._data = self._data_fields()
+        self._spec = spec
+        self._program = spec.program
+        self._home = manifest.resolve().parent
+        self._data = self._program.data_files
         self._known: dict[str, Fingerprint] = {}
         self._written: set[tuple[str, str]] = set()
         self._list_at = 0.0
@@ -56,11 +57,12 @@ class Inputs:
 
     def is_prepared(self, name: str) -> bool:
         """Whether trials read the study's own copy of this input."""
-        return name in self._data and self._spec.prepares_data
+        return name in self._data and self._program.needs_preparation
 
     def record(self, *, keep_prepared: bool = False) -> None:
+        """Take the inputs as they are now for those of the study."""
         kept = {n: f for n, f in self._known.items() if keep_prepared and self.is_prepared(n)}
-        named = referenced_by(self._spec, self._home) if self._spec.has_own_code else set()
+        named = referenced_by(self._spec, self._home) if self._program.user_code else set()
         self._known = {
             name: kept.get(name) or fingerprint(self._location(name), self._listing(name))
             for name in [*self._data, *sorted(map(str, named))]
@@ -77,16 +79,16 @@ class Inputs:
                 found += [Change(name, file, how) for file, how in sorted(differences.items())]
         found = [change for change in found if change[:2] not in self._written]
         exported = set().union(*exported_by(self._store).values()) if found else set()
-        return [change for change in found if not self._is_a_result(change, exported)]
+        return [change for change in found if not self._is_exempt(change, exported)]
 
-    def changes_meanwhile(self, *, thorough: bool = False) -> tuple[list[Change], list[Change]]:
-        """Return the user's changes during a run, and those that are put down to its trials."""
-        began = time.monotonic()
-        lists_all = thorough or began >= self._list_at
+    def changes_during_run(self, *, thorough: bool = False) -> tuple[list[Change], list[Change]]:
+        """Return the user's changes during a run, and those that are attributed to its trials."""
+        started = time.monotonic()
+        lists_all = thorough or started >= self._list_at
         live = [n for n in self._known if not self.is_prepared(n)]
         changes = self.changes(n for n in live if lists_all or "" in self._known[n].files)
         if lists_all:
-            self._list_at = began + (time.monotonic() - began) / _LISTING_SHARE
+            self._list_at = started + (time.monotonic() - started) / _LISTING_SHARE
         if written := [change for change in changes if self._can_be_written(change)]:
             self._written |= {change[:2] for change in written}
             self.save()
@@ -123,14 +125,6 @@ class Inputs:
                     if self._path_of(change).stat().st_mtime <= until:
                         self._written.add(change[:2])
 
-    def _data_fields(self) -> dict[str, str]:
-        if not (dataset := self._spec.dataset):
-            return {}
-        fields = {"dataset.uri": dataset.uri, "dataset.unlabeledUri": dataset.unlabeled_uri}
-        if dataset.uri and dataset.index:
-            fields["dataset.index"] = f"{dataset.uri}/{dataset.index.path}"
-        return {field: uri for field, uri in fields.items() if uri}
-
     def _location(self, name: str) -> str:
         return self._data.get(name) or os.path.normpath(self._home / name)
 
@@ -144,22 +138,22 @@ class Inputs:
         except StoreError:  # whoever reads it will say so
             return {}
 
-    def _is_a_result(self, change: Change, exported: set[str]) -> bool:
-        """The manifest, which has rules of its own, or a file that a command of ours wrote."""
+    def _is_exempt(self, change: Change, exported: set[str]) -> bool:
+        """Whether it is a file that `boss` wrote, or the manifest, which has rules of its own."""
         path = self._path_of(change)
         with suppress(OSError):
-            if path.samefile(self._manifest.path) or is_report(path):
+            if path.samefile(self._manifest) or is_report(path):
                 return True
             return bool(exported) and digest_of_file(path) in exported
         return False
 
     def _can_be_written(self, change: Change) -> bool:
-        """A script has its own copy of the project's small folders. All else it shares."""
+        """Whether a trial may have made the change. A script has its own copy of small folders."""
         if _is_code(change.file or change.input) or self.is_prepared(change.input):
             return False
         files, path = self._known[change.input].files, self._path_of(change)
         return (
-            not self._spec.own_script
+            not self._program.runs_in_a_copy
             or change.input.startswith(".")
             or any(Path(name).is_absolute() and path.is_relative_to(name) for name in self._known)
             or not path.resolve().is_relative_to(self._home)

@@ -19,7 +19,7 @@ _MAX_BYTES = 2**26  # it lists every class
 
 
 def find_moves(stored: StudySpec, spec: StudySpec, home: Path, study: Path) -> dict[str, str]:
-    """The new path for each old one. `home` is the manifest's folder, `study` the study's."""
+    """Return the new path for each old one. `home` is the manifest's folder."""
     before, now = _paths_in(stored), _paths_in(spec)
     return {
         old: now[field]
@@ -29,7 +29,7 @@ def find_moves(stored: StudySpec, spec: StudySpec, home: Path, study: Path) -> d
 
 
 def follow_earlier_study(store: Store, uri: str) -> None:
-    """Tells the preparation where the study that this one continues lies now."""
+    """Record where the study that this one continues is now, for its preparation."""
     with suppress(MissingError, TooLargeError, ValidationError):
         text = store.read(EARLIER_STUDY_KEY, limit=_MAX_BYTES)
         if (earlier := EarlierStudy.model_validate_json(text)).uri != uri:
@@ -37,7 +37,7 @@ def follow_earlier_study(store: Store, uri: str) -> None:
 
 
 def _paths_in(spec: StudySpec) -> dict[str, str]:
-    """By field. `with_locations` alone knows which fields they are."""
+    """Return the spec's paths by field. Only `with_locations` knows which fields they are."""
     marked = spec.with_locations(lambda uri: uri if "://" in uri else f"{uri}/")
     return dict(_differing(spec.to_dict(), marked.to_dict()))
 

@@ -37,22 +37,20 @@ _SYSTEM = re.compile(r"/(bin|dev|etc|lib|lib64|proc|run|sbin|sys|usr|var/(log|ru
 
 def referenced_by(spec: StudySpec, home: Path) -> set[Path]:
     """Return files and folders, each relative to `home` unless it is named by an absolute path."""
-    finder, fields = _Finder(home), spec.to_dict()
-    script = spec.own_script
-    finder.follow_command(script.command if script else spec.trainer.command or [])
-    owners = [fields.get("model"), fields.get("dataset"), fields["training"].get("loss")]
-    for owner in filter(None, owners):
-        finder.follow_module(owner.get("factory", "").partition(":")[0], Path())
-        for value in _strings_in(owner.get("args")):
-            finder.follow_name(value, Path(), is_given=True)
-    if ":" in spec.task:
-        finder.follow_module(spec.task.partition(":")[0], Path())
-    for value in _strings_in(fields.get("parameters")):
+    finder, program = _Finder(home), spec.program
+    finder.follow_command(program.user_command)
+    for module in program.user_modules:
+        finder.follow_module(module, Path())
+    for value in _strings_in(program.user_arguments):
+        finder.follow_name(value, Path(), is_given=True)
+    for value in _strings_in(spec.to_dict().get("parameters")):
         finder.follow_name(value, Path())
     return finder.finish()
 
 
 class _Finder:
+    """Collects the files that commands, names and modules lead to, and reads them for more."""
+
     def __init__(self, home: Path) -> None:
         self._home = home
         self._found: set[Path] = set()
@@ -81,7 +79,7 @@ class _Finder:
     def follow_name(
         self, name: str, folder: Path, *, is_given: bool = False, is_output: bool = False
     ) -> None:
-        """A name that `is_given` in the manifest is an input even if it sounds like an output."""
+        """Add a file by name. One that `is_given` is an input even if it sounds like an output."""
         if "." in name and _MODULE.fullmatch(name):
             self.follow_module(name, folder)
             self.follow_module(name.rpartition(".")[0] * (name.count(".") > 1), folder)
@@ -157,7 +155,7 @@ class _Finder:
             self.follow_name(name, folder, is_given=is_input, is_output=name in written - read)
 
     def _follow_import(self, name: ast.AST, folder: Path) -> None:
-        """`import_module(f"models.{arch}")` may load any module of that package."""
+        """Add every module that a call like `import_module(f"models.{arch}")` may load."""
         for start in _constants_in(name):
             self.follow_module(start, folder)
             if package := start.rpartition(".")[0].replace(".", "/").strip("/"):
@@ -166,7 +164,7 @@ class _Finder:
                         self._add(root / package / module.name)
 
     def _extend_import_roots(self, call: ast.AST, folder: Path) -> None:
-        """sys.path gets a folder that the call names, or one above the file."""
+        """Add the folders that a call may put on sys.path."""
         names = [n.value for n in ast.walk(call) if isinstance(n, ast.Constant)]
         for name in [".", *(name for name in names if isinstance(name, str))]:
             self._import_roots |= {Path(name), folder / name, folder / ".." / name}
@@ -179,7 +177,7 @@ class _Finder:
             self._add(root / "__init__.py")
 
     def _add(self, path: Path) -> bool:
-        """Return whether it is a file or a folder that is worth watching."""
+        """Add a file or a folder if it is worth watching, and return whether it is."""
         path = Path(os.path.normpath(path))
         if path in self._found:
             return True
@@ -225,7 +223,7 @@ def _constants_in(tree: ast.AST) -> set[str]:
 
 
 def _is_installed(path: Path) -> bool:
-    """A fresh clone has another environment, or none."""
+    """Whether it is in a Python environment, which a fresh clone would not have."""
     marks = ("pyvenv.cfg", "conda-meta")
     return any(os.path.exists(f / mark) for f in (path, *path.parents) for mark in marks)  # noqa: PTH110
 

@@ -147,7 +147,8 @@ def seconds_left(
     if budget and trained > 0:  # a study's limits may keep it from spending all of it
         assert isinstance(spec, BossStudySpec)
         unstarted = max(0, spec.trials.total - len(ended) - len(active))
-        to_hold = min(to_hold, held / trained * (ahead + unstarted * spec.training.epochs))
+        epochs_left = ahead + unstarted * spec.program.training.epochs
+        to_hold = min(to_hold, held / trained * epochs_left)
 
     def gpus_of(count: int) -> float:
         return max(1, gpus) * max(1, count / spec.trials_per_gpu)

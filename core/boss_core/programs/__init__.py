@@ -220,6 +220,30 @@ class Program(ABC):
         """All that names the user's code: the command, then the modules."""
         return [*self.user_command, *self.user_modules]
 
+    # What `boss run` needs to know
+
+    needs_torch: ClassVar[bool] = False
+    """Whether it takes the full install, and not only the light one."""
+    runs_in_a_copy: ClassVar[bool] = False
+    """Whether it runs in a copy of the project's folder, and with the user's own Python."""
+    export_reads_inputs: ClassVar[bool] = True
+    """Whether its export reads the study's code and data, and does not only copy a checkpoint."""
+
+    @property
+    def user_arguments(self) -> list[Any]:
+        """The JSON values that the spec passes to the user's modules. They may name files."""
+        return []
+
+    @property
+    def data_files(self) -> dict[str, str]:
+        """The address of each file or folder of data that the spec names, by its field."""
+        return {}
+
+    @property
+    def images(self) -> dict[str, str | None]:
+        """The container images that the spec names, by their fields."""
+        return {"trainer.image": self.spec.trainer.image}
+
     # What a search may count on
 
     splits_by_seed: ClassVar[bool] = True

@@ -106,6 +106,17 @@ class RecipeProgram(Program):
         names = self.model.factory, self.dataset.factory, loss and loss.factory, self.task
         return [name.partition(":")[0] for name in names if name and ":" in name]
 
+    @property
+    def user_arguments(self) -> list[Any]:
+        return [owner.args for owner in (self.model, self.dataset, self.training.loss) if owner]
+
+    @property
+    def data_files(self) -> dict[str, str]:
+        dataset = self.dataset
+        index = dataset.uri and dataset.index and f"{dataset.uri}/{dataset.index.path}"
+        uris = {"uri": dataset.uri, "unlabeledUri": dataset.unlabeled_uri, "index": index}
+        return {f"dataset.{field}": uri for field, uri in uris.items() if uri}
+
     def inherited_parameters(self, best: TrainingAssignment) -> ParameterValues:
         assert isinstance(best, Train)
         if best.training.optimizer.name in self.optimizers:

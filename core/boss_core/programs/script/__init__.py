@@ -25,6 +25,8 @@ class ScriptProgram(Program):
     noun = "script"
     revision_fields = frozenset({"metric", "script"})
     rules = SCRIPT_RULES
+    runs_in_a_copy = True
+    export_reads_inputs = False
     parents_must_match = True  # it has one set of arguments for both
 
     @classmethod
@@ -89,6 +91,10 @@ class ScriptProgram(Program):
     @property
     def user_command(self) -> list[str]:
         return self.script.command
+
+    @property
+    def images(self) -> dict[str, str | None]:
+        return super().images | {"script.image": self.script.image}
 
     @property
     def takes_epochs(self) -> bool:
