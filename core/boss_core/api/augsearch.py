@@ -12,8 +12,12 @@ from boss_core.api.status import BestTrial, PolicyFile, Status
 from boss_core.documents import Document, Rule
 from boss_core.programs import Program
 from boss_core.programs.recipe import Recipe
-from boss_core.programs.recipe.rules import PARAMETER_RULES, RECIPE_RULES, names_rule
-from boss_core.programs.recipe.segmentation import SEGMENTATION
+from boss_core.programs.recipe.rules import (
+    PARAMETER_RULES,
+    POLICY_SEARCH_RULE,
+    RECIPE_RULES,
+    names_rule,
+)
 from boss_core.programs.recipe.training import Optimizer, Schedule, Training
 from boss_core.programs.registry import parse_program
 
@@ -125,12 +129,7 @@ class AugSearchSpec(StudySpec, Recipe):
     TrivialAugment, and scoring each on the test split, if there is one."""
 
     rules = (
-        Rule(
-            "task",
-            "a policy would move an image and not its mask",
-            f"self.task != '{SEGMENTATION}'",
-            lambda spec: not spec.segments,
-        ),
+        POLICY_SEARCH_RULE,
         *RECIPE_RULES,
         names_rule(),
         *PARAMETER_RULES,

@@ -247,10 +247,6 @@ class BossStudySpec(StudySpec, ProgramFields):
     def recipe_fields(self) -> Any:
         return self.program.recipe  # type: ignore[attr-defined]
 
-    @property
-    def segments(self) -> bool:
-        return self.task == "InstanceSegmentation"
-
     # END TRANSITIONAL
     def space(
         self, *, with_teacher: bool = True, images: int | None = None

@@ -7,7 +7,6 @@ from pydantic import Field
 from boss_core.documents import Document, Rule
 
 MAX_TOP_K = 64
-WITH_PROBABILITIES = ["Classification", "SemiSupervised"]  # the tasks that kl suits
 FEATURE_LOSSES = ["fitnets", "attention"]
 
 ModuleName = Annotated[str, Field(min_length=1, max_length=256)]

@@ -5,29 +5,35 @@ from typing import Literal
 from pydantic import Field
 
 from boss_core.documents import Document, Rule
+from boss_core.tasks import METRIC_GOALS
+from boss_core.tasks.base import either
 
-KNOWN_METRICS = ["accuracy", "auc", "loss", "pq", "mpq"]
+_GOALS = ", ".join(f"{name} ({goal})" for name, goal in METRIC_GOALS.items())
 
 
 class Metric(Document):
-    name: str = Field(default="accuracy", min_length=1, max_length=63)
-    """accuracy and auc, and InstanceSegmentation's pq and mpq, are fractions of 1 and are
-    maximised; loss is minimised. Your own task or trainer may have another."""
+    name: str = Field(
+        default="accuracy",
+        min_length=1,
+        max_length=63,
+        description=f"The built-in tasks have {_GOALS}. Those that are maximised are "
+        "fractions of 1. Your own task or trainer may have another metric.",
+    )
     goal: Literal["Maximize", "Minimize"] | None = None
     """For a task or a trainer of your own."""
 
     rules = (
         Rule(
             "name",
-            "must be accuracy, auc, loss, pq or mpq; or a metric of your own, with a goal",
-            f"self.name in {KNOWN_METRICS} || has(self.goal)",
-            lambda metric: metric.name in KNOWN_METRICS or metric.goal is not None,
+            f"must be {either(METRIC_GOALS)}; or a metric of your own, with a goal",
+            f"self.name in {[*METRIC_GOALS]} || has(self.goal)",
+            lambda metric: metric.name in METRIC_GOALS or metric.goal is not None,
         ),
     )
 
     @property
     def maximised(self) -> bool:
-        return self.goal == "Maximize" if self.goal else self.name != "loss"
+        return (self.goal or METRIC_GOALS.get(self.name)) != "Minimize"
 
     def merit(self, score: float) -> float:
         """The score, turned so that higher is better."""

@@ -9,11 +9,11 @@ from pydantic import Field, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from boss_core import contract
-from boss_core.contract.confusion import CONFUSION_FILE, Confusion
 from boss_core.documents import Document
 from boss_core.programs.recipe import Recipe
 from boss_core.programs.recipe.assignments import Export, Prepare, Train
 from boss_core.programs.recipe.model_card import ModelCard
+from boss_core.tasks import TASKS
 
 
 class _Shared(contract.Assignment, Recipe):
@@ -33,7 +33,7 @@ _DOCUMENTS: dict[str, tuple[type[Document], str]] = {
     contract.PROGRESS_FILE: (contract.Progress, "How far a trainer is."),
     contract.RESULT_FILE: (contract.Result, "A trainer's answer, which it writes last."),
     contract.MODEL_CARD_FILE: (ModelCard, "All that is needed to use the exported weights."),
-    CONFUSION_FILE: (Confusion, "Which classes the winner gets wrong, for the report."),
+    **{name: document for task in TASKS for name, document in task.documents.items()},
 }
 
 

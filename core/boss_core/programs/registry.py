@@ -16,6 +16,7 @@ from boss_core.programs.recipe.training import Training
 from boss_core.programs.script import ScriptProgram
 from boss_core.programs.script.assignments import ExportScript, TrainScript
 from boss_core.programs.script.spec import Script
+from boss_core.tasks import DEFAULT_TASK
 
 # A spec has the first program that can parse it.
 PROGRAMS: tuple[type[Program], ...] = (ScriptProgram, OwnTrainer, BuiltInTrainer)
@@ -28,9 +29,7 @@ AnyExport = Export | ExportScript
 class ProgramFields(Document):
     """The fields of a BossStudy that its program is parsed from."""
 
-    task: TaskName = "Classification"
-    """What the network learns: Classification, SemiSupervised, InstanceSegmentation, or a Task as
-    MODULE:CLASS."""
+    task: TaskName = DEFAULT_TASK
     dataset: Dataset | None = None
     """The images and how they are split. Required, unless the study runs a script."""
     model: Model | None = None

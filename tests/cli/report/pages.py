@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from boss_cli.report import render
-from boss_core.contract.confusion import (
+from boss_core.tasks.classification import (
     MAX_MATRIX_CLASSES,
     ClassTally,
     Confusion,

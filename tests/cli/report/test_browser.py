@@ -8,8 +8,8 @@ from optuna.storages import InMemoryStorage
 from PIL import Image
 
 from boss_cli.report import render
-from boss_core.contract.confusion import CONFUSION_FILE
 from boss_core.published import TrialTable
+from boss_core.tasks.classification import CONFUSION_FILE
 from tests.cli.report.pages import DIVERGED, FIXED, MARKUP, add_to_export, confusion_of, trained
 from tests.operator.rig import Rig
 from tests.testbed.browser import running_browser

@@ -5,7 +5,7 @@ import json
 import pytest
 from scipy import stats
 
-from boss_core.contract.confusion import CONFUSION_FILE, ClassTally
+from boss_core.tasks.classification import CONFUSION_FILE, ClassTally
 from boss_trainer.tasks.classification.report import wilson
 from tests.cli.report.pages import MARKUP, Page, add_to_export, confusion_of, scripted
 

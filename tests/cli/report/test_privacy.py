@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from boss_core.contract.confusion import CONFUSION_FILE
+from boss_core.tasks.classification import CONFUSION_FILE
 from tests.cli.report.pages import Page, add_to_export, confusion_of, scripted
 from tests.cli.studies import run_study
 

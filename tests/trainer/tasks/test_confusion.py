@@ -11,7 +11,7 @@ from sklearn import metrics
 from torch.utils.data import TensorDataset
 
 from boss_core.contract import MAX_DOCUMENT_BYTES
-from boss_core.contract.confusion import CONFUSION_FILE, MAX_CLASSES, MAX_MISTAKES, Confusion
+from boss_core.tasks.classification import CONFUSION_FILE, MAX_CLASSES, MAX_MISTAKES, Confusion
 from boss_trainer.data import SplitInMemory
 from boss_trainer.data.statistics import Histogram
 from boss_trainer.feeds import Feeds

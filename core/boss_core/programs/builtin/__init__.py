@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from boss_core.api.distillation import WITH_PROBABILITIES, DistillationLoss
+from boss_core import tasks
+from boss_core.api.distillation import DistillationLoss
 from boss_core.api.known_parameters import Ranges
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Assignment, TrainingAssignment
@@ -34,12 +35,12 @@ class BuiltInTrainer(RecipeProgram):
 
     @property
     def can_fine_tune(self) -> bool:
-        return self.model.is_pretrained and self.task == "Classification"
+        return self.model.is_pretrained and self.task in tasks.FINE_TUNE
 
     @property
     def regularizes(self) -> bool:
         """Whether it applies mixup and the like. If not, the user's code may use those names."""
-        if self.task != "Classification" or self.dataset.factory or self.training.loss:
+        if self.task not in tasks.REGULARIZE or self.dataset.factory or self.training.loss:
             return False
         return self.has_tuned_defaults or not self.model.factory
 
@@ -74,7 +75,7 @@ class BuiltInTrainer(RecipeProgram):
     @property
     def default_distillation_loss(self) -> DistillationLoss:
         # The gradient of kl is bounded, while that of mse grows with the teacher's logits.
-        has_classes = self.task in WITH_PROBABILITIES
+        has_classes = self.task in tasks.OUTPUT_CLASS_LOGITS
         return DistillationLoss(name="kl", temperature=2) if has_classes else DistillationLoss()
 
     def default_ranges(self, images: int | None) -> Ranges:

@@ -10,25 +10,27 @@ from boss_core.api.metric import Metric
 from boss_core.documents import Digest, Document, Rule
 from boss_core.programs.recipe.dataset import Dataset
 from boss_core.programs.recipe.factories import CALLABLE, Args, FactoryName
-from boss_core.programs.recipe.segmentation import (
-    FIXED_PATCHES,
-    SEGMENTATION,
-    SEGMENTATION_MODELS,
-    Patch,
-)
 from boss_core.programs.recipe.training import Training
+from boss_core.tasks import DEFAULT_TASK, TASK_MODELS, TASKS
+from boss_core.tasks.segmentation import Patch
 
 _WRN_DEPTHS = "|".join(str(depth) for depth in range(10, 101, 6))
 KNOWN_MODELS = (
     "convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13"
     f"|wrn-({_WRN_DEPTHS})-([1-9]|1[0-6])"
     "|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d"
-    f"|{'|'.join(SEGMENTATION_MODELS)}"
+    f"|{'|'.join(TASK_MODELS)}"
     "|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?"
 )
 TaskName = Annotated[
     str,
-    Field(pattern=f"^(Classification|SemiSupervised|{SEGMENTATION}|{CALLABLE})$", max_length=256),
+    Field(
+        pattern=f"^({'|'.join(task.name for task in TASKS)}|{CALLABLE})$",
+        max_length=256,
+        description="What the network learns. "
+        + "".join(f"{task.name} {task.description}. " for task in TASKS)
+        + "MODULE:CLASS names a Task of your own.",
+    ),
 ]
 # With these, timm or torchvision would load other weights, or undo what the study has set.
 _RESERVED_ARGS = {
@@ -52,8 +54,7 @@ class Model(Document):
     """The architecture: convnet, which is small enough for a CPU; alexnet; vgg11; vgg16;
     resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2; Shake-Shake, such as
     shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in timm/resnet18.a1_in1k, names
-    pretrained weights on the hub. For
-    InstanceSegmentation: hovernet, hovernet-fast, or hovernet-small for a CPU."""
+    pretrained weights on the hub. A task may have networks of its own, which `task` lists."""
     factory: FactoryName | None = None
     """MODULE:FUNCTION, which returns a torch.nn.Module."""
     args: Args | None = None
@@ -97,15 +98,9 @@ class Model(Document):
     def is_known(self) -> bool:
         return self.name is None or bool(re.fullmatch(KNOWN_MODELS, self.name))
 
-    @property
-    def patch_in_use(self) -> Patch:
-        return FIXED_PATCHES.get(self.name or "") or self.patch or Patch()
-
 
 class Recipe(Document):
-    task: TaskName = "Classification"
-    """What the network learns: Classification, SemiSupervised, InstanceSegmentation, or a Task as
-    MODULE:CLASS."""
+    task: TaskName = DEFAULT_TASK
     dataset: Dataset
     """The images and how they are split."""
     model: Model
@@ -118,7 +113,3 @@ class Recipe(Document):
     def recipe_fields(self) -> dict[str, Any]:
         """Those that a spec hands on to its assignments."""
         return {field: getattr(self, field) for field in Recipe.model_fields}
-
-    @property
-    def segments(self) -> bool:
-        return self.task == SEGMENTATION

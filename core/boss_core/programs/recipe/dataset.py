@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from boss_core.api.fields import URI_IS_S3_OR_A_PATH, Location, Seed, is_s3_or_a_path
 from boss_core.documents import Document, Rule
 from boss_core.programs.recipe.factories import ARGS_NEED_A_FACTORY, Args, FactoryName
-from boss_core.programs.recipe.segmentation import NucleusTypes
+from boss_core.tasks.segmentation import NucleusTypes
 
 DatasetName = Literal[
     "digits",
@@ -88,8 +88,8 @@ class Dataset(Document):
     """A built-in data set. All but digits are downloaded, unless `uri` is given."""
     uri: Location | None = None
     """On S3 or a path: class folders, the files that `index` lists, a tar or zip archive of
-    either, or an .npz file. With `name`, the files of that data set. For InstanceSegmentation,
-    folders of images and masks. In a cluster, a path must be on a volume of the pod."""
+    either, or an .npz file. With `name`, the files of that data set. A task may read another
+    layout: see `task`. In a cluster, a path must be on a volume of the pod."""
     index: Index | None = None
     """Takes images and labels from a table, and not from the names of folders."""
     factory: FactoryName | None = None

@@ -25,7 +25,7 @@ class Levels(Document):
 class Preprocessing(Levels):
     """An image is resized, given these channels and bits, divided by `white` and normalised.
 
-    For InstanceSegmentation it is not resized, but cut into patches of this size.
+    A task that works on patches does not resize it, but cuts patches of this size.
     """
 
     height: int

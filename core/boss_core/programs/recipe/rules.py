@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from boss_core.api.distillation import FEATURE_LOSSES, WITH_PROBABILITIES
+from boss_core import tasks
+from boss_core.api.distillation import FEATURE_LOSSES
 from boss_core.api.known_parameters import (
     KNOWN_PARAMETERS,
     OF_THE_BACKBONE,
@@ -12,17 +13,24 @@ from boss_core.api.known_parameters import (
 )
 from boss_core.documents import Rule
 from boss_core.programs.recipe import KNOWN_MODELS
-from boss_core.programs.recipe.segmentation import SEGMENTATION_RULES
 from boss_core.programs.recipe.training import Augmentation
+from boss_core.tasks.base import either
 
 _OPTIMIZERS = ["sgd", "adam", "adamw"]
+
+POLICY_SEARCH_RULE = Rule(
+    "task",
+    "a policy would move an image and not its targets",
+    f"!(self.task in {tasks.TAKE_NO_POLICY})",
+    lambda spec: spec.task not in tasks.TAKE_NO_POLICY,
+)
 
 RECIPE_RULES = (
     Rule(
         "model.name",
         "must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D is 10, "
-        "16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast, "
-        "hovernet-small, torchvision/NAME or timm/NAME",
+        "16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), "
+        + either([*tasks.TASK_MODELS, "torchvision/NAME", "timm/NAME"]),
         "has(self.trainer.command) || !has(self.model.name)"
         f" || self.model.name.matches('^({KNOWN_MODELS})$')",
         lambda spec: spec.trainer.command or spec.model.is_known,
@@ -35,23 +43,9 @@ RECIPE_RULES = (
     ),
     Rule(
         "training.loss",
-        "only Classification takes a loss: other tasks bring their own",
-        "!has(self.training.loss) || self.task == 'Classification'",
-        lambda spec: not spec.training.loss or spec.task == "Classification",
-    ),
-    Rule(
-        "task",
-        "SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other "
-        "task takes them",
-        "(self.task == 'SemiSupervised')"
-        " == (has(self.dataset.labeledSamples) || has(self.dataset.unlabeledUri))",
-        lambda spec: (spec.task == "SemiSupervised") == spec.dataset.lacks_labels,
-    ),
-    Rule(
-        "training.labeledShare",
-        "only SemiSupervised has unlabelled images",
-        "!has(self.training.labeledShare) || self.task == 'SemiSupervised'",
-        lambda spec: not spec.training.labeled_share or spec.task == "SemiSupervised",
+        f"only {either(tasks.TAKE_LOSS)} takes a loss: other tasks bring their own",
+        f"!has(self.training.loss) || self.task in {tasks.TAKE_LOSS}",
+        lambda spec: not spec.training.loss or spec.task in tasks.TAKE_LOSS,
     ),
     Rule(
         "training.augmentation",
@@ -60,7 +54,7 @@ RECIPE_RULES = (
         "a.cropPadding == 0 && a.cutout == 0 && !a.flip && !has(a.policy))",
         lambda spec: not spec.dataset.factory or spec.training.augmentation == Augmentation(),
     ),
-    *SEGMENTATION_RULES,
+    *(rule for task in tasks.TASKS for rule in task.all_rules),
 )
 
 
@@ -79,7 +73,7 @@ _OWN_CODE = (
 )
 _FINE_TUNES = "has(self.training.fineTuning) && self.training.fineTuning"
 _REGULARIZES = (
-    f"self.task == 'Classification' && (has(self.budget) || {_FINE_TUNES}"
+    f"self.task in {tasks.REGULARIZE} && (has(self.budget) || {_FINE_TUNES}"
     " || !has(self.model.factory))"
     " && !(has(self.dataset.factory) || has(self.training.loss) || has(self.trainer.command))"
 )
@@ -135,12 +129,12 @@ _OPTIONAL_PARAMETER_RULES = (
     names_rule(*OPTIONAL_PARAMETERS),
     Rule(
         "parameters",
-        f"only Classification takes {', '.join(OPTIONAL_PARAMETERS)}",
-        f"{_OWN_CODE} || self.task == 'Classification'"
+        f"only {either(tasks.REGULARIZE)} takes {', '.join(OPTIONAL_PARAMETERS)}",
+        f"{_OWN_CODE} || self.task in {tasks.REGULARIZE}"
         f" || self.parameters.all(name, !(name in {OPTIONAL_PARAMETERS}))",
         lambda spec: (
             spec.program.user_code
-            or spec.task == "Classification"
+            or spec.task in tasks.REGULARIZE
             or spec.parameters.keys().isdisjoint(OPTIONAL_PARAMETERS)
         ),
     ),
@@ -161,8 +155,8 @@ _OPTIONAL_PARAMETER_RULES = (
 
 _FINE_TUNING_RULE = Rule(
     "training.fineTuning",
-    "needs pretrained weights, the task Classification and the built-in trainer",
-    f"!({_FINE_TUNES}) || self.task == 'Classification' && !has(self.trainer.command)"
+    f"needs pretrained weights, the task {either(tasks.FINE_TUNE)} and the built-in trainer",
+    f"!({_FINE_TUNES}) || self.task in {tasks.FINE_TUNE} && !has(self.trainer.command)"
     " && (has(self.model.weights) || has(self.model.name) && self.model.name.matches('/.*[.]'))",
     lambda spec: (
         not spec.training.fine_tuning or (not spec.trainer.command and spec.program.can_fine_tune)
@@ -185,10 +179,11 @@ _DISTILLATION_RULES = (
     ),
     Rule(
         "distillation.loss.name",
-        "kl compares class probabilities, so the task must be Classification or SemiSupervised",
+        "kl compares class probabilities, so the task must be "
+        + either(tasks.OUTPUT_CLASS_LOGITS),
         "!has(self.distillation.loss) || self.distillation.loss.name != 'kl'"
-        f" || self.task in {WITH_PROBABILITIES}",
-        lambda spec: spec.distillation.loss.name != "kl" or spec.task in WITH_PROBABILITIES,
+        f" || self.task in {tasks.OUTPUT_CLASS_LOGITS}",
+        lambda spec: spec.distillation.loss.name != "kl" or spec.task in tasks.OUTPUT_CLASS_LOGITS,
     ),
 )
 

@@ -59,8 +59,7 @@ class Augmentation(Document):
     crop_padding: int = Field(default=0, ge=0, le=256)
     """Pad each side with this many black pixels, then crop at random."""
     flip: bool = False
-    """Mirror half of the images, left to right. For InstanceSegmentation, also turn each patch
-    by a random number of right angles."""
+    """Mirror half of the images, left to right. A task may do more: see `task`."""
     cutout: int = Field(default=0, ge=0, le=4096)
     """Blank a random square with sides of this many pixels."""
     policy: PolicySource | None = None

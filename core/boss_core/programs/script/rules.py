@@ -10,6 +10,7 @@ from boss_core.api.known_parameters import bounds_rule
 from boss_core.documents import Rule
 from boss_core.programs.recipe.training import IS_PLAIN_COSINE, IS_PLAIN_SGD, Training
 from boss_core.programs.script.spec import BRACES, placeholders_in
+from boss_core.tasks import DEFAULT_TASK
 
 _PATHS = ["dir", "student", "teacher"]
 _PLACEHOLDERS = ["epochs", "seed", "trial", "alpha", *_PATHS]
@@ -128,7 +129,7 @@ _WITH_A_SCRIPT = (
     _left_to_the_script("dataset", "!has(self.dataset)", lambda spec: not spec.dataset),
     _left_to_the_script("model", "!has(self.model)", lambda spec: not spec.model),
     _left_to_the_script(
-        "task", "self.task == 'Classification'", lambda spec: spec.task == "Classification"
+        "task", f"self.task == '{DEFAULT_TASK}'", lambda spec: spec.task == DEFAULT_TASK
     ),
     _left_to_the_script(
         "trainer",

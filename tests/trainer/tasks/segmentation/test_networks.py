@@ -11,6 +11,7 @@ from boss_trainer.tasks.segmentation import extras
 from boss_trainer.tasks.segmentation.models import HOVERNETS, hovernet
 from boss_trainer.tasks.segmentation.models.heads import channels_by_head
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
+from boss_trainer.tasks.segmentation.patches import patch_of
 from boss_trainer.tasks.segmentation.task import InstanceSegmentation
 from boss_trainer.training import distill
 from boss_trial.errors import MisconfiguredError
@@ -30,7 +31,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*meta parameter")
     ],
 )
 def test_a_network_gives_the_maps_that_its_patch_promises(model, channels, classes):
-    patch = Model(**model).patch_in_use
+    patch = patch_of(Model(**model))
     with torch.device("meta"):
         network = build_model(
             model["name"], (patch.size, patch.size, channels), classes, HOVERNETS

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from boss_core.programs.recipe.assignments import Train
-from boss_core.programs.recipe.segmentation import Patch
+from boss_core.tasks.segmentation import Patch
 from boss_trainer.tasks.segmentation.feed import open_patches
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE
 from boss_trainer.tasks.segmentation.targets import hover_maps

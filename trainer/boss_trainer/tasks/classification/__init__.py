@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from boss_core.contract.confusion import CONFUSION_FILE
+from boss_core.tasks.classification import CONFUSION_FILE
 from boss_trainer.tasks.classification import report
 from boss_trainer.tasks.definition import TaskDefinition
 from boss_trial.errors import MisconfiguredError

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from boss_core.contract.confusion import (
+from boss_core.tasks.classification import (
     MAX_CLASSES,
     MAX_MATRIX_CLASSES,
     MAX_MISTAKES,

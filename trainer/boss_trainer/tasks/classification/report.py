@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from boss_core.contract.confusion import CONFUSION_FILE, ClassTally, Confusion
+from boss_core.tasks.classification import CONFUSION_FILE, ClassTally, Confusion
 from boss_trainer.tasks.report import ExportedFiles, Section
 
 _Z = 1.96  # for 95%

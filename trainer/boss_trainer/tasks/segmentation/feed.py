@@ -12,9 +12,9 @@ from torch.nn import functional
 
 from boss_core.programs.recipe.assignments import Export, Train
 from boss_core.programs.recipe.model_card import Preprocessing
-from boss_core.programs.recipe.segmentation import Patch
 from boss_core.programs.recipe.training import Augmentation
 from boss_core.store import Store
+from boss_core.tasks.segmentation import Patch
 from boss_trainer.data.threads import map_ahead
 from boss_trainer.feeds import Batch, Feed, Feeds
 from boss_trainer.runtime.transfer import upload
@@ -22,6 +22,7 @@ from boss_trainer.tasks.segmentation import tiling
 from boss_trainer.tasks.segmentation.data.prepared import MaskedSplit, open_masked
 from boss_trainer.tasks.segmentation.models.heads import HOVER, NUCLEUS, TYPE, Maps
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
+from boss_trainer.tasks.segmentation.patches import patch_of
 from boss_trainer.tasks.segmentation.targets import hover_maps
 
 _WORKERS = 2
@@ -30,7 +31,7 @@ _WORKERS = 2
 def open_patches(
     assignment: Train | Export, store: Store, device: torch.device, on_progress: Callable[[], None]
 ) -> Feeds:
-    data, patch = open_masked(assignment, store, on_progress), assignment.model.patch_in_use
+    data, patch = open_masked(assignment, store, on_progress), patch_of(assignment.model)
 
     def feed(split: MaskedSplit, augmentation: Augmentation) -> Feed:
         classes = len(data.classes)

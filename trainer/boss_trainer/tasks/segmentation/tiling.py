@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from boss_core.programs.recipe.segmentation import Patch
+from boss_core.tasks.segmentation import Patch
 from boss_trainer.data.arrays import Integers
 from boss_trainer.tasks.segmentation.models.heads import Maps
 

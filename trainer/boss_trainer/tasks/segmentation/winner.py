@@ -8,6 +8,7 @@ from boss_trainer.runtime import tf32
 from boss_trainer.tasks.segmentation import extras
 from boss_trainer.tasks.segmentation.models.heads import Maps, channels_by_head
 from boss_trainer.tasks.segmentation.nuclei import MIN_SIDE, Nuclei
+from boss_trainer.tasks.segmentation.patches import patch_of
 from boss_trainer.tasks.winner import ImageSource, Winner
 
 
@@ -19,7 +20,7 @@ class Segmenter(Winner):
     def __init__(self, network: nn.Module, card: ModelCard) -> None:
         super().__init__(network, card)
         self.output_names = list(channels_by_head(len(card.classes or [])))
-        self._patch = card.model.patch_in_use
+        self._patch = patch_of(card.model)
 
     def forward(self, inputs: Tensor) -> Maps:
         maps = super().forward(inputs)

@@ -15,6 +15,7 @@ from boss_trainer.data.prepared.copy import File, Listing, PreparedCopy
 from boss_trainer.data.prepared.opening import Data, data_of, prepared_copy
 from boss_trainer.data.prepared.shards import Shards
 from boss_trainer.tasks.segmentation.nuclei import Nuclei
+from boss_trainer.tasks.segmentation.patches import patch_of
 
 MASK_TYPE = np.dtype("<u2")
 
@@ -86,7 +87,7 @@ def open_masked(
     assignment: Train | Export, store: Store, on_progress: Callable[[], None]
 ) -> Data[MaskedSplit]:
     """Open the prepared splits. The size in their preprocessing is that of a patch."""
-    copy, side = prepared_copy(assignment, store), assignment.model.patch_in_use.size
+    copy, side = prepared_copy(assignment, store), patch_of(assignment.model).size
     contents = copy.described_as(MaskedContents)
     return data_of(
         contents.classes,

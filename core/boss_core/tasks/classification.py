@@ -1,15 +1,14 @@
-"""confusion.json: which classes the winner of a study gets wrong, on held-out items.
-
-With these bounds, the file stays within MAX_DOCUMENT_BYTES however many classes there are.
-"""
+"""Declares Classification, and confusion.json: which classes its winner gets wrong."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from boss_core.documents import Document
+from boss_core.tasks.base import TaskSpec
 
 CONFUSION_FILE = "confusion.json"
+# These keep the file within MAX_DOCUMENT_BYTES, however many classes there are.
 MAX_CLASSES = 1000
 MAX_MATRIX_CLASSES = 20
 MAX_MISTAKES = 18
@@ -85,3 +84,17 @@ class Confusion(Document):
         if any(len(row.counts) != len(self.matrix) for row in self.matrix):
             raise ValueError("the matrix must be square")
         return self
+
+
+TASK = TaskSpec(
+    name="Classification",
+    description="gives each image one class",
+    metrics={"accuracy": "Maximize", "auc": "Maximize", "loss": "Minimize"},
+    documents={
+        CONFUSION_FILE: (Confusion, "Which classes the winner gets wrong, for the report.")
+    },
+    outputs_class_logits=True,
+    takes_loss=True,
+    fine_tunes=True,
+    regularizes=True,
+)
