@@ -1,4 +1,4 @@
-"""Each built-in task is a folder here, with one `Definition` that `registry` lists."""
+"""One folder for each task, with a `TaskDefinition` that `registry` lists."""
 
 from boss_trainer.tasks.base import Task
 
