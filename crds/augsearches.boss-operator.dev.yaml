@@ -78,8 +78,11 @@ spec:
             properties:
               task:
                 default: Classification
-                description: 'What the network learns: Classification, SemiSupervised, InstanceSegmentation,
-                  or a Task as MODULE:CLASS.'
+                description: What the network learns. Classification gives each image one class. SemiSupervised
+                  classifies, and also learns from images that have no label. InstanceSegmentation finds
+                  each nucleus. It reads folders of images and masks from dataset.uri, and flip also
+                  turns each patch by a random number of right angles. Its networks are hovernet, hovernet-fast
+                  and, for a CPU, hovernet-small. MODULE:CLASS names a Task of your own.
                 maxLength: 256
                 pattern: ^(Classification|SemiSupervised|InstanceSegmentation|[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*)$
                 type: string
@@ -104,8 +107,8 @@ spec:
                     type: string
                     description: 'On S3 or a path: class folders, the files that `index` lists, a tar
                       or zip archive of either, or an .npz file. With `name`, the files of that data
-                      set. For InstanceSegmentation, folders of images and masks. In a cluster, a path
-                      must be on a volume of the pod.'
+                      set. A task may read another layout: see `task`. In a cluster, a path must be on
+                      a volume of the pod.'
                   index:
                     properties:
                       path:
@@ -310,8 +313,8 @@ spec:
                     description: 'The architecture: convnet, which is small enough for a CPU; alexnet;
                       vgg11; vgg16; resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2;
                       Shake-Shake, such as shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in
-                      timm/resnet18.a1_in1k, names pretrained weights on the hub. For InstanceSegmentation:
-                      hovernet, hovernet-fast, or hovernet-small for a CPU.'
+                      timm/resnet18.a1_in1k, names pretrained weights on the hub. A task may have networks
+                      of its own, which `task` lists.'
                   factory:
                     maxLength: 256
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
@@ -379,8 +382,9 @@ spec:
                 properties:
                   name:
                     default: accuracy
-                    description: accuracy and auc, and InstanceSegmentation's pq and mpq, are fractions
-                      of 1 and are maximised; loss is minimised. Your own task or trainer may have another.
+                    description: The built-in tasks have accuracy (Maximize), auc (Maximize), loss (Minimize),
+                      pq (Maximize), mpq (Maximize). Those that are maximised are fractions of 1. Your
+                      own task or trainer may have another metric.
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -548,8 +552,8 @@ spec:
                         type: integer
                       flip:
                         default: false
-                        description: Mirror half of the images, left to right. For InstanceSegmentation,
-                          also turn each patch by a random number of right angles.
+                        description: 'Mirror half of the images, left to right. A task may do more: see
+                          `task`.'
                         type: boolean
                       cutout:
                         default: 0
@@ -781,8 +785,8 @@ spec:
                 properties:
                   parallel:
                     default: 8
-                    description: How many trials are under way at once. Match it to the GPUs that the
-                      study can get.
+                    description: How many trials run at once. Match it to the GPUs that the study can
+                      get.
                     maximum: 256
                     minimum: 1
                     type: integer
@@ -1030,8 +1034,8 @@ spec:
             type: object
             x-kubernetes-validations:
             - fieldPath: .task
-              message: a policy would move an image and not its mask
-              rule: self.task != 'InstanceSegmentation'
+              message: a policy would move an image and not its targets
+              rule: '!(self.task in [''InstanceSegmentation''])'
             - fieldPath: .model.name
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
                 is 10, 16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast,
@@ -1042,7 +1046,19 @@ spec:
               rule: has(self.metric.goal) == self.task.contains(':') || has(self.trainer.command)
             - fieldPath: .training.loss
               message: 'only Classification takes a loss: other tasks bring their own'
-              rule: '!has(self.training.loss) || self.task == ''Classification'''
+              rule: '!has(self.training.loss) || self.task in [''Classification'']'
+            - fieldPath: .training.augmentation
+              message: a data set from a factory augments its own items
+              rule: '!has(self.dataset.factory) || [self.training.augmentation].all(a, a.cropPadding
+                == 0 && a.cutout == 0 && !a.flip && !has(a.policy))'
+            - fieldPath: .metric.name
+              message: Classification needs accuracy, auc or loss
+              rule: has(self.trainer.command) || (self.task != 'Classification' || (self.metric.name
+                in ['accuracy', 'auc', 'loss']))
+            - fieldPath: .metric.name
+              message: SemiSupervised needs accuracy, auc or loss
+              rule: has(self.trainer.command) || (self.task != 'SemiSupervised' || (self.metric.name
+                in ['accuracy', 'auc', 'loss']))
             - fieldPath: .task
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
@@ -1050,59 +1066,56 @@ spec:
             - fieldPath: .training.labeledShare
               message: only SemiSupervised has unlabelled images
               rule: '!has(self.training.labeledShare) || self.task == ''SemiSupervised'''
-            - fieldPath: .training.augmentation
-              message: a data set from a factory augments its own items
-              rule: '!has(self.dataset.factory) || [self.training.augmentation].all(a, a.cropPadding
-                == 0 && a.cutout == 0 && !a.flip && !has(a.policy))'
             - fieldPath: .model.name
               message: InstanceSegmentation needs hovernet, hovernet-fast, hovernet-small or a factory
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.model.name)
-                || self.model.name in [''hovernet'', ''hovernet-fast'', ''hovernet-small''])'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.model.name)
+                || self.model.name in ['hovernet', 'hovernet-fast', 'hovernet-small']))
             - fieldPath: .model.name
-              message: 'HoVer-Net is for task: InstanceSegmentation'
-              rule: self.task == 'InstanceSegmentation' || has(self.trainer.command) || (!has(self.model.name)
+              message: 'this network is for task: InstanceSegmentation'
+              rule: has(self.trainer.command) || (self.task == 'InstanceSegmentation' || !has(self.model.name)
                 || !(self.model.name in ['hovernet', 'hovernet-fast', 'hovernet-small']))
             - fieldPath: .metric.name
-              message: InstanceSegmentation needs pq, or mpq and dataset.types
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (self.metric.name
-                == ''pq'' || self.metric.name == ''mpq'' && has(self.dataset.types))'
-            - fieldPath: .metric.name
-              message: 'pq and mpq are for task: InstanceSegmentation'
-              rule: self.task == 'InstanceSegmentation' || has(self.trainer.command) || (has(self.metric.goal)
-                || !(self.metric.name in ['pq', 'mpq']))
+              message: InstanceSegmentation needs pq or mpq
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (self.metric.name
+                in ['pq', 'mpq']))
             - fieldPath: .dataset.types
-              message: 'types are for task: InstanceSegmentation'
-              rule: self.task == 'InstanceSegmentation' || has(self.trainer.command) || (!has(self.dataset.types))
+              message: 'this field is for task: InstanceSegmentation'
+              rule: has(self.trainer.command) || (self.task == 'InstanceSegmentation' || !has(self.dataset.types))
             - fieldPath: .model.patch
-              message: 'a patch is for task: InstanceSegmentation'
-              rule: self.task == 'InstanceSegmentation' || has(self.trainer.command) || (!has(self.model.patch))
+              message: 'this field is for task: InstanceSegmentation'
+              rule: has(self.trainer.command) || (self.task == 'InstanceSegmentation' || !has(self.model.patch))
+            - fieldPath: .metric.name
+              message: InstanceSegmentation needs dataset.types for mpq
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (self.metric.name
+                != 'mpq' || has(self.dataset.types)))
             - fieldPath: .model.patch
-              message: hovernet and hovernet-fast have a fixed patch, and hovernet-small has no margin
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.model.patch)
-                || !has(self.model.name) || self.model.name == ''hovernet-small'' && self.model.patch.margin
-                == 0)'
+              message: InstanceSegmentation has a fixed patch with hovernet and hovernet-fast, and no
+                margin with hovernet-small
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.model.patch)
+                || !has(self.model.name) || self.model.name == 'hovernet-small' && self.model.patch.margin
+                == 0))
             - fieldPath: .training.augmentation
               message: InstanceSegmentation cuts patches at random, and takes only flip
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || ([self.training.augmentation].all(a,
-                a.cropPadding == 0 && a.cutout == 0 && !has(a.policy)))'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || ([self.training.augmentation].all(a,
+                a.cropPadding == 0 && a.cutout == 0 && !has(a.policy))))
             - fieldPath: .dataset.name
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.dataset.name))'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.name)))
             - fieldPath: .dataset.index
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.dataset.index))'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.index)))
             - fieldPath: .dataset.factory
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.dataset.factory))'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.factory)))
             - fieldPath: .dataset.imageSize
               message: InstanceSegmentation resizes nothing
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.dataset.imageSize))'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.imageSize)))
             - fieldPath: .dataset.labelNoise
               message: InstanceSegmentation has no class for an image
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.dataset.labelNoise))'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.labelNoise)))
             - fieldPath: .training.balanceClasses
               message: InstanceSegmentation has no class for an image
-              rule: '!(self.task == ''InstanceSegmentation'') || has(self.trainer.command) || (!has(self.training.balanceClasses))'
+              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.training.balanceClasses)))
             - fieldPath: .parameters
               message: without code of your own, the trainer reads only learningRate, momentum, weightDecay,
                 batchSize, alpha, optimizer

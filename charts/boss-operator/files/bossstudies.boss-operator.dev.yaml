@@ -79,8 +79,11 @@ spec:
             properties:
               task:
                 default: Classification
-                description: 'What the network learns: Classification, SemiSupervised, InstanceSegmentation,
-                  or a Task as MODULE:CLASS.'
+                description: What the network learns. Classification gives each image one class. SemiSupervised
+                  classifies, and also learns from images that have no label. InstanceSegmentation finds
+                  each nucleus. It reads folders of images and masks from dataset.uri, and flip also
+                  turns each patch by a random number of right angles. Its networks are hovernet, hovernet-fast
+                  and, for a CPU, hovernet-small. MODULE:CLASS names a Task of your own.
                 maxLength: 256
                 pattern: ^(Classification|SemiSupervised|InstanceSegmentation|[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*)$
                 type: string
@@ -105,8 +108,8 @@ spec:
                     type: string
                     description: 'On S3 or a path: class folders, the files that `index` lists, a tar
                       or zip archive of either, or an .npz file. With `name`, the files of that data
-                      set. For InstanceSegmentation, folders of images and masks. In a cluster, a path
-                      must be on a volume of the pod.'
+                      set. A task may read another layout: see `task`. In a cluster, a path must be on
+                      a volume of the pod.'
                   index:
                     properties:
                       path:
@@ -311,8 +314,8 @@ spec:
                     description: 'The architecture: convnet, which is small enough for a CPU; alexnet;
                       vgg11; vgg16; resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2;
                       Shake-Shake, such as shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in
-                      timm/resnet18.a1_in1k, names pretrained weights on the hub. For InstanceSegmentation:
-                      hovernet, hovernet-fast, or hovernet-small for a CPU.'
+                      timm/resnet18.a1_in1k, names pretrained weights on the hub. A task may have networks
+                      of its own, which `task` lists.'
                   factory:
                     maxLength: 256
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
@@ -562,8 +565,8 @@ spec:
                         type: integer
                       flip:
                         default: false
-                        description: Mirror half of the images, left to right. For InstanceSegmentation,
-                          also turn each patch by a random number of right angles.
+                        description: 'Mirror half of the images, left to right. A task may do more: see
+                          `task`.'
                         type: boolean
                       cutout:
                         default: 0
@@ -673,8 +676,9 @@ spec:
                 properties:
                   name:
                     default: accuracy
-                    description: accuracy and auc, and InstanceSegmentation's pq and mpq, are fractions
-                      of 1 and are maximised; loss is minimised. Your own task or trainer may have another.
+                    description: The built-in tasks have accuracy (Maximize), auc (Maximize), loss (Minimize),
+                      pq (Maximize), mpq (Maximize). Those that are maximised are fractions of 1. Your
+                      own task or trainer may have another metric.
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -808,8 +812,8 @@ spec:
                 properties:
                   parallel:
                     default: 8
-                    description: How many trials are under way at once. Match it to the GPUs that the
-                      study can get.
+                    description: How many trials run at once. Match it to the GPUs that the study can
+                      get.
                     maximum: 256
                     minimum: 1
                     type: integer
@@ -1306,7 +1310,20 @@ spec:
             - fieldPath: .training.loss
               message: 'only Classification takes a loss: other tasks bring their own'
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.training.loss)
-                || self.task == 'Classification')
+                || self.task in ['Classification'])
+            - fieldPath: .training.augmentation
+              message: a data set from a factory augments its own items
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.dataset.factory)
+                || [self.training.augmentation].all(a, a.cropPadding == 0 && a.cutout == 0 && !a.flip
+                && !has(a.policy)))
+            - fieldPath: .metric.name
+              message: Classification needs accuracy, auc or loss
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'Classification' || (self.metric.name in ['accuracy', 'auc', 'loss'])))
+            - fieldPath: .metric.name
+              message: SemiSupervised needs accuracy, auc or loss
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'SemiSupervised' || (self.metric.name in ['accuracy', 'auc', 'loss'])))
             - fieldPath: .task
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
@@ -1316,77 +1333,71 @@ spec:
               message: only SemiSupervised has unlabelled images
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.training.labeledShare)
                 || self.task == 'SemiSupervised')
-            - fieldPath: .training.augmentation
-              message: a data set from a factory augments its own items
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.dataset.factory)
-                || [self.training.augmentation].all(a, a.cropPadding == 0 && a.cutout == 0 && !a.flip
-                && !has(a.policy)))
             - fieldPath: .model.name
               message: InstanceSegmentation needs hovernet, hovernet-fast, hovernet-small or a factory
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.model.name) || self.model.name in ['hovernet',
-                'hovernet-fast', 'hovernet-small']))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.model.name) || self.model.name
+                in ['hovernet', 'hovernet-fast', 'hovernet-small'])))
             - fieldPath: .model.name
-              message: 'HoVer-Net is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (self.task == 'InstanceSegmentation'
-                || has(self.trainer.command) || (!has(self.model.name) || !(self.model.name in ['hovernet',
-                'hovernet-fast', 'hovernet-small'])))
+              message: 'this network is for task: InstanceSegmentation'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task == 'InstanceSegmentation' || !has(self.model.name) || !(self.model.name
+                in ['hovernet', 'hovernet-fast', 'hovernet-small'])))
             - fieldPath: .metric.name
-              message: InstanceSegmentation needs pq, or mpq and dataset.types
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (self.metric.name == 'pq' || self.metric.name == 'mpq'
-                && has(self.dataset.types)))
-            - fieldPath: .metric.name
-              message: 'pq and mpq are for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (self.task == 'InstanceSegmentation'
-                || has(self.trainer.command) || (has(self.metric.goal) || !(self.metric.name in ['pq',
-                'mpq'])))
+              message: InstanceSegmentation needs pq or mpq
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (self.metric.name in ['pq', 'mpq'])))
             - fieldPath: .dataset.types
-              message: 'types are for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (self.task == 'InstanceSegmentation'
-                || has(self.trainer.command) || (!has(self.dataset.types)))
+              message: 'this field is for task: InstanceSegmentation'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task == 'InstanceSegmentation' || !has(self.dataset.types)))
             - fieldPath: .model.patch
-              message: 'a patch is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (self.task == 'InstanceSegmentation'
-                || has(self.trainer.command) || (!has(self.model.patch)))
+              message: 'this field is for task: InstanceSegmentation'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task == 'InstanceSegmentation' || !has(self.model.patch)))
+            - fieldPath: .metric.name
+              message: InstanceSegmentation needs dataset.types for mpq
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (self.metric.name != 'mpq' || has(self.dataset.types))))
             - fieldPath: .model.patch
-              message: hovernet and hovernet-fast have a fixed patch, and hovernet-small has no margin
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.model.patch) || !has(self.model.name) || self.model.name
-                == 'hovernet-small' && self.model.patch.margin == 0))
+              message: InstanceSegmentation has a fixed patch with hovernet and hovernet-fast, and no
+                margin with hovernet-small
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.model.patch) || !has(self.model.name)
+                || self.model.name == 'hovernet-small' && self.model.patch.margin == 0)))
             - fieldPath: .training.augmentation
               message: InstanceSegmentation cuts patches at random, and takes only flip
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || ([self.training.augmentation].all(a, a.cropPadding ==
-                0 && a.cutout == 0 && !has(a.policy))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || ([self.training.augmentation].all(a, a.cropPadding
+                == 0 && a.cutout == 0 && !has(a.policy)))))
             - fieldPath: .dataset.name
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.dataset.name)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.name))))
             - fieldPath: .dataset.index
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.dataset.index)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.index))))
             - fieldPath: .dataset.factory
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.dataset.factory)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.factory))))
             - fieldPath: .dataset.imageSize
               message: InstanceSegmentation resizes nothing
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.dataset.imageSize)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.imageSize))))
             - fieldPath: .dataset.labelNoise
               message: InstanceSegmentation has no class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.dataset.labelNoise)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.labelNoise))))
             - fieldPath: .training.balanceClasses
               message: InstanceSegmentation has no class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'InstanceSegmentation')
-                || has(self.trainer.command) || (!has(self.training.balanceClasses)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
+                || (self.task != 'InstanceSegmentation' || (!has(self.training.balanceClasses))))
             - fieldPath: .training.fineTuning
               message: needs pretrained weights, the task Classification and the built-in trainer
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.training.fineTuning)
-                && self.training.fineTuning) || self.task == 'Classification' && !has(self.trainer.command)
+                && self.training.fineTuning) || self.task in ['Classification'] && !has(self.trainer.command)
                 && (has(self.model.weights) || has(self.model.name) && self.model.name.matches('/.*[.]')))
             - fieldPath: .parameters
               message: without code of your own, the trainer reads only learningRate, momentum, weightDecay,
@@ -1402,12 +1413,12 @@ spec:
                 mixup, layerDecay, freezeBackbone, freezeBatchNorm
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model.factory)
                 || has(self.dataset.factory) || has(self.training.loss) || self.task.contains(':') ||
-                has(self.trainer.command) || self.task == 'Classification' || self.parameters.all(name,
+                has(self.trainer.command) || self.task in ['Classification'] || self.parameters.all(name,
                 !(name in ['shift', 'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing', 'mixup',
                 'layerDecay', 'freezeBackbone', 'freezeBatchNorm'])))
             - fieldPath: .parameters.shift
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices)
@@ -1418,7 +1429,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.resizedCrop
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
@@ -1429,7 +1440,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.colorJitter
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
@@ -1440,7 +1451,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.cutout
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices)
@@ -1451,7 +1462,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.labelSmoothing
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
@@ -1462,7 +1473,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.mixup
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices)
@@ -1473,7 +1484,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.layerDecay
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
@@ -1485,7 +1496,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBackbone
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
@@ -1497,7 +1508,7 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBatchNorm
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task == 'Classification'
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
@@ -1777,8 +1788,8 @@ spec:
                     - gpuHours
                     type: string
                   spent:
-                    description: What the trials have used. In epochs, a trial under way counts with
-                      its whole length.
+                    description: What the trials have used. In epochs, a running trial counts with its
+                      whole length.
                     type: number
                   left:
                     description: What remains of the budget.
