@@ -22,7 +22,6 @@ FILES = {"cat/0.png": b"meow" * 9, "dog/0.png": b"woof", f"dog/{'é' * 60}.png":
 TOKENS = [b"\xff" * 4, b"\xff\xff\xff\x7f", bytes(4), b"\xff", b"\x01", b"PK\x06\x06", b"../"]
 COMPRESSORS = {"gzip": lambda data: gzip.compress(data, mtime=0), "bzip2": bz2.compress}
 COMPRESSORS["xz"] = lambda data: lzma.compress(data, preset=0)
-COMPRESSORS["lzma"] = lambda data: lzma.compress(data, lzma.FORMAT_ALONE, preset=0)
 
 
 def tar_of(files):

@@ -5,7 +5,6 @@ import struct
 import zlib
 
 import tifffile
-from PIL import TiffImagePlugin
 
 
 def saved(image, kind="PNG", **options):
@@ -25,17 +24,6 @@ def deep_png(values, size=None):
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks
     )
-
-
-def deep_tiff(values, deflated):
-    height, width, _ = values.shape
-    strip = values.astype("<u2").tobytes()
-    strip = zlib.compress(strip) if deflated else strip
-    tags, file = TiffImagePlugin.ImageFileDirectory_v2(), io.BytesIO()
-    tags.update({256: width, 257: height, 258: (16,) * 3, 259: 8 if deflated else 1, 262: 2})
-    tags.update({273: 0, 277: 3, 278: height, 279: len(strip)})
-    tags.save(file)
-    return file.getvalue() + strip
 
 
 def tiff(values, **options):

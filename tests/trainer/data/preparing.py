@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.contract import Artifact, Train
+from boss_core.contract import Artifact
+from boss_core.programs.recipe.assignments import Train
+from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import FolderStore
 from boss_trainer.data import open_data
 from boss_trainer.data.prepare.labeled import prepare

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from boss_core.api.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data import split_indices
 from boss_trainer.data.audit.regrouping import keep_duplicates_together
 from boss_trainer.data.builtin.digits import read_digits

@@ -6,13 +6,13 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from boss_operator.reconcile.spec.splits import Predecessor
 from PIL import Image
 
-from boss_core.api.recipe.dataset import Dataset
 from boss_core.contract import Artifact
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, FINGERPRINTS_FILE
+from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import FolderStore
-from boss_operator.reconcile.spec.splits import Predecessor
 from boss_trainer.data import split_indices
 from boss_trainer.data.prepare.history import Predecessors
 from boss_trainer.data.prepare.labeled import prepare

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from boss_core.api.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data import changes, labels
 from tests.trainer.data.preparing import fill, images_of
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boss_core.api.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data import split_indices
 from boss_trainer.data.splitting import complete_splits
 from boss_trial.errors import MisconfiguredError

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import Dataset, LabelNoise
+from boss_core.programs.recipe.dataset import Dataset, LabelNoise
 from boss_trainer.data.arrays import Integers
 from boss_trainer.data.problems import first_few
 from boss_trial.errors import MisconfiguredError

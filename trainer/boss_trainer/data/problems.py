@@ -15,13 +15,14 @@ from boss_trial.errors import MisconfiguredError
 NOT_UTF_8 = re.compile("[\udc80-\udcff]")  # how Python holds such a byte
 
 _MAX_NAME_CHARACTERS = 100
+_MANY_PROBLEMS = 100
 
 
 class Problems:
     """Collects what is wrong with the data, so that one error names it all."""
 
     def __init__(self, where: str) -> None:
-        self._where = where
+        self.where = where
         self._cases: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def __len__(self) -> int:
@@ -30,13 +31,18 @@ class Problems:
     def add(self, kind: str, case: str, advice: str) -> None:
         self._cases[kind, advice].append(case)
 
+    def raise_if_many(self) -> None:
+        """Cut short a slow check that has found plenty."""
+        if len(self) >= _MANY_PROBLEMS:
+            self.raise_if_any("The check stopped there.")
+
     def raise_if_any(self, remark: str = "") -> None:
         sentences = [
             f"{kind} ({len(cases):,}): {first_few(cases)}. {advice}"
             for (kind, advice), cases in self._cases.items()
         ]
         if sentences:
-            raise MisconfiguredError(f"{self._where}: {' '.join(sentences)} {remark}".strip())
+            raise MisconfiguredError(f"{self.where}: {' '.join(sentences)} {remark}".strip())
 
 
 @contextmanager

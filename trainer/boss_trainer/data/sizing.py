@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 
 _MOST_ENLARGEMENT = 4  # more costs much, and shows the network nothing new
 _STRIDE = 32  # of most networks' last feature map

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from boss_core.api.recipe.dataset import Dataset, count_of
+from boss_core.programs.recipe.dataset import Dataset, count_of
 from boss_trainer.data.arrays import Integers, Mask
 from boss_trainer.data.problems import first_few
 from boss_trial.errors import MisconfiguredError

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from boss_core.contract.model_card import Levels, Preprocessing
+from boss_core.programs.recipe.model_card import Levels, Preprocessing
 from boss_trainer.data.arrays import Images
 
 _PIXELS_AT_ONCE = 2**20  # bincount widens what it is given to 64 bits

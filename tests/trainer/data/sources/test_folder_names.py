@@ -1,13 +1,14 @@
 """Which folders are classes, and what those are called."""
 
 import struct
+import sys
 import tarfile
 import zipfile
 import zlib
 
 import pytest
 
-from boss_core.api.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data.prepare.layouts import open_files, read_source
 from boss_trainer.data.sources.files import Origin
 from boss_trial.errors import MisconfiguredError
@@ -60,7 +61,7 @@ def test_a_split_does_not_become_a_class(tmp_path, folders, named):
 
 @pytest.mark.parametrize("folders", ["images masks", "train/img train/GT val/img val/GT"])
 def test_images_with_masks_are_sent_to_their_task(tmp_path, folders):
-    with pytest.raises(MisconfiguredError, match="Set task: InstanceSegmentation"):
+    with pytest.raises(MisconfiguredError, match="Set a task that trains on masks"):
         read(make(tmp_path, *folders.split()))
 
 
@@ -173,6 +174,7 @@ def test_a_zip_need_not_say_how_its_names_are_encoded(tmp_path, name, encoding):
     assert (source.classes, source.warnings) == (["bird", name], ())
 
 
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="zipfile reads such names from 3.12 on")
 def test_a_zip_may_give_a_name_in_unicode_beside_a_local_one(tmp_path):
     local = "кот".encode("cp866")
     field = struct.pack("<BI", 1, zlib.crc32(local + b"/0.png")) + "кот/0.png".encode()

@@ -4,13 +4,14 @@ import itertools
 import numpy as np
 import pytest
 import tifffile
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 
-from boss_core.contract.model_card import Preprocessing
-from boss_trainer.data.sources import decoding
-from boss_trainer.data.sources.decoding import UnusableImageError, decode, read_image
+from boss_core.programs.recipe.model_card import Preprocessing
+from boss_trainer.data.sources import image_formats
+from boss_trainer.data.sources.decoding import decode, read_image
+from boss_trainer.data.sources.image_formats import UnusableImageError
 from tests.fuzz.harness import capped
-from tests.trainer.data.image_formats import deep_png, deep_tiff, saved, tiff
+from tests.trainer.data.image_formats import deep_png, saved, tiff
 from tests.trainer.data.preparing import fill, images_of
 
 RANDOM = np.random.default_rng(0)
@@ -23,7 +24,8 @@ def fill_deep(folder, value):
     for name in ("cat", "dog"):
         (folder / name).mkdir(parents=True, exist_ok=True)
         values = np.full((8, 12, 1), value)
-        values[:2] = RANDOM.integers(value, size=(2, 12, 1))  # so that no two are copies
+        random = np.random.default_rng([*f"{folder.name}/{name}".encode()])
+        values[:2] = random.integers(value, size=(2, 12, 1))  # so that no two are copies
         (folder / name / "deep.png").write_bytes(deep_png(values))
 
 
@@ -39,8 +41,9 @@ def fill_deep(folder, value):
         (saved(Image.new("I;16B", (6, 4), 3000), "TIFF"), [3000]),
         (deep_png(np.full((4, 6, 2), [3000, 65535])), [3000]),
         (deep_png(np.full((4, 6, 3), [1, 300, 60000])), [1, 300, 60000]),
-        (deep_tiff(np.full((4, 6, 3), [2, 300, 60000]), deflated=False), [2, 300, 60000]),
-        (deep_tiff(np.full((4, 6, 3), [3, 300, 60000]), deflated=True), [3, 300, 60000]),
+        (saved(Image.new("I;16", (6, 4), 3000), transparency=3000), [0]),
+        (tiff(np.full((4, 6, 3), [2, 300, 60000], "u2"), compression="lzw"), [2, 300, 60000]),
+        (tiff(np.full((4, 6), 300, ">i2"), compression="zlib"), [300]),
         (deep_png(np.full((4, 6, 4), [1, 300, 60000, 0])), [0, 0, 0]),
     ],
     ids=lambda value: str(value) if isinstance(value, list) else "",
@@ -49,12 +52,20 @@ def test_each_mode_gives_the_colour_that_a_viewer_shows(data, colour):
     assert decode(data).tolist() == [[colour] * 6] * 4
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
-def test_an_image_is_turned_as_its_exif_data_says(dtype):
-    upright, exif = np.arange(24, dtype=dtype).reshape(4, 6), Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    sideways = Image.fromarray(np.rot90(upright).copy())
-    assert np.array_equal(decode(saved(sideways, exif=exif))[..., 0], upright)
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_an_image_is_turned_as_its_exif_data_says(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    data = saved(Image.fromarray(GREY), exif=exif)
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
+    deep = Image.fromarray(GREY.astype(np.uint16))
+    for file in (
+        data,
+        saved(deep, exif=exif),
+        saved(deep, exif=exif, transparency=999),
+        tiff(np.asarray(deep), extratags=[(ExifTags.Base.Orientation, "H", 1, orientation)]),
+    ):
+        assert np.array_equal(decode(file)[..., 0], upright)
 
 
 @pytest.mark.parametrize(
@@ -62,13 +73,15 @@ def test_an_image_is_turned_as_its_exif_data_says(dtype):
     [
         ("DICOM", bytes(128) + b"DICM"),
         ("floating-point", saved(Image.new("F", (4, 4)), "TIFF")),
-        ("outside 0 to 65,535", saved(Image.new("I", (4, 4), -1000), "TIFF")),
+        ("above 65,535", saved(Image.new("I", (4, 4), 70000), "TIFF")),
         ("stack of pages", saved(RED, "TIFF", save_all=True, append_images=[RED])),
         ("stack of pages", tiff(np.stack([GREY] * 5), imagej=True, truncate=True)),
         ("2 grey channels", tiff(np.dstack([GREY] * 2), planarconfig="contig", extrasamples=[0])),
         ("negative pixels", tiff(GREY.astype(np.int8) - 1)),
-        ("big-endian", tiff(GREY.astype(">i2"), compression="zlib")),
-        ("unusual TIFF", tiff(GREY.astype(np.complex64))),
+        ("unusual TIFF", tiff(np.zeros((4, 6, 4), "u2"), photometric="separated")),
+        ("damaged", tiff(GREY.astype("u2"))[:-2]),
+        ("damaged", tiff(GREY.astype("u2"), compression="lzw")[:-8]),
+        ("damaged", deep_png(RANDOM.integers(999, size=(9, 9, 3)))[:-40]),
         ("PPM of more than 8 bits", b"P6 1 1 4095 " + bytes(6)),
         ("PPM of more than 8 bits", b"P3 1 1 65535 1 2 3"),
         ("80,000,000 pixels", deep_png(np.zeros((1, 1, 1)), size=(9000, 9000))),
@@ -115,7 +128,7 @@ def test_a_tiff_is_read_exactly_or_refused(dtype, photometric, channels, extra):
         try:
             pixels = decode(data)
         except UnusableImageError:
-            assert not (is_ordinary and (planes, order) == ("contig", "<"))
+            assert not is_ordinary
         else:
             assert (pixels == shown).all()
 
@@ -124,7 +137,7 @@ def test_a_tiff_is_read_exactly_or_refused(dtype, photometric, channels, extra):
 def test_an_image_that_is_converted_in_strips_has_the_same_pixels(monkeypatch, mode):
     image = Image.fromarray(RANDOM.integers(256, size=(7, 6, 4), dtype=np.uint8)).convert(mode)
     whole = decode(saved(image))
-    monkeypatch.setattr(decoding, "_STRIP_PIXELS", 12)
+    monkeypatch.setattr(image_formats, "_STRIP_PIXELS", 12)
     assert np.array_equal(decode(saved(image)), whole)
 
 
@@ -142,9 +155,9 @@ def test_an_image_that_does_not_fit_in_memory_is_named(study, tmp_path, monkeypa
 
 
 def test_a_large_image_is_not_held_in_memory_many_times():
-    data = saved(Image.new("RGBA", (5000, 4000)), compress_level=1)
-    with capped(seconds=60, megabytes=200):  # 76 as RGBA, and 57 as RGB
-        assert decode(data).shape == (4000, 5000, 3)
+    data = saved(Image.new("RGBA", (4000, 2500)), compress_level=1)
+    with capped(seconds=60, megabytes=110):  # 38 as RGBA, and 29 as RGB
+        assert decode(data).shape == (2500, 4000, 3)
 
 
 def test_read_image_refuses_what_is_far_above_the_models_white():

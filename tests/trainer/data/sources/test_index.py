@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from boss_trainer.data.sources.table import read_table
+from boss_trainer.data.sources.table import Table
 from boss_trial.errors import MisconfiguredError
 from tests.trainer.data.preparing import images_of
 
@@ -64,14 +64,15 @@ def test_the_encoding_matters_only_in_the_columns_that_are_read(study, folder, e
     ("start", "repeated", "times", "message"),
     [
         (CLEAN, "a", 4097, "The file in line 10 of .* more than 4,096 characters"),
-        (CLEAN + 'a,0,9,val,"', "a" * 1023 + "\n", 2**14, "16,777,216 characters after line 9"),
+        (CLEAN + 'a,0,9,val,"', "a" * 1023 + "\n", 2**14, "after line 9 .* 16,777,216 characters"),
         (HEADER[:-1], ",", 100_000, "more than 100,000 columns"),
     ],
     ids=["value", "row", "columns"],
 )
 def test_a_table_is_refused_past_its_limits(start, repeated, times, message):
+    data = (start + repeated * times).encode()
     with pytest.raises(MisconfiguredError, match=message):
-        list(read_table("labels.csv", (start + repeated * times).encode(), ["file"]))
+        Table("labels.csv", data, ["file"], lambda *_: False).column("file")
 
 
 def test_paths_may_start_at_the_index_and_both_may_be_in_an_archive(study, folder):

@@ -6,7 +6,7 @@ from itertools import combinations, cycle, islice
 
 import pytest
 
-from boss_core.api.recipe.dataset import Index
+from boss_core.programs.recipe.dataset import Index
 from boss_trainer.data.sources.files import Files
 from boss_trainer.data.sources.index import read_index
 from boss_trial.errors import MisconfiguredError

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from boss_core.api.recipe.dataset import Index
+from boss_core.programs.recipe.dataset import Index
 from boss_trainer.data.sources.files import Origin
 from boss_trainer.data.sources.folders import read_folders
 from boss_trainer.data.sources.index import read_index

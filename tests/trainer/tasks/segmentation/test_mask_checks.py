@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from boss_trainer.data.sources.decoding import UnusableImageError
+from boss_trainer.data.sources.image_formats import UnusableImageError
 from boss_trainer.tasks.segmentation.data.masks import nuclei_of, read_labels
 from tests.trainer.data.image_formats import deep_png, tiff
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data.arrays import Integers, Mask
 from boss_trainer.data.splitting import is_excluded
 

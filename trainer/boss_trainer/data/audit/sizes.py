@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import Dataset, count_of
 from boss_core.api.status import StudyWarning
+from boss_core.programs.recipe.dataset import Dataset, count_of
 from boss_trainer.data.arrays import Integers
 from boss_trainer.data.audit.leakage import AuditedSplit
 from boss_trainer.data.problems import warning_of

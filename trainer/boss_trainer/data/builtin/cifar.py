@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.builtin.published import PublishedFiles
 from boss_trainer.data.sources.source import Part, Source, joined, part_in_memory
 

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.datasets import load_digits
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.sources.source import Source, part_in_memory
 
 

@@ -5,7 +5,7 @@ import gzip
 import numpy as np
 from numpy.typing import NDArray
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.builtin.published import PublishedFiles
 from boss_trainer.data.sources.source import Part, part_in_memory
 

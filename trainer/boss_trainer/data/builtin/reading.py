@@ -1,6 +1,6 @@
 """The built-in data sets, read from the files that their makers publish."""
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.builtin.cifar import read_cifar
 from boss_trainer.data.builtin.mnist import read_mnist
 from boss_trainer.data.builtin.published import PublishedFiles

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.builtin.published import PublishedFiles
 from boss_trainer.data.problems import Problems
 from boss_trainer.data.sources.files import is_image

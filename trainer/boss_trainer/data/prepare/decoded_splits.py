@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.arrays import Integers
 from boss_trainer.data.audit import leakage, sizes
 from boss_trainer.data.audit.leakage import AuditedSplit, Clusters

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boss_core import migrations
-from boss_core.api.recipe.dataset import ImageSize
 from boss_core.api.status import StudyWarning
 from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, FINGERPRINTS_FILE, EarlierStudy
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_core.store import MissingError, Store, StoreRefusedError, open_store
 from boss_trainer.data.arrays import Images, Integers
 from boss_trainer.data.audit.fingerprints import FINGERPRINT, Fingerprints, fingerprints_of

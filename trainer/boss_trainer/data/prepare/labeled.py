@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import Dataset, ImageSize
+from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data import thumbnails
 from boss_trainer.data.audit import leakage, sizes
 from boss_trainer.data.labels import training_labels

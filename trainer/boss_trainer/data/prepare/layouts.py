@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 
-from boss_core.api.recipe.dataset import Dataset, ImageSize
+from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data.builtin.published import PublishedFiles
 from boss_trainer.data.builtin.reading import read_builtin
 from boss_trainer.data.sources.archives import Archive, unpacked

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boss_core import contract
-from boss_core.api.recipe.dataset import Dataset
 from boss_core.documents import digest_of
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data.arrays import Images, Integers
 from boss_trainer.data.builtin.download import downloaded
 from boss_trainer.data.pixels import PixelFormat, to_format

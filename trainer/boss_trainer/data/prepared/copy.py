@@ -14,8 +14,8 @@ from pydantic import ValidationError
 from boss_core import migrations
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Artifact
-from boss_core.contract.model_card import Preprocessing
 from boss_core.documents import Digest, Document, problems
+from boss_core.programs.recipe.model_card import Preprocessing
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_trial.errors import MisconfiguredError
 

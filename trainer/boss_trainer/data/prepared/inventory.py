@@ -4,8 +4,8 @@ import gzip
 import json
 import logging
 
-from boss_core.api.recipe.dataset import Dataset
-from boss_core.contract import Export, Train
+from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import Entry, Store, StoreError
 from boss_trainer.data.prepared.copy import Listing, PreparedCopy
 from boss_trainer.data.problems import first_few

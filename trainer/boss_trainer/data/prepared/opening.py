@@ -7,10 +7,11 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import Dataset
 from boss_core.api.status import StudyWarning
-from boss_core.contract import Artifact, Export, Train
-from boss_core.contract.model_card import Preprocessing
+from boss_core.contract import Artifact
+from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.programs.recipe.dataset import Dataset
+from boss_core.programs.recipe.model_card import Preprocessing
 from boss_core.store import Store
 from boss_trainer.data.arrays import Images
 from boss_trainer.data.audit import sizes

@@ -3,7 +3,9 @@
 A member's name never reaches the file system, so none can write anywhere else.
 """
 
+import bz2
 import errno
+import gzip
 import lzma
 import os
 import posixpath
@@ -14,13 +16,11 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 
 from boss_core.store import CHUNK_BYTES, MissingError, TooLargeError
 from boss_trainer.data.problems import first_few
 from boss_trainer.data.sources.files import Files, Origin
-from boss_trainer.data.sources.tar_headers import BoundedMember
-from boss_trainer.data.sources.zip_names import name_of
 from boss_trial.errors import MisconfiguredError
 
 MAX_MEMBERS = 2_000_000
@@ -28,10 +28,17 @@ MAX_UNPACKED_BYTES = 2**39
 MAX_RATIO = 200
 _BYTES_AT_ANY_RATIO = 2**26
 _MAX_NAME_CHARACTERS = 4096
+_MAX_HEADER_BYTES = 2**20
+_MAX_GLOBAL_FIELDS = 100  # tarfile copies them for each member
 
-_ZIP_MARK = b"PK"
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_UTF_8_FLAG = 0x800
 # Besides their own errors, tarfile and zipfile let through whatever a wrong number causes.
-_DAMAGE = (
+_FORMAT_ERRORS = (
     EOFError,
     IndexError,
     NotImplementedError,
@@ -79,6 +86,7 @@ class Archive(Files):
         self.contents = contents
         self.offsets: dict[str, int] = {}
         self.sizes = {}
+        self.guessed_names: set[str] = set()
         self._on_progress = on_progress
         self._packed_bytes = packed.seek(0, os.SEEK_END)
         self._members = self._unpacked_bytes = 0
@@ -96,16 +104,23 @@ class Archive(Files):
 
     def _unpack(self, packed: IO[bytes]) -> None:
         packed.seek(0)
-        is_zip = packed.read(len(_ZIP_MARK)) == _ZIP_MARK and not _starts_as_tar(packed)
+        start = packed.read(tarfile.BLOCKSIZE)
         packed.seek(0)
+        # A plain tar file starts with a member's name, which may look like any magic number.
+        magic = b"" if start[257:262] == b"ustar" else start
+        is_zip = magic.startswith(b"PK")
+        decompress = next((f for m, f in _DECOMPRESSORS.items() if magic.startswith(m)), None)
         try:
-            self._unzip(packed) if is_zip else self._untar(packed)
+            if is_zip:
+                self._unzip(packed)
+            else:
+                self._untar(_LimitedReader(decompress(packed) if decompress else packed))
         except MemoryError as error:  # an xz header may ask for 4 GiB
             raise MisconfiguredError(
                 f"{self.uri} needs more memory to unpack than there is. It may be damaged. "
                 "Repack it, or point dataset.uri at a folder."
             ) from error
-        except _DAMAGE as error:
+        except _FORMAT_ERRORS as error:
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 raise  # the disk's fault, where EINVAL is a seek to an offset that cannot be
             if not (is_zip or self._members):
@@ -119,49 +134,60 @@ class Archive(Files):
     def _unzip(self, packed: IO[bytes]) -> None:
         with zipfile.ZipFile(packed) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
-            names = [name_of(member) for member in members]
-            keys = [
-                self._admit(name.text, member.file_size)
-                for name, member in zip(names, members, strict=True)
-            ]
-            self.in_unknown_encoding = {_key_of(name.text) for name in names if name.is_guess}
+            keys = [self._admit(self._zip_name(member), member.file_size) for member in members]
             for key, member in zip(keys, members, strict=True):
                 if stat.S_ISLNK(member.external_attr >> 16):
-                    raise self._refusal(key, "is a link")
+                    raise self._error(key, "is a link")
                 if member.flag_bits & 1:
-                    raise self._refusal(key, "is encrypted")
+                    raise self._error(key, "is encrypted")
                 # zipfile bounds the output of no other method.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise self._refusal(key, "is compressed with another method than Deflate")
+                    raise self._error(key, "is compressed with another method than Deflate")
                 with archive.open(member) as file:
                     self._append(key, file)
 
-    def _untar(self, packed: IO[bytes]) -> None:
-        with tarfile.open(fileobj=packed, tarinfo=BoundedMember, encoding="utf-8") as archive:
+    def _zip_name(self, member: zipfile.ZipInfo) -> str:
+        """Return a member's name. Info-ZIP and macOS write UTF-8 without setting its flag."""
+        if member.flag_bits & _UTF_8_FLAG or member.filename != member.orig_filename:
+            return member.filename
+        parts = member.filename.split("/")  # so that a folder has one name, whatever its files'
+        for number, part in enumerate(parts):
+            try:
+                parts[number] = part.encode("cp437").decode()
+            except UnicodeDecodeError:
+                self.guessed_names.add(part)
+        return "/".join(parts)
+
+    def _untar(self, stream: Any) -> None:
+        with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
             while member := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]  # it would keep them all
+                if member.size < 0 or len(archive.pax_headers) > _MAX_GLOBAL_FIELDS:
+                    raise tarfile.ReadError("a header is invalid")
                 headers = max(0, member.offset_data - member.offset - tarfile.BLOCKSIZE)
                 key = self._admit(member.name, headers + member.size)
+                stream.allow(member.size)
                 if member.isfile() and (file := archive.extractfile(member)):
                     self._append(key, file)
                 elif member.islnk() and (twin := _key_of(member.linkname)) in self.sizes:
                     self.offsets[key], self.sizes[key] = self.offsets[twin], self.sizes[twin]
                 elif not member.isdir():
-                    raise self._refusal(key, "is a link or a device")
+                    raise self._error(key, "is a link or a device")
+                stream.allow(_MAX_HEADER_BYTES)
             # tarfile takes a cut or a damaged header for the end. Only zeros follow the true one,
             # and reading them has gzip check its sum.
-            assert archive.fileobj
-            ending = archive.fileobj.read(_BYTES_AT_ANY_RATIO)
+            stream.allow(_BYTES_AT_ANY_RATIO)
+            ending = stream.read(_BYTES_AT_ANY_RATIO)
             if not ending or ending.strip(b"\0"):
                 raise tarfile.ReadError("it does not end as a tar file does")
 
     def _admit(self, name: str, size: int) -> str:
-        """Checks a member before any of it is unpacked, and returns its key."""
+        """Check a member before any of it is unpacked, and return its key."""
         if len(name) > _MAX_NAME_CHARACTERS:
-            raise self._refusal(name, f"has a name of over {_MAX_NAME_CHARACTERS:,} characters")
+            raise self._error(name, f"has a name of over {_MAX_NAME_CHARACTERS:,} characters")
         key = _key_of(name)
         if key.startswith("/") or key.partition("/")[0] == "..":
-            raise self._refusal(name, "leads outside the archive")
+            raise self._error(name, "leads outside the archive")
         self._members += 1
         self._unpacked_bytes += tarfile.BLOCKSIZE + size
         allowed = max(_BYTES_AT_ANY_RATIO, MAX_RATIO * self._packed_bytes)
@@ -185,14 +211,26 @@ class Archive(Files):
             self._on_progress()
         self.sizes[key] = self.contents.tell() - self.offsets[key]
 
-    def _refusal(self, name: str, reason: str) -> MisconfiguredError:
+    def _error(self, name: str, reason: str) -> MisconfiguredError:
         return MisconfiguredError(f"{first_few([name])} in {self.uri} {reason}. Repack it.")
 
 
-def _starts_as_tar(packed: IO[bytes]) -> bool:
-    """A plain tar file starts with a member's name, and that may start as a zip file does."""
-    packed.seek(257)
-    return packed.read(5) == b"ustar"
+class _LimitedReader:
+    """A stream that gives only as much as is allowed: tarfile reads headers of any size whole."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.seek, self.tell = stream.seek, stream.tell
+        self.allow(_MAX_HEADER_BYTES)
+
+    def allow(self, size: int) -> None:
+        self._room = size + 4 * tarfile.BLOCKSIZE
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= self._room:
+            raise tarfile.ReadError(f"a header takes more than {_MAX_HEADER_BYTES:,} bytes")
+        self._room -= size
+        return self._stream.read(size)
 
 
 def _key_of(name: str) -> str:

@@ -10,31 +10,31 @@ from boss_trial.errors import MisconfiguredError
 
 MAX_FILE_BYTES = 2**28
 
-_READABLE = (
+_READABLE_SUFFIXES = (
     *(".bmp", ".gif", ".png", ".tif", ".tiff", ".webp"),
     *(".jfif", ".jpe", ".jpeg", ".jpg"),
     *(".pbm", ".pgm", ".pnm", ".ppm"),
 )
 # These count as images, so that the user is told of them and they are not silently left out.
 UNREADABLE_SUFFIXES = (".avif", ".dcm", ".dicom", ".heic", ".heif", ".jp2", ".nii", ".nii.gz")
-PACKED_SUFFIXES = (".npz", ".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-_PAPERWORK_SUFFIXES = (
+ARCHIVE_SUFFIXES = (".npz", ".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_DOCUMENT_SUFFIXES = (
     *(".bib", ".doc", ".docx", ".html", ".log", ".md", ".pdf", ".rst", ".txt"),
     *(".csv", ".json", ".jsonl", ".tsv", ".xls", ".xlsx", ".xml"),
     *(".cfg", ".db", ".ini", ".toml", ".yaml", ".yml"),
     *(".ckpt", ".ipynb", ".m", ".pt", ".pth", ".py", ".pyc", ".r", ".sh"),
 )
-_PAPERWORK_NAMES = ("citation", "copying", "licence", "license", "makefile", "notice", "readme")
+_DOCUMENT_NAMES = ("citation", "copying", "licence", "license", "makefile", "notice", "readme")
 
 
 class Files(ABC):
     uri: str
     sizes: dict[str, int]
-    """Of every file, sorted by key. Nothing else is read, so no path can lead outside."""
+    """The size of every file, sorted by key. Nothing else is read, so no path can lead outside."""
     broken_links: Collection[str] = ()
-    """They are among the files, with a size of 0."""
-    in_unknown_encoding: Collection[str] = ()
-    """The keys whose characters had to be guessed."""
+    """These keys are in `sizes` too, with a size of 0."""
+    guessed_names: Collection[str] = ()
+    """The names of files and folders whose encoding had to be guessed."""
 
     @abstractmethod
     def read(self, key: str) -> bytes: ...
@@ -43,16 +43,16 @@ class Files(ABC):
         return f"{self.uri}/{key}"
 
     def named(self, name: str) -> list[str]:
-        """The keys of the files with this name, at any depth."""
+        """Return the keys of the files with this name, at any depth."""
         return [key for key in self.sizes if posixpath.basename(key) == name and is_visible(key)]
 
     def lost_folders(self) -> list[str]:
-        """The broken links that, to judge by their names, may have led to folders."""
+        """Return the broken links that, to judge by their names, may have led to folders."""
         return [
             key
             for key in self.broken_links
             if is_visible(key)
-            and not (is_image(key) or is_paperwork(key) or key.lower().endswith(PACKED_SUFFIXES))
+            and not (is_image(key) or is_document(key) or key.lower().endswith(ARCHIVE_SUFFIXES))
         ]
 
 
@@ -100,11 +100,11 @@ def is_visible(key: str) -> bool:
     )
 
 
-def is_paperwork(key: str) -> bool:
-    """Whether it is one of the notes, tables and scripts that come with data."""
+def is_document(key: str) -> bool:
+    """Whether a file is one of the notes, tables and scripts that come with data."""
     name = posixpath.basename(key).lower()
-    return name.endswith(_PAPERWORK_SUFFIXES) or name in _PAPERWORK_NAMES
+    return name.endswith(_DOCUMENT_SUFFIXES) or name in _DOCUMENT_NAMES
 
 
 def is_image(key: str) -> bool:
-    return key.lower().endswith(_READABLE + UNREADABLE_SUFFIXES) and is_visible(key)
+    return key.lower().endswith(_READABLE_SUFFIXES + UNREADABLE_SUFFIXES) and is_visible(key)

@@ -1,18 +1,20 @@
 """Class folders: CLASS/image, or train/CLASS/image with optional val/ and test/ beside it."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
 
-from boss_core.api.recipe.dataset import ImageSize
-from boss_trainer.data.problems import Problems, first_few
-from boss_trainer.data.sources import false_classes, folder_warnings
-from boss_trainer.data.sources.class_names import class_name, plain_spelling
+from boss_core.api.status import StudyWarning
+from boss_core.programs.recipe.dataset import ImageSize
+from boss_trainer.data.problems import NOT_UTF_8, Problems, first_few, warning_of
+from boss_trainer.data.sources import folder_names
+from boss_trainer.data.sources.class_names import check_spellings, class_name
 from boss_trainer.data.sources.files import (
-    PACKED_SUFFIXES,
+    ARCHIVE_SUFFIXES,
     Files,
+    is_document,
     is_image,
-    is_paperwork,
     is_visible,
 )
 from boss_trainer.data.sources.image_files import Item, note_lost_folders, source_of, without_masks
@@ -21,6 +23,8 @@ from boss_trial.errors import MisconfiguredError
 
 _LAYOUT = "Images go in CLASS/, or else in train/CLASS/, val/CLASS/ and test/CLASS/."
 _FILES_OF_A_CLASS = 5
+# A zip that names no encoding is read as Western European. Other scripts then look like this.
+_NOT_WESTERN = re.compile("[^ -~À-ÿµ°]|[^ -~]{3}|^[^A-Za-z]*[^ -~][^A-Za-z]*$")
 
 
 def read_folders(files: Files, size: ImageSize | None) -> Source:
@@ -37,21 +41,18 @@ def read_folders(files: Files, size: ImageSize | None) -> Source:
     # What has a folder in a held-out split too is a class, whatever its name.
     confirmed = {item.label for item in items if item.split != "train"}
     classes = sorted({item.label for item in items if item.split == "train"})
-    _refuse_false_classes(files, classes, confirmed)
+    _check_are_classes(files, classes, confirmed)
     _check_for_unread_classes(files, items, problems)
     items, of_masks = without_masks(items, files)
-    _check_spellings(items, problems)
+    check_spellings({item.label: posixpath.dirname(item.key) for item in items}.items(), problems)
     problems.raise_if_any()
-    warnings = (
-        *folder_warnings.of_unlabelled_images(unlabelled),
-        *of_masks,
-        *folder_warnings.of_garbled_names(files, items),
+    return source_of(
+        items, files, size, problems, [*_warnings(files, items, unlabelled), *of_masks]
     )
-    return replace(source_of(items, files, size, problems), warnings=warnings)
 
 
 def _sort_images(files: Files, problems: Problems) -> tuple[list[Item], list[str]]:
-    """Those in class folders, and those of a test folder that has no classes."""
+    """Return the images in class folders, and those of a test folder that has no classes."""
     folders = _without_enclosing_folders(
         {key: key.split("/")[:-1] for key in files.sizes if is_image(key)}
     )
@@ -59,7 +60,7 @@ def _sort_images(files: Files, problems: Problems) -> tuple[list[Item], list[str
     nested = {path[0] for path in folders.values() if len(path) > 1}
     has_training_classes = any(_split_of(top) == "train" for top in nested)
     has_splits = has_training_classes or all(map(_split_of, tops))
-    left_out = {*filter(false_classes.is_for_unlabelled_images, tops - nested)}
+    left_out = {*filter(folder_names.is_for_unlabelled_images, tops - nested)}
     flat = tops - nested
     items, unlabelled = [], []
     for key, path in folders.items():
@@ -81,13 +82,13 @@ def _split_of(folder: str) -> str | None:
     return SPLIT_NAMES.get(class_name(folder).lower())
 
 
-def _refuse_false_classes(files: Files, classes: list[str], confirmed: set[str]) -> None:
-    if names := false_classes.images_and_masks(classes):
+def _check_are_classes(files: Files, classes: list[str], confirmed: set[str]) -> None:
+    if names := folder_names.images_and_masks(classes):
         raise MisconfiguredError(
             f"{files.uri}: {first_few(names)} are folders of images and their masks, not "
-            "classes. Set task: InstanceSegmentation, or rename them if they are classes."
+            "classes. Set a task that trains on masks, or rename them if they are classes."
         )
-    if names := [n for n in false_classes.parts_of_the_data(classes) if n not in confirmed]:
+    if names := [n for n in folder_names.parts_of_the_data(classes) if n not in confirmed]:
         raise MisconfiguredError(
             f"{files.uri} has folders named like splits or folds, which would become classes: "
             f"{first_few(names)}. {_advice(files) or _LAYOUT} Move unlabelled images out of "
@@ -96,7 +97,7 @@ def _refuse_false_classes(files: Files, classes: list[str], confirmed: set[str])
 
 
 def _check_for_unread_classes(files: Files, items: list[Item], problems: Problems) -> None:
-    """A class whose files are all of an unknown kind would vanish. A stray file or two is none."""
+    """Note folders beside the classes with only unknown files, but for a stray one or two."""
     class_sizes = Counter(posixpath.dirname(item.key) for item in items)
     homes = {posixpath.dirname(folder) for folder in class_sizes}
     unread = defaultdict(list)
@@ -105,7 +106,7 @@ def _check_for_unread_classes(files: Files, items: list[Item], problems: Problem
         is_beside = posixpath.dirname(folder) in homes and not (
             folder in homes or folder in class_sizes
         )
-        if folder and is_beside and is_visible(key) and not (is_image(key) or is_paperwork(key)):
+        if folder and is_beside and is_visible(key) and not (is_image(key) or is_document(key)):
             unread[folder].append(key)
     for keys in unread.values():
         if len(keys) >= min(_FILES_OF_A_CLASS, *class_sizes.values()):
@@ -116,21 +117,34 @@ def _check_for_unread_classes(files: Files, items: list[Item], problems: Problem
             )
 
 
-def _check_spellings(items: list[Item], problems: Problems) -> None:
-    spellings = defaultdict(list)
-    for label, key in {item.label: item.key for item in items}.items():
-        spellings[plain_spelling(label)].append(key.rpartition("/")[0])
-    for folders in spellings.values():
-        if len(folders) > 1:
-            problems.add(
-                "Classes with two spellings",
-                " and ".join(folders),
-                "Give their folders one name, or names that differ more.",
-            )
+def _warnings(files: Files, items: list[Item], unlabelled: list[str]) -> Iterator[StudyWarning]:
+    if count := len(unlabelled):
+        yield warning_of(
+            "ImagesLeftOut",
+            f"Images that are in no class folder have no labels, and are left out: {count:,}.",
+            "To score on them, put them in test/CLASS/. Otherwise dataset.test takes a test "
+            "split from the training images.",
+            count,
+            unlabelled,
+        )
+    garbled = [
+        class_name(name)
+        for name in dict.fromkeys(item.key.split("/")[-2] for item in items)
+        if NOT_UTF_8.search(name) or (name in files.guessed_names and _NOT_WESTERN.search(name))
+    ]
+    if garbled:
+        yield warning_of(
+            "GarbledClassNames",
+            f"Class names that are not stored as UTF-8 may be garbled: {len(garbled):,}.",
+            "The scores are not affected. To fix the names, rename the folders or repack the "
+            "archive with UTF-8 names.",
+            len(garbled),
+            garbled,
+        )
 
 
 def _without_enclosing_folders(folders: dict[str, list[str]]) -> dict[str, list[str]]:
-    """Drops the top folders that hold everything, such as the one in an archive of a folder."""
+    """Drop the top folders that hold everything, such as the one in an archive of a folder."""
     while folders and all(len(path) > 1 for path in folders.values()):
         top, *others = {path[0] for path in folders.values()}
         if others or _split_of(top):
@@ -140,7 +154,7 @@ def _without_enclosing_folders(folders: dict[str, list[str]]) -> dict[str, list[
 
 
 def advice_on_archives(files: Files) -> str:
-    packed = _ending_in(files, PACKED_SUFFIXES)
+    packed = _ending_in(files, ARCHIVE_SUFFIXES)
     return f"To read {packed}, point dataset.uri at the file itself." if packed else ""
 
 

@@ -1,23 +1,20 @@
 """A data set with a file for each image, however its labels were given."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import ImageSize
 from boss_core.api.status import StudyWarning
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.arrays import Pixels
 from boss_trainer.data.pixels import MAX_PIXELS_AS_THEY_ARE, TOO_LARGE_AS_IT_IS, resized
 from boss_trainer.data.problems import Problems, first_few, warning_of
-from boss_trainer.data.sources.decoding import (
-    UnusableImageError,
-    decode,
-    explaining_lack_of_memory,
-)
+from boss_trainer.data.sources.decoding import decode, memory_errors
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, UNREADABLE_SUFFIXES, Files
+from boss_trainer.data.sources.image_formats import UnusableImageError
 from boss_trainer.data.sources.masks import find_masks
 from boss_trainer.data.sources.source import BLOCK_BYTES, Block, Part, Source, in_class_order
 from boss_trainer.data.threads import map_ahead
@@ -25,7 +22,6 @@ from boss_trial.errors import MisconfiguredError
 
 _READERS = 8
 _MAX_FILES_PER_TASK = 32  # a task for each small file would cost more than decoding it
-ENOUGH_PROBLEMS = 100
 
 
 class Item(NamedTuple):
@@ -36,9 +32,13 @@ class Item(NamedTuple):
 
 
 def source_of(
-    items: list[Item], files: Files, size: ImageSize | None, problems: Problems
+    items: list[Item],
+    files: Files,
+    size: ImageSize | None,
+    problems: Problems,
+    warnings: Sequence[StudyWarning] = (),
 ) -> Source:
-    """Makes the checks that need no decoding, and raises what they and the caller have found."""
+    """Return the items as classes. First raise for `problems`, and any that need no decoding."""
     splits: dict[str, list[Item]] = defaultdict(list)
     for item in sorted(items):  # the order of an index's rows does not move the splits
         splits[item.split].append(item)
@@ -75,6 +75,7 @@ def source_of(
         parts.get("validation"),
         parts.get("test"),
         check=reader.problems.raise_if_any,
+        warnings=tuple(warnings),
     )
 
 
@@ -97,7 +98,7 @@ def check_file(key: str, size: int, problems: Problems) -> None:
         kind = "DICOM files" if key.lower().endswith((".dcm", ".dicom")) else "Unknown formats"
         problems.add(kind, key, "Export them as PNG, of 8 or 16 bits.")
     elif size == 0:
-        problems.add("Empty files or broken links", key, "Mend or remove them.")
+        problems.add("Empty files or broken links", key, "Fix or remove them.")
     elif size > MAX_FILE_BYTES:
         problems.add(f"Files above {MAX_FILE_BYTES // 2**20} MiB", key, "Shrink them.")
 
@@ -108,7 +109,7 @@ def note_lost_folders(keys: Iterable[str], problems: Problems) -> None:
 
 
 class Reader:
-    """Notes the images that it cannot read and goes on, so that one run names them all."""
+    """Decodes files at one size. It goes on past bad ones, so that one run names them all."""
 
     def __init__(self, files: Files, size: ImageSize | None) -> None:
         self.problems = Problems(files.uri)
@@ -133,15 +134,14 @@ class Reader:
             if isinstance(outcome, Block):
                 yield outcome
             else:
-                self.problems.add("Unreadable images", outcome, "Mend or remove them.")
-            if len(self.problems) >= ENOUGH_PROBLEMS:
-                self.problems.raise_if_any("The check stopped there.")
+                self.problems.add("Unreadable images", outcome, "Fix or remove them.")
+            self.problems.raise_if_many()
 
     def _decode_all(self, keys: list[str]) -> list[Block | str]:
         outcomes: list[Block | str] = []
         for key in keys:
             try:
-                with explaining_lack_of_memory():
+                with memory_errors():
                     pixels = decode(self._files.read(key), partial(self._sized, key))
                 outcomes.append(Block(key, pixels[None]))
             except UnusableImageError as error:

@@ -1,22 +1,25 @@
-"""A CSV index: a row for each image, with its class and perhaps its group and split."""
+"""A CSV index: a row for each image, with its label and perhaps its group and split."""
 
 import posixpath
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
-from boss_core.api.recipe.dataset import ImageSize, Index
+from boss_core.programs.recipe.dataset import ImageSize, Index
 from boss_trainer.data.problems import Problems, first_few
-from boss_trainer.data.sources.class_names import class_name, plain_spelling, without_leading_zeros
-from boss_trainer.data.sources.false_labels import refuse_false_labels
+from boss_trainer.data.sources.class_names import without_leading_zeros
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, Files, is_image, is_visible
 from boss_trainer.data.sources.image_files import Item, source_of, without_masks
-from boss_trainer.data.sources.index_columns import Columns, find_columns, split_in
+from boss_trainer.data.sources.index_columns import Columns, read_columns, split_in
+from boss_trainer.data.sources.index_labels import normal_label, parse_classes
 from boss_trainer.data.sources.source import Source
-from boss_trainer.data.sources.table import is_missing, read_table
+from boss_trainer.data.sources.table import Table, is_missing
 from boss_trial.errors import MisconfiguredError
+
+# From a column's title and its cell on each line, to the label on each line.
+LabelParser = Callable[[str, dict[int, str], Problems], dict[int, str]]
 
 
 class _Row(NamedTuple):
@@ -25,24 +28,31 @@ class _Row(NamedTuple):
 
 
 def read_index(files: Files, index: Index, size: ImageSize | None) -> Source:
+    """Read an index whose labels are classes."""
+    items, problems = read_items(files, index, parse_classes)
+    items, warnings = without_masks(items, files)
+    return source_of(items, files, size, problems, warnings)
+
+
+def read_items(
+    files: Files, index: Index, parse_labels: LabelParser
+) -> tuple[list[Item], Problems]:
+    """Return an item for each image that the index lists, and what is wrong with its rows."""
     keys = {_normal_path(key): key for key in files.sizes}
     top = _enclosing_folder(files)
     index_key = _find_index(files, keys, index.path, top)
-    name, data = files.uri_of(index_key), files.read(index_key)
-    columns = find_columns(name, data, index)
-    problems = Problems(name)
-    rows = _complete_rows(files, name, data, index, columns, problems)
-    if not rows and not problems:
-        raise MisconfiguredError(f"{name} lists no images. Add its rows.")
+    table, columns = read_columns(files.uri_of(index_key), files.read(index_key), index)
+    if not table.lines:
+        raise MisconfiguredError(f"{table.name} lists no images. Add its rows.")
+    problems = Problems(table.name)
+    rows = _complete_rows(files, table, index, columns, problems)
     _check_groups(rows, problems)
     if columns.remark:
         problems.raise_if_any(columns.remark)
-    refuse_false_labels(name, index.label, dict.fromkeys(row.item.label for row in rows))
-    _check_spellings(rows, problems)
-    _check_stray_words(rows, problems)
+    labels = parse_labels(index.label, {line: item.label for line, item in rows}, problems)
+    rows = [_Row(line, item._replace(label=labels[line])) for line, item in rows]
     rows = _with_keys(rows, keys, ["", top, posixpath.dirname(index_key)], problems)
-    items, warnings = without_masks(_without_repeats(rows, problems), files)
-    return replace(source_of(items, files, size, problems), warnings=warnings)
+    return _without_repeats(rows, problems), problems
 
 
 def _enclosing_folder(files: Files) -> str:
@@ -67,7 +77,7 @@ def _find_index(files: Files, keys: dict[str, str], path: str, top: str) -> str:
 
 
 def _complete_rows(
-    files: Files, name: str, data: bytes, index: Index, found: Columns, problems: Problems
+    files: Files, table: Table, index: Index, found: Columns, problems: Problems
 ) -> list[_Row]:
     named = {
         "image": index.image,
@@ -77,7 +87,7 @@ def _complete_rows(
     }
     columns = {role: column for role, column in named.items() if column}
     rows = []
-    for line, cells in read_table(name, data, [*columns.values()]):
+    for line, *cells in zip(table.lines, *map(table.column, columns.values()), strict=True):
         cell = dict(zip(columns, cells, strict=True))
         if empty := next((role for role in cell if is_missing(cell[role])), None):
             case = f"line {line} ({cell[empty]})" if cell[empty] else f"line {line}"
@@ -87,38 +97,10 @@ def _complete_rows(
                 "Unknown splits", f"line {line} ({cell['split']})", "Use train, val or test."
             )
         else:
-            group = _whatever_its_spelling(cell["group"]) if found.group else None
+            group = _group_id(cell["group"]) if found.group else None
             path = _relative(cell["image"], files)
-            label = _whole_if_it_is(class_name(cell["label"]))
-            rows.append(_Row(line, Item(path, label, split, group)))
+            rows.append(_Row(line, Item(path, cell["label"], split, group)))
     return rows
-
-
-def _check_spellings(rows: list[_Row], problems: Problems) -> None:
-    spellings: dict[str, dict[str, int]] = defaultdict(dict)
-    firsts: dict[str, int] = {}
-    for line, item in rows:
-        firsts.setdefault(item.label, line)
-    for label, line in firsts.items():
-        spellings[plain_spelling(label.upper())][label] = line
-    for lines in spellings.values():
-        if len(lines) > 1:
-            case = " and ".join(f"{label} (line {line})" for label, line in lines.items())
-            problems.add("Classes with two spellings", case, "Keep one.")
-
-
-def _check_stray_words(rows: list[_Row], problems: Problems) -> None:
-    """Where the classes are numbers, a word that appears only once is taken for a mistake."""
-    counts = Counter(row.item.label for row in rows)
-    words = {label for label in counts if not label.removeprefix("-").isdigit()}
-    if len(words) < len(counts) and all(counts[word] == 1 for word in words):
-        for line, item in rows:
-            if item.label in words:
-                problems.add(
-                    "Labels that are not numbers like the rest",
-                    f"line {line} ({item.label})",
-                    "Mend them.",
-                )
 
 
 def _check_groups(rows: list[_Row], problems: Problems) -> None:
@@ -139,7 +121,7 @@ def _check_groups(rows: list[_Row], problems: Problems) -> None:
 def _with_keys(
     rows: list[_Row], keys: dict[str, str], folders: list[str], problems: Problems
 ) -> list[_Row]:
-    """All paths start from one folder: the first of those from which most of them exist."""
+    """Resolve all paths from one folder: the first of those from which most of them exist."""
     readings = (
         [_normal_path(posixpath.join(folder, row.item.key)) for row in rows]
         for folder in dict.fromkeys(folders)
@@ -156,7 +138,7 @@ def _with_keys(
         else:
             hint = f"; there is {lookalikes[_stem(path)]}" if _stem(path) in lookalikes else ""
             case = f"{item.key} (line {line}{hint})"
-            problems.add("Missing files", case, "Add them, or mend or remove their rows.")
+            problems.add("Missing files", case, "Add them, or fix or remove their rows.")
     return found
 
 
@@ -175,7 +157,7 @@ def _relative(path: str, files: Files) -> str:
 
 
 def _normal_path(path: str) -> str:
-    """macOS stores an accent apart from its letter."""
+    """Normalise a path and its accents, which macOS stores apart from their letters."""
     return unicodedata.normalize("NFC", posixpath.normpath(path))
 
 
@@ -183,16 +165,6 @@ def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0].casefold()
 
 
-def _whole_if_it_is(value: str) -> str:
-    """pandas writes 1 as 1.0 once a column has a gap, and a spreadsheet may write 1.00E+00."""
-    plain = unicodedata.normalize("NFKC", value)
-    if match := re.fullmatch(r"(-?[0-9]+)([.,]0{1,2})?", plain):
-        return match[1]
-    if re.fullmatch(r"-?[0-9](\.[0-9]+)?[eE]\+[0-9]{1,2}", plain) and float(plain).is_integer():
-        return str(int(float(plain)))
-    return value
-
-
-def _whatever_its_spelling(value: str) -> str:
-    """Spreadsheets drop leading zeros, and people mix cases."""
-    return without_leading_zeros(_whole_if_it_is(class_name(value)).upper())
+def _group_id(value: str) -> str:
+    """Return one id for all spellings: spreadsheets drop leading zeros, and people mix cases."""
+    return without_leading_zeros(normal_label(value).upper())

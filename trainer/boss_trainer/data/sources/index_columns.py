@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from boss_core.api.recipe.dataset import Index
+from boss_core.programs.recipe.dataset import Index
 from boss_trainer.data.problems import first_few
 from boss_trainer.data.sources.class_names import words_of
 from boss_trainer.data.sources.source import SPLIT_NAMES
-from boss_trainer.data.sources.table import is_missing, survey
+from boss_trainer.data.sources.table import Table, is_missing
 from boss_trial.errors import MisconfiguredError
 
 _log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ _CIRCUMSTANCES = {"annotator", "camera", "device", "labeler", "license", "rater"
 _UNIT = re.compile(f"(?:anon|anonymous|unique|k|cv)?({'|'.join(_UNITS)})(?:{_NUMBER})?")
 _FLAG = re.compile(f"is({'|'.join(SPLIT_NAMES)})(?:set|image|data)?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_MOST_SPLITS = 4
+_MAX_SPLITS = 4
 _MANY_GROUPS = 10  # fewer may well be kinds of thing, such as left and right
 
 
@@ -42,24 +42,22 @@ class Columns(NamedTuple):
     group: str | None
     split: str | None
     remark: str = ""
-    """For a refusal: which of them were not named, and how to do without."""
+    """For an error: which columns were detected, and how to do without them."""
 
 
-def find_columns(name: str, data: bytes, index: Index) -> Columns:
-    """Return the named columns and the evident ones. Raises where one may or may not be meant."""
+def read_columns(name: str, data: bytes, index: Index) -> tuple[Table, Columns]:
+    """Read an index, and detect the columns that it needs. Raise where one is ambiguous."""
     given = {"group": index.group, "split": index.split}
     named = {role: c for role, c in given.items() if c and c.lower() != "none"}
-    if all(given.values()):
-        return Columns(named.get("group"), named.get("split"))
-    (images, labels, *_), others = survey(
-        name, data, [index.image, index.label, *named.values()], _may_matter
-    )
-    found = {}
+    table = Table(name, data, [index.image, index.label, *named.values()], _may_matter)
+    others, found = dict(table.candidates), {}
     if not index.split and (title := _split_column(name, others)):
         found["split"] = title
         del others[title]
-    if not index.group and (title := _group_column(name, others, images, labels)):
-        found["group"] = title
+    if not index.group:
+        images, labels = table.column(index.image), table.column(index.label)
+        if title := _group_column(name, others, images, labels):
+            found["group"] = title
     remark = " ".join(
         f"The column {first_few([title])} was taken for dataset.index.{role}. To use no column, "
         f"set {role}: None."
@@ -67,7 +65,7 @@ def find_columns(name: str, data: bytes, index: Index) -> Columns:
     )
     if remark:
         _log.info("%s", remark)
-    return Columns((named | found).get("group"), (named | found).get("split"), remark)
+    return table, Columns((named | found).get("group"), (named | found).get("split"), remark)
 
 
 def split_in(column: str, cell: str) -> str | None:
@@ -114,8 +112,8 @@ def _split_column(name: str, columns: dict[str, list[str]]) -> str | None:
 
 
 def _hints_at_splits(title: str, values: set[str]) -> bool:
-    """Such as Training and PublicTest, or a column called test that says true or false."""
-    if len(values) > _MOST_SPLITS:
+    """Whether the values are like Training and PublicTest, or the true and false of `test`."""
+    if len(values) > _MAX_SPLITS:
         return False
     if _joined(title) in SPLIT_NAMES.keys() - {"valid"}:
         return all(value.lower() in _TRUTH for value in values)
@@ -164,7 +162,7 @@ def _are_identifiers(unit: str, values: set[str]) -> bool:
 
 
 def _is_named_split(title: str, values: int = 0) -> bool:
-    """A set or a subset with many values is something else, such as where an image came from."""
+    """Whether a column is named like splits. A `set` with many values is something else."""
     word = _joined(title).removesuffix("id")
     return word.endswith(("split", "partition", "traintest")) or (
         word in ("set", "subset") and values <= 3

@@ -1,19 +1,17 @@
-"""Finds the segmentation masks that lie among a classifier's images."""
+"""Finds the segmentation masks that lie among photographs."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import TypeVar
 
 import numpy as np
 
 from boss_trainer.data.sources.class_names import words_of
-from boss_trainer.data.sources.decoding import UnusableImageError, decode
+from boss_trainer.data.sources.decoding import decode
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, Files
-
-T = TypeVar("T")
+from boss_trainer.data.sources.image_formats import UnusableImageError
 
 _MASK = "masks?|msk|segs?|segmentations?|gt|ground_?truth|labels?|annotations?|trimaps?"
 _NAMED_MASK = re.compile(
@@ -23,14 +21,15 @@ _NAMED_IMAGE = re.compile(r"^(?:image|img)[ _.-]*|[ _.-]+(?:image|img)$")
 _LAST_WORD = re.compile(r"(?<=\d)[a-z]+$|[ _.-]+\d*[a-z]+\d?$")
 _IN_A_CLASS_NAME = {"with", "without", "no", "wearing"}
 _SAMPLES = 8
-_MOST_KINDS = 20
-_MOST_COLOURS = 8
+_MAX_KINDS = 20
+_MAX_COLOURS = 8
 
 
 def find_masks(files: Files, keys: Sequence[str]) -> set[str]:
-    """A mask is named after its photograph, or it or its folder is named for masks.
+    """Return the keys of the masks.
 
-    Where the names leave it open, a few files of each kind are decoded.
+    A mask is named after its photograph, or it or its folder is named for masks. Where the names
+    leave it open, a few files of each kind are decoded.
     """
     is_flat = cache(partial(_is_flat, files))
     photographs = defaultdict(list)
@@ -53,18 +52,20 @@ def find_masks(files: Files, keys: Sequence[str]) -> set[str]:
                 pairs[stem[len(base) :], extension].append((key, twin))
 
     for kind in [
-        *sorted(pairs.values(), key=len)[-_MOST_KINDS:],
+        *sorted(pairs.values(), key=len)[-_MAX_KINDS:],
         _called_masks([key for key in keys if key not in masks]),
         *_in_folders_of_masks(keys),
     ]:
-        if kind and _mostly(lambda pair: is_flat(pair[0]) and not is_flat(pair[1]), kind):
+        samples = kind[:: max(1, len(kind) // _SAMPLES)][:_SAMPLES]
+        confirmed = sum(is_flat(mask) and not is_flat(other) for mask, other in samples)
+        if confirmed >= 0.75 * len(samples):
             masks.update(mask for mask, _ in kind)
     return masks
 
 
 def _called_masks(keys: Sequence[str]) -> list[tuple[str, str]]:
     """Return the files such as 7_lesion_mask.png, each paired with another of its folder."""
-    named = dict.fromkeys(key for key in keys if _speaks_of_masks(posixpath.basename(key)))
+    named = dict.fromkeys(key for key in keys if _mentions_masks(posixpath.basename(key)))
     others = defaultdict(list)
     for key in keys:
         if key not in named:
@@ -76,7 +77,7 @@ def _called_masks(keys: Sequence[str]) -> list[tuple[str, str]]:
     ]
 
 
-def _speaks_of_masks(name: str) -> bool:
+def _mentions_masks(name: str) -> bool:
     words = words_of(name)
     return any(re.fullmatch(_MASK, word) for word in words) and _IN_A_CLASS_NAME.isdisjoint(words)
 
@@ -86,7 +87,7 @@ def _in_folders_of_masks(keys: Sequence[str]) -> Iterator[list[tuple[str, str]]]
     folders = defaultdict(list)
     for key in keys:
         folders[posixpath.dirname(key)].append(key)
-    named = [folder for folder in folders if _speaks_of_masks(posixpath.basename(folder))]
+    named = [folder for folder in folders if _mentions_masks(posixpath.basename(folder))]
     if others := [key for folder in folders if folder not in named for key in folders[folder]]:
         for folder in named:
             yield [(key, others[n % len(others)]) for n, key in enumerate(folders[folder])]
@@ -97,13 +98,8 @@ def _parts(key: str) -> tuple[str, str, str]:
     return folder, *posixpath.splitext(name.lower())
 
 
-def _mostly(holds: Callable[[T], bool], things: list[T]) -> bool:
-    samples = things[:: max(1, len(things) // _SAMPLES)][:_SAMPLES]
-    return sum(map(holds, samples)) >= 0.75 * len(samples)
-
-
 def _is_flat(files: Files, key: str) -> bool:
-    """Whether it consists of plain areas. JPEG blurs those, but leaves black and white."""
+    """Whether an image consists of plain areas. JPEG blurs those, but leaves black and white."""
     if not 0 < files.sizes[key] <= MAX_FILE_BYTES:
         return False
     try:
@@ -111,7 +107,7 @@ def _is_flat(files: Files, key: str) -> bool:
     except UnusableImageError:  # which is reported when all images are read
         return False
     rows = pixels[:: max(1, len(pixels) // 64)]
-    if len(np.unique(rows.reshape(-1, rows.shape[-1]), axis=0)) <= _MOST_COLOURS:
+    if len(np.unique(rows.reshape(-1, rows.shape[-1]), axis=0)) <= _MAX_COLOURS:
         return True
     is_like_its_neighbour = (rows[:, 1:] == rows[:, :-1]).all(-1)
     is_black_or_white = (rows < 16) | ((rows > 239) & (rows < 256))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from boss_core.api.recipe.dataset import ImageSize
+from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.arrays import Images, Integers
 from boss_trainer.data.pixels import MAX_PIXELS_AS_THEY_ARE, TOO_LARGE_AS_IT_IS
 from boss_trainer.data.problems import first_few
@@ -70,7 +70,7 @@ class _Array:
     offset: int
 
     def mapped(self) -> NDArray[Any]:
-        """A new map each time: the pages of one that lasted would stay resident."""
+        """Return a new memory map: the pages of one that lasted would stay resident."""
         order: Any = "F" if self.is_fortran else "C"
         return np.memmap(self.archive.contents, self.dtype, "r", self.offset, self.shape, order)
 
@@ -78,7 +78,7 @@ class _Array:
         images = np.asarray(self.mapped()[indices], f"u{self.dtype.itemsize}")
         return images[..., None] if images.ndim == 3 else images
 
-    def refusal(self, reason: str) -> MisconfiguredError:
+    def error(self, reason: str) -> MisconfiguredError:
         return MisconfiguredError(f"{self.name} in {self.archive.uri} {reason}")
 
 
@@ -93,39 +93,39 @@ def _array(archive: Archive, name: str) -> _Array:
     except Exception as error:  # the header is parsed as Python, which can fail in any way
         raise MisconfiguredError(f"{name} in {archive.uri} is damaged. Replace it.") from error
     if array.dtype.hasobject:
-        raise array.refusal("holds pickled objects, which are not read. Save an array of numbers.")
+        raise array.error("holds pickled objects, which are not read. Save an array of numbers.")
     size = array.offset - start + math.prod(array.shape) * array.dtype.itemsize
     has_sides = all(type(side) is int and side >= 0 for side in array.shape)
     if size != archive.sizes[f"{name}.npy"] or not has_sides:
-        raise array.refusal("is not of the size that its header says. Replace it.")
+        raise array.error("is not of the size that its header says. Replace it.")
     return array
 
 
 def _images(archive: Archive, name: str) -> _Array:
     array = _array(archive, name)
     if len(array.shape) < 3 or array.shape[3:] not in [(), (1,), (3,)] or 0 in array.shape[1:]:
-        raise array.refusal(
+        raise array.error(
             f"has the shape {array.shape}. It must be (N, H, W) or (N, H, W, 3): "
             "3D volumes are not supported, and channels go last."
         )
     if array.dtype.kind != "u" or array.dtype.itemsize > 2:
-        raise array.refusal(f"holds {array.dtype}. Save it as uint8 or uint16.")
+        raise array.error(f"holds {array.dtype}. Save it as uint8 or uint16.")
     if math.prod(array.shape[1:3]) > _MAX_PIXELS:
-        raise array.refusal("has images larger than 4096x4096. Shrink them.")
+        raise array.error("has images larger than 4096x4096. Shrink them.")
     if array.shape[0] > _MAX_IMAGES:
-        raise array.refusal(f"has more than {_MAX_IMAGES:,} images. Save fewer.")
+        raise array.error(f"has more than {_MAX_IMAGES:,} images. Save fewer.")
     return array
 
 
 def _labels(archive: Archive, name: str, count: int) -> Integers:
     array = _array(archive, name)
     if len(array.shape) == 2 and array.shape[1] > 1:
-        raise array.refusal(
+        raise array.error(
             f"has {array.shape[1]} labels for each image. Multi-label data is not supported: "
             "give each image one class number."
         )
     if array.shape not in [(count,), (count, 1)]:
-        raise array.refusal(f"has the shape {array.shape}, for {count:,} images. Give one each.")
+        raise array.error(f"has the shape {array.shape}, for {count:,} images. Give one each.")
     if not count:
         return np.empty(0, np.int64)
     if array.dtype.kind in "biuf":
@@ -134,15 +134,15 @@ def _labels(archive: Archive, name: str, count: int) -> Integers:
             labels = np.array(values, np.int64)
             if (labels == values).all():
                 return labels
-    raise array.refusal("must hold whole numbers that fit in int64. Number the classes.")
+    raise array.error("must hold whole numbers that fit in int64. Number the classes.")
 
 
 def _check_sizes(arrays: list[_Array]) -> None:
     for array in arrays:
         if math.prod(array.shape[1:3]) > MAX_PIXELS_AS_THEY_ARE:
-            raise array.refusal(TOO_LARGE_AS_IT_IS)
+            raise array.error(TOO_LARGE_AS_IT_IS)
         if array.shape[1:3] != arrays[0].shape[1:3]:
-            raise array.refusal(f"differs in size from {arrays[0].name}. Set dataset.imageSize.")
+            raise array.error(f"differs in size from {arrays[0].name}. Set dataset.imageSize.")
 
 
 def _classes(archive: Archive, labels: dict[str, Integers]) -> Integers:

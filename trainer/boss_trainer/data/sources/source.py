@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boss_core.api.recipe.dataset import Dataset, ImageSize
 from boss_core.api.status import StudyWarning
+from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data.arrays import Images, Integers
 from boss_trainer.data.splitting import MIN_FOR_A_TEST_SPLIT, complete_splits
 from boss_trial.errors import MisconfiguredError

@@ -5,20 +5,18 @@ import csv
 import io
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
 from boss_trainer.data.problems import NOT_UTF_8, first_few
 from boss_trial.errors import MisconfiguredError
 
 _MAX_ROW_CHARACTERS = 2**24
-_MAX_VALUE_CHARACTERS = 4096
+_MAX_CELL_CHARACTERS = 4096
 _MAX_COLUMNS = 100_000
-_MOST_SURVEYED = 32
-_SURVEYED_CHARACTERS = 256
+_MAX_CANDIDATES = 32
+_PREVIEW_CHARACTERS = 256
 
 _NO_VALUE = re.compile(r"|na|n/a|nan|null|<na>|\?|\\n|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
 
@@ -27,170 +25,142 @@ _ROWS_BEFORE_HEADER = 50  # titles, comments and Excel's "sep=;"
 _BLANK_ROWS_BEFORE_HEADER = 10_000
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
+class Table:
+    """The `required` columns of a CSV file, and a few candidates, in each row that has any text.
 
-
-class _Header(NamedTuple):
-    row: Row
-    delimiter: str
-
-
-class _LongRowError(csv.Error):
-    pass
-
-
-def read_table(name: str, data: bytes, columns: list[str]) -> Iterator[Row]:
-    """The cells of these columns, in each row under the header that has any text.
-
-    The other columns may hold anything: a run-length mask, or notes in another encoding.
+    `is_candidate` gets a column's title and its first cell. A column that is never asked for may
+    hold anything: a run-length mask, or notes in another encoding.
     """
-    header = _find_header(data, columns)
-    places = _places(name, header.row, columns)
-    for line, cells in _body(name, data, header, places):
-        row = Row(line, _picked(cells, places))
-        _check_values(name, row, columns)
-        yield Row(line, [unicodedata.normalize("NFC", cell) for cell in row.cells])
 
-
-def survey(
-    name: str, data: bytes, columns: list[str], may_matter: Callable[[str, str], bool]
-) -> tuple[list[list[str]], dict[str, list[str]]]:
-    """Return the cells of `columns`, and by title those of the others that may matter.
-
-    `may_matter` gets a title and the first cell under it. Cells are cut short, and not checked.
-    """
-    header = _find_header(data, columns)
-    places = _places(name, header.row, columns)
-    titles = [_trimmed(cell)[:_SURVEYED_CHARACTERS] for cell in header.row.cells]
-    others: list[int] | None = None
-    found: dict[int, list[str]] = defaultdict(list)
-    for _, cells in _body(name, data, header, places):
-        if others is None:
-            firsts = _picked(cells, range(len(titles)))
-            wanted = (at for at, title in enumerate(titles) if may_matter(title, firsts[at]))
-            others = [at for at in wanted if at not in places and titles[at]][:_MOST_SURVEYED]
-        read = [*{*places, *others}]
-        for at, cell in zip(read, _picked(cells, read), strict=True):
-            found[at].append(cell[:_SURVEYED_CHARACTERS] if at in others else cell)
-    return [found[at] for at in places], {titles[at]: found[at] for at in others or []}
-
-
-def is_missing(cell: str) -> bool:
-    """Whether it is empty, or says so as R, pandas or a spreadsheet would."""
-    return bool(_NO_VALUE.fullmatch(cell))
-
-
-def _picked(cells: list[str], places: Iterable[int]) -> list[str]:
-    return [_trimmed(cells[at]) if at < len(cells) else "" for at in places]
-
-
-def _body(name: str, data: bytes, header: _Header, places: list[int]) -> Iterator[Row]:
-    width, titles = len(header.row.cells), [_title(header.row.cells[at]) for at in places]
-    line = header.row.line
-    try:
-        for line, cells in _rows(data, header.delimiter):
-            if line <= header.row.line or not _has_text(cells):
-                continue
-            if _has_text(cells[width:]):
-                raise MisconfiguredError(
-                    f"Line {line} of {name} has more cells than the header. Put quotes around "
-                    f"a value that holds {header.delimiter!r}."
-                )
-            # Files that were joined repeat the header.
-            if [*map(_title, _picked(cells, places))] != titles:
-                yield Row(line, cells)
-    except _LongRowError as error:
-        raise MisconfiguredError(
-            f"{name} has a row of more than {_MAX_ROW_CHARACTERS:,} characters after line {line}. "
-            "Check its quotes, or remove the columns that dataset.index does not name."
-        ) from error
-    except csv.Error as error:
-        raise MisconfiguredError(
-            f"{name} is not valid CSV after line {line} ({error}). Check its quotes."
-        ) from error
-
-
-def _places(name: str, header: Row, columns: list[str]) -> list[int]:
-    if len(header.cells) > _MAX_COLUMNS:
-        raise MisconfiguredError(
-            f"{name} has more than {_MAX_COLUMNS:,} columns. Remove those that dataset.index does "
-            "not name."
-        )
-    titles = [_title(cell) for cell in header.cells]
-    if missing := [column for column in columns if _title(column) not in titles]:
-        _check_encoding(name, header)
-        raise MisconfiguredError(
-            f"{name} has no column {first_few(missing, 4)}. Its columns are: "
-            f"{first_few([*filter(None, map(_trimmed, header.cells))], 12) or 'none'}. "
-            "Name the right ones in dataset.index."
-        )
-    if doubled := [column for column in columns if titles.count(_title(column)) > 1]:
-        raise MisconfiguredError(f"{name} has two columns named {doubled[0]}. Rename one.")
-    return [titles.index(_title(column)) for column in columns]
-
-
-def _check_values(name: str, row: Row, columns: list[str]) -> None:
-    _check_encoding(name, row)
-    for column, cell in zip(columns, row.cells, strict=True):
-        if len(cell) > _MAX_VALUE_CHARACTERS:
+    def __init__(
+        self, name: str, data: bytes, required: list[str], is_candidate: Callable[[str, str], bool]
+    ) -> None:
+        self.name = name
+        self._start, self._header, delimiter = _find_header(data, required)
+        if len(self._header) > _MAX_COLUMNS:
             raise MisconfiguredError(
-                f"The {column} in line {row.line} of {name} has more than "
-                f"{_MAX_VALUE_CHARACTERS:,} characters. Check its quotes, and dataset.index."
+                f"{name} has more than {_MAX_COLUMNS:,} columns. Remove those that dataset.index "
+                "does not name."
+            )
+        self._keys = [*map(_key_of, self._header)]
+        if missing := [title for title in required if _key_of(title) not in self._keys]:
+            self._check_encoding(self._start, "".join(self._header))
+            raise MisconfiguredError(
+                f"{name} has no column {first_few(missing, 4)}. Its columns are: "
+                f"{first_few([*filter(None, map(_trimmed, self._header))], 12) or 'none'}. "
+                "Name the right ones in dataset.index."
+            )
+        self._cells: dict[int, list[str]] = {self._position(title): [] for title in required}
+        self.lines: list[int] = []
+        """The line on which each row ends."""
+        self.candidates: dict[str, list[str]] = {}
+        """The cells of each candidate, unchecked."""
+        for line, cells in self._body(data, delimiter, [*self._cells]):
+            if not self.lines:
+                self._choose_candidates(cells, is_candidate)
+            self.lines.append(line)
+            for position, column in self._cells.items():
+                column.append(_cell(cells, position)[: _MAX_CELL_CHARACTERS + 1])
+
+    def column(self, title: str) -> list[str]:
+        """Return the checked cells of a required column or a candidate."""
+        cells = self._cells[self._position(title)]
+        for line, cell in zip(self.lines, cells, strict=True):
+            self._check_encoding(line, cell)
+            if len(cell) > _MAX_CELL_CHARACTERS:
+                raise MisconfiguredError(
+                    f"The {title} in line {line} of {self.name} has more than "
+                    f"{_MAX_CELL_CHARACTERS:,} characters. Check its quotes, and dataset.index."
+                )
+        return [unicodedata.normalize("NFC", cell) for cell in cells]
+
+    def _position(self, title: str) -> int:
+        if self._keys.count(key := _key_of(title)) > 1:
+            raise MisconfiguredError(f"{self.name} has two columns named {title}. Rename one.")
+        return self._keys.index(key)
+
+    def _choose_candidates(self, row: list[str], is_candidate: Callable[[str, str], bool]) -> None:
+        for position, title in enumerate(map(_trimmed, self._header)):
+            is_free = position not in self._cells and 0 < len(title) <= _PREVIEW_CHARACTERS
+            if is_free and is_candidate(title, _cell(row, position)[:_PREVIEW_CHARACTERS]):
+                self.candidates[title] = self._cells[position] = []
+            if len(self.candidates) == _MAX_CANDIDATES:
+                return
+
+    def _body(
+        self, data: bytes, delimiter: str, required: list[int]
+    ) -> Iterator[tuple[int, list[str]]]:
+        line = self._start
+        try:
+            for line, cells in _rows(data, delimiter):
+                if line <= self._start or not _has_text(cells):
+                    continue
+                if _has_text(cells[len(self._header) :]):
+                    raise MisconfiguredError(
+                        f"Line {line} of {self.name} has more cells than the header. Put quotes "
+                        f"around a value that holds {delimiter!r}."
+                    )
+                # Files that were concatenated repeat the header.
+                if any(_key_of(_cell(cells, at)) != self._keys[at] for at in required):
+                    yield line, cells
+        except csv.Error as error:
+            raise MisconfiguredError(
+                f"{self.name} is not valid CSV after line {line} ({error}). Check its quotes."
+            ) from error
+
+    def _check_encoding(self, line: int, text: str) -> None:
+        if "\0" in text or NOT_UTF_8.search(text):
+            raise MisconfiguredError(
+                f'{self.name} is not UTF-8 text (line {line}). Save it as "CSV UTF-8".'
             )
 
 
-def _check_encoding(name: str, row: Row) -> None:
-    text = "".join(row.cells)
-    if "\0" in text or NOT_UTF_8.search(text):
-        raise MisconfiguredError(
-            f'{name} is not UTF-8 text (line {row.line}). Save it as "CSV UTF-8".'
-        )
+def is_missing(cell: str) -> bool:
+    """Whether a cell is empty, or says so as R, pandas or a spreadsheet would."""
+    return bool(_NO_VALUE.fullmatch(cell))
 
 
-def _find_header(data: bytes, columns: list[str]) -> _Header:
-    """The first row with the most of the columns, whichever delimiter gives it."""
-    # This limit is the whole process's, so it is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_ROW_CHARACTERS))
-    wanted = {_title(column) for column in columns}
+def _find_header(data: bytes, titles: list[str]) -> tuple[int, list[str], str]:
+    """Return the line, cells and delimiter of the first row that has the most of the titles."""
+    wanted = {*map(_key_of, titles)}
 
-    def likeness(header: _Header) -> tuple[int, int, int]:
-        titles = [*filter(None, map(_title, header.row.cells[:_MAX_COLUMNS]))]
-        return len(wanted.intersection(titles)), min(len(titles), 2), -header.row.line
+    def first_rows() -> Iterator[tuple[int, list[str], str]]:
+        for delimiter in _DELIMITERS:
+            with suppress(csv.Error):  # a wrong delimiter makes quotes look misplaced
+                rows = islice(_rows(data, delimiter, strict=False), _BLANK_ROWS_BEFORE_HEADER)
+                with_text = ((line, cells, delimiter) for line, cells in rows if _has_text(cells))
+                yield from islice(with_text, _ROWS_BEFORE_HEADER)
 
-    return max(_first_rows(data), key=likeness, default=_Header(Row(0, []), ","))
+    def likeness(row: tuple[int, list[str], str]) -> tuple[int, int, int]:
+        keys = [*filter(None, map(_key_of, row[1][:_MAX_COLUMNS]))]
+        return len(wanted.intersection(keys)), min(len(keys), 2), -row[0]
 
-
-def _first_rows(data: bytes) -> Iterator[_Header]:
-    for delimiter in _DELIMITERS:
-        with suppress(csv.Error):  # a wrong delimiter makes quotes look misplaced
-            rows = islice(_rows(data, delimiter, strict=False), _BLANK_ROWS_BEFORE_HEADER)
-            for row in islice((row for row in rows if _has_text(row.cells)), _ROWS_BEFORE_HEADER):
-                yield _Header(row, delimiter)
+    return max(first_rows(), key=likeness, default=(0, [], ","))
 
 
-def _rows(data: bytes, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
-    text, room = _text_of(data), _MAX_ROW_CHARACTERS
+def _rows(data: bytes, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    # Excel's "Unicode Text" and Windows PowerShell write UTF-16.
+    is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    codec = ("utf-16", "replace") if is_utf_16 else ("utf-8-sig", "surrogateescape")
+    text, room = io.TextIOWrapper(io.BytesIO(data), *codec), _MAX_ROW_CHARACTERS
 
     def lines() -> Iterator[str]:
         nonlocal room
         while line := text.readline(room + 1):
             if (room := room - len(line)) < 0:
-                raise _LongRowError
+                raise csv.Error(f"a row has more than {_MAX_ROW_CHARACTERS:,} characters")
             yield line
 
+    # This limit is the whole process's, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_ROW_CHARACTERS))
     reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict)
     for cells in reader:
         room = _MAX_ROW_CHARACTERS
-        yield Row(reader.line_num, cells)
+        yield reader.line_num, cells
 
 
-def _text_of(data: bytes) -> io.TextIOWrapper:
-    """Excel's "Unicode Text" and Windows PowerShell write UTF-16."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return io.TextIOWrapper(io.BytesIO(data), "utf-16", "replace")
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "surrogateescape")
+def _cell(cells: list[str], position: int) -> str:
+    return _trimmed(cells[position]) if position < len(cells) else ""
 
 
 def _has_text(cells: list[str]) -> bool:
@@ -201,7 +171,7 @@ def _trimmed(cell: str) -> str:
     return cell.strip().strip("\ufeff\u200b")
 
 
-def _title(cell: str) -> str:
-    """Patient ID, patient_id and patientId are one name."""
-    start = unicodedata.normalize("NFC", _trimmed(cell)[:_MAX_VALUE_CHARACTERS])
+def _key_of(title: str) -> str:
+    """Return the same for Patient ID, patient_id and patientId."""
+    start = unicodedata.normalize("NFC", _trimmed(title)[:_MAX_CELL_CHARACTERS])
     return re.sub(r"[\s_-]+", "", start).casefold()

@@ -6,20 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ImageFile
 from scipy.io import loadmat, whosmat
 
 from boss_trainer.data.arrays import Labels
 from boss_trainer.data.pixels import one_channel_if_grey
-from boss_trainer.data.sources.decoding import (
-    UnusableImageError,
-    deep_channels,
-    explaining_damage,
-    has_deep_colour,
-    opened,
-    upright,
-)
-from boss_trainer.data.sources.tiff_kinds import is_inverted
+from boss_trainer.data.sources.image_formats import UnusableImageError, decoding_errors, open_image
 from boss_trainer.tasks.segmentation.data.folders import is_mat
 from boss_trainer.tasks.segmentation.data.mask_checks import find_problem
 from boss_trainer.tasks.segmentation.nuclei import Nuclei, numbered, voted_types
@@ -32,7 +23,7 @@ Size = tuple[int, ...]
 
 def read_labels(key: str, data: bytes, variable: str, size: Size) -> Labels:
     """A whole number for each pixel of an image of that size. `variable` is for a .mat file."""
-    with explaining_damage():
+    with decoding_errors():
         values = _from_mat(data, variable, size) if is_mat(key) else _from_image(data, size)
     if values.dtype.kind not in "buif" or not np.all((values >= 0) & (values < 2**32)):
         raise UnusableImageError("labels must be numbers from 0 to 4,294,967,295")
@@ -76,29 +67,20 @@ class Types:
 
 
 def _from_image(data: bytes, size: Size) -> NDArray[Any]:
-    image = opened(data)
-    if image.format in ("JPEG", "MPO") or "jpeg" in str(image.info.get("compression")):
+    image = open_image(data)
+    if image.is_lossy:
         raise UnusableImageError("JPEG blurs labels: save it as PNG")
     if sorted(image.size) != sorted(size):  # before it is unpacked, and perhaps turned
         _check_size(image.size[::-1], size)
-    values = np.atleast_3d(_numbers_in(image, data))
+    values = image.values()
+    if image.is_inverted and values.itemsize == 1:
+        # Pillow gives what a viewer shows, and ImageJ shows a background of 0 as white.
+        values = min(values, ~values, key=np.count_nonzero)
     _check_size(values.shape[:2], size)
     without_alpha = values[..., :3] if values.shape[-1] >= 3 else values[..., :1]
     if (values := one_channel_if_grey(without_alpha)).shape[-1] > 1:
         raise UnusableImageError("colours: save it with one number for each pixel")
     return values[..., 0]
-
-
-def _numbers_in(image: ImageFile.ImageFile, data: bytes) -> NDArray[Any]:
-    """Of an image with a palette, the indices."""
-    if has_deep_colour(image):
-        return deep_channels(data, image)
-    values = np.asarray(upright(image))
-    if is_inverted(image) and image.mode in ("1", "L"):
-        # Pillow gives what a viewer shows, and ImageJ shows a background of 0 as white.
-        stored = ~values
-        return stored if np.count_nonzero(stored) < np.count_nonzero(values) else values
-    return values
 
 
 def _from_mat(data: bytes, variable: str, size: Size) -> NDArray[Any]:

@@ -6,13 +6,9 @@ from typing import NamedTuple
 
 from boss_trainer.data.arrays import Pixels
 from boss_trainer.data.problems import Problems
-from boss_trainer.data.sources.decoding import (
-    UnusableImageError,
-    decode,
-    explaining_lack_of_memory,
-)
+from boss_trainer.data.sources.decoding import decode, memory_errors
 from boss_trainer.data.sources.files import Files
-from boss_trainer.data.sources.image_files import ENOUGH_PROBLEMS
+from boss_trainer.data.sources.image_formats import UnusableImageError
 from boss_trainer.data.threads import map_ahead
 from boss_trainer.tasks.segmentation.data.folders import Pair
 from boss_trainer.tasks.segmentation.data.masks import Types, nuclei_of, read_labels
@@ -46,8 +42,7 @@ class PairReader:
                 yield outcome
             else:
                 self.problems.add("Unusable files", outcome, "Mend or remove them.")
-            if len(self.problems) >= ENOUGH_PROBLEMS:
-                self.problems.raise_if_any("The check stopped there.")
+            self.problems.raise_if_many()
 
     def _outcome(self, pair: Pair) -> Masked | str:
         try:
@@ -70,7 +65,7 @@ class PairReader:
     @contextmanager
     def _reading(self, key: str) -> Iterator[bytes]:
         try:
-            with explaining_lack_of_memory():
+            with memory_errors():
                 yield self._files.read(key)
         except UnusableImageError as error:
             raise _UnusableFileError(f"{key} ({error})") from error

@@ -1,4 +1,4 @@
-"""Tells, by their names, the folders that stand where classes do and are something else."""
+"""Recognises folders that stand where classes do, but are named like splits, folds or masks."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,7 @@ _FILLERS = _IMAGES | {
     *("jpeg", "jpg", "photos", "pics", "pictures", "png", "samples"),
     *("final", "new", "private", "public", "stg"),
 }
-_PORTIONS = {"batch", "chunk", "fold", "images", "part", "shard", "split", "subset"}
+_SERIES = {"batch", "chunk", "fold", "images", "part", "shard", "split", "subset"}
 
 _JOINED = re.compile(f"({'|'.join(sorted(_SPLITS))})({'|'.join(sorted(_FILLERS))})")
 
@@ -35,7 +35,7 @@ class _Name(NamedTuple):
 
     @property
     def subject(self) -> tuple[str, ...]:
-        """What it says beyond a split: nothing in test_images_2, and tube in test tube."""
+        """The words beyond a split: none in test_images_2, and tube in test tube."""
         return tuple(
             word
             for word in self.words
@@ -47,11 +47,11 @@ class _Name(NamedTuple):
 
 
 def is_for_unlabelled_images(folder: str) -> bool:
-    return _read(folder).is_only(_UNLABELLED)
+    return _parse(folder).is_only(_UNLABELLED)
 
 
 def images_and_masks(folders: Collection[str]) -> list[str]:
-    names = [*map(_read, folders)]
+    names = [*map(_parse, folders)]
     images = [n.text for n in names if not n.subject and _IMAGES.intersection(n.words)]
     masks = [n.text for n in names if n.subject and _MASKS.issuperset(n.subject)]
     return images + masks if images and masks else []
@@ -59,12 +59,12 @@ def images_and_masks(folders: Collection[str]) -> list[str]:
 
 def parts_of_the_data(folders: Collection[str]) -> list[str]:
     """Return the folders that are named like splits or folds."""
-    names = [*map(_read, folders)]
-    return _splits(names) or _held_out(names) or _portions(names)
+    names = [*map(_parse, folders)]
+    return _splits(names) or _held_out(names) or _series(names)
 
 
 def _splits(names: list[_Name]) -> list[str]:
-    """Alone, train may be a vehicle. Beside one other folder, test may be a group of patients."""
+    """Return the evident splits. Alone, train may be a vehicle, and test a group of patients."""
     trained_on = {name.subject for name in names if name.split in _TRAINING}
     tested_on = {name.subject for name in names if name.split and name.split not in _TRAINING}
     paired = trained_on & tested_on
@@ -77,7 +77,7 @@ def _splits(names: list[_Name]) -> list[str]:
 
 
 def _held_out(names: list[_Name]) -> list[str]:
-    """Such as valid beside cat and dog, or cat_test beside cat, but not valid beside invalid."""
+    """Return valid beside cat and dog, or cat_test beside cat, but not valid beside invalid."""
     plain = {name.subject for name in names if not name.split}
     has_opposite = any({"invalid", "non", "not", "control"} & {*name.words} for name in names)
     return [
@@ -91,16 +91,16 @@ def _held_out(names: list[_Name]) -> list[str]:
     ]
 
 
-def _portions(names: list[_Name]) -> list[str]:
-    """Such as fold1 and fold2."""
+def _series(names: list[_Name]) -> list[str]:
+    """Return numbered series such as fold1 and fold2."""
     series = defaultdict(list)
     for text, words in names:
-        if len(words) > 1 and words[-1].isdigit() and words[-2] in _PORTIONS:
+        if len(words) > 1 and words[-1].isdigit() and words[-2] in _SERIES:
             series[tuple(words[:-1])].append(text)
     return [text for texts in series.values() if len(texts) > 1 for text in texts]
 
 
-def _read(folder: str) -> _Name:
+def _parse(folder: str) -> _Name:
     words: list[str] = []
     for word in words_of(folder):
         words += joined.groups() if (joined := _JOINED.fullmatch(word)) else [word]

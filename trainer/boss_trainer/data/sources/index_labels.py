@@ -1,11 +1,12 @@
-"""Tells the labels of an index that are no classes: measurements, and lists of tags."""
+"""Reads an index's labels as classes, and refuses those that are measurements or lists."""
 
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from boss_trainer.data.problems import first_few
-from boss_trainer.data.sources.class_names import words_of
+from boss_trainer.data.problems import Problems, first_few
+from boss_trainer.data.sources.class_names import check_spellings, class_name, words_of
 from boss_trial.errors import MisconfiguredError
 
 _NUMBER = re.compile(r"[-+\u2212$€£]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+|/\d+)? ?(%|°|[a-zµ]{1,5})?")
@@ -17,12 +18,41 @@ _MEASURES = {
 }
 _CODES = {"category", "code", "id", "species"}
 _PUNCTUATION = "[|;,]"
-_MOST_GRADES = 11  # a scale from 0 to 10 is as good as classes
-_MOST_ODD_NUMBERS = 20
+_MAX_GRADES = 11  # a scale from 0 to 10 is as good as classes
+_MAX_ODD_NUMBERS = 20
 
 
-def refuse_false_labels(name: str, column: str, labels: Collection[str]) -> None:
-    """`labels` has each once. A column that is called class is taken at its word."""
+def parse_classes(column: str, cells: dict[int, str], problems: Problems) -> dict[int, str]:
+    """Return the class on each line."""
+    labels = {line: normal_label(cell) for line, cell in cells.items()}
+    first_lines: dict[str, int] = {}
+    for line, label in labels.items():
+        first_lines.setdefault(label, line)
+    _check_are_classes(problems.where, column, first_lines)
+    shown = ((label.upper(), f"{label} (line {line})") for label, line in first_lines.items())
+    check_spellings(shown, problems)
+    # Where the classes are numbers, a word that appears only once is taken for a mistake.
+    counts = Counter(labels.values())
+    words = [label for label in counts if not label.removeprefix("-").isdigit()]
+    if len(words) < len(counts) and all(counts[word] == 1 for word in words):
+        for word in words:
+            case = f"line {first_lines[word]} ({word})"
+            problems.add("Labels that are not numbers like the rest", case, "Fix them.")
+    return labels
+
+
+def normal_label(cell: str) -> str:
+    """Return a cell as a class name. pandas may write 1 as 1.0, and a spreadsheet as 1.00E+00."""
+    plain = unicodedata.normalize("NFKC", name := class_name(cell))
+    if match := re.fullmatch(r"(-?[0-9]+)([.,]0{1,2})?", plain):
+        return match[1]
+    if re.fullmatch(r"-?[0-9](\.[0-9]+)?[eE]\+[0-9]{1,2}", plain) and float(plain).is_integer():
+        return str(int(float(plain)))
+    return name
+
+
+def _check_are_classes(name: str, column: str, labels: Collection[str]) -> None:
+    """Raise for measurements and lists, unless the column is called class."""
     words = {*words_of(column)}
     if "class" in words:
         return
@@ -46,18 +76,19 @@ def _measurements(labels: Collection[str], words: set[str]) -> list[str]:
         return []
     if fractions := [*filter(_FRACTION.search, numbers)]:
         return fractions
-    if words & _CODES or len(numbers) <= _MOST_GRADES:
+    if words & _CODES or len(numbers) <= _MAX_GRADES:
         return []
     # Classes are numbered from 0 or 1, though a few may be missing.
     are_numbered = sum(str(n) in labels for n in range(len(numbers) + 1)) >= 0.9 * len(numbers)
     are_padded = any(re.match(r"0\d", number) for number in numbers)
-    are_odd = len(numbers) > _MOST_ODD_NUMBERS and not (are_numbered or are_padded)
+    are_odd = len(numbers) > _MAX_ODD_NUMBERS and not (are_numbered or are_padded)
     return numbers if words & _MEASURES or are_odd else []
 
 
 def _lists(labels: Collection[str]) -> list[str]:
-    """Names such as "sea lion" or "tench, Tinca tinca" have parts too, but those do not recombine.
+    """Return the labels that are lists of tags.
 
+    Names such as "sea lion" or "tench, Tinca tinca" have parts too, but those do not recombine.
     A few among many classes are chance, and more so where only a space divides them.
     """
     for separator, least_share in ((_PUNCTUATION, 0.1), (r"[+&/]| and ", 0.1), (r"\s", 0.25)):
@@ -80,7 +111,7 @@ def _parts(label: str, separator: str) -> tuple[str, ...]:
 
 
 def _in_several_places(lists: Collection[tuple[str, ...]]) -> set[str]:
-    """In a hierarchy such as animal|cat, each name keeps its place."""
+    """Return the tags that change position, as none does in a hierarchy such as animal|cat."""
     places = defaultdict(set)
     for tags in lists:
         for place, tag in enumerate(tags):
@@ -89,7 +120,7 @@ def _in_several_places(lists: Collection[tuple[str, ...]]) -> set[str]:
 
 
 def _extensions(parts: dict[str, tuple[str, ...]]) -> list[str]:
-    """Where a few words make many labels: the long ones that are another with one word more."""
+    """Return the long labels that are another plus one word, if few words make many labels."""
     known = {frozenset(tags) for tags in parts.values()}
     if len(parts) <= len(frozenset().union(*known)):
         return []
