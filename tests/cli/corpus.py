@@ -145,6 +145,10 @@ INVALID = [
     ("dataset.factory", "dataset: {factory: 'acme:data', labelNoise: {rate: 0.4}}"),
     ("distillation.startup", "distillation: {student: Fresh, startup: NearStudent}"),
     ("task", "task: SemiSupervised"),
+    (
+        "metric.name",
+        "dataset: {uri: a, labeledSamples: 9}\n  task: SemiSupervised\n  metric: {name: pq}",
+    ),
     ("training.labeledShare", "training: {labeledShare: 0.5}"),
     ("task", "dataset: {name: digits, labeledSamples: 100}"),
     ("dataset.unlabeledUri", "dataset: {name: digits, unlabeledUri: a}\n  task: SemiSupervised"),
