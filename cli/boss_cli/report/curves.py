@@ -8,7 +8,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
-from boss_cli.report.drawing import COLOURS, HALF_PAGE, ScoreAxis, chart, drawable, to_svg
+from boss_cli.report.plotting import COLOURS, HALF_PAGE, ScoreAxis, chart, clipped, to_svg
 from boss_cli.report.reading import read_each
 from boss_cli.report.results import Results
 from boss_cli.report.study import Study
@@ -16,7 +16,7 @@ from boss_core.api.kind import TrialRow
 from boss_core.contract import PROGRESS_FILE, Progress
 from boss_core.store import Store
 
-_MOST_POINTS = 200
+_MAX_POINTS = 200
 
 Series = Mapping[int, Sequence[float]]  # a value for each epoch, by trial
 
@@ -29,7 +29,7 @@ class Curves:
 
 
 def draw(
-    study: Study, store: Store, results: Results, opening: set[int], winner: TrialRow | None
+    study: Study, store: Store, results: Results, startup: set[int], winner: TrialRow | None
 ) -> Curves | None:
     scores, losses = _read(study, store, results)
     if not scores:
@@ -37,23 +37,23 @@ def draw(
     with chart(HALF_PAGE) as axes:
         # Later epochs set the scale: all networks that start from scratch start badly.
         late = [score for curve in scores.values() for score in curve[len(curve) // 4 :]]
-        ScoreAxis.fitting(late, study.spec.metric).apply(axes)
-        _plot(axes, study, scores, opening, winner)
+        ScoreAxis.fit(late, study.spec.metric).apply(axes)
+        _plot(axes, study, scores, startup, winner)
         score_chart = to_svg(axes, "scores")
     if not losses:
         return Curves(len(scores), score_chart, None)
     with chart(HALF_PAGE) as axes:
-        every = drawable([loss for curve in losses.values() for loss in curve])
+        every = clipped([loss for curve in losses.values() for loss in curve])
         if 0 < 100 * every.min() < every.max():
             axes.set_yscale("log")
             axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axes.yaxis.set_minor_locator(NullLocator())
-        _plot(axes, study, losses, opening, winner)
+        _plot(axes, study, losses, startup, winner)
         return Curves(len(scores), score_chart, to_svg(axes, "losses"))
 
 
 def _read(study: Study, store: Store, results: Results) -> tuple[Series, Series]:
-    """Scores and losses. A trial that has no result has only told its scores."""
+    """Return the scores and the losses. A trial that has no result reports only scores."""
     epochs = {trial: r.epochs for trial, r in results.items() if r and r.epochs}
     rest = [study.by_number[trial] for trial in results if trial not in epochs]
     reports = read_each(store, [f"{row.key}/{PROGRESS_FILE}" for row in rest], Progress)
@@ -64,12 +64,12 @@ def _read(study: Study, store: Store, results: Results) -> tuple[Series, Series]
 
 
 def _plot(
-    axes: Axes, study: Study, series: Series, opening: set[int], winner: TrialRow | None
+    axes: Axes, study: Study, series: Series, startup: set[int], winner: TrialRow | None
 ) -> None:
     for trial, curve in series.items():
-        kept = np.unique(np.linspace(0, len(curve) - 1, _MOST_POINTS).round().astype(int))
-        [line] = axes.plot(kept + 1, drawable(curve)[kept], gid=f"trial-{trial}")
-        line.set(color=COLOURS["opening" if trial in opening else "guided"], lw=0.9, alpha=0.55)
+        kept = np.unique(np.linspace(0, len(curve) - 1, _MAX_POINTS).round().astype(int))
+        [line] = axes.plot(kept + 1, clipped(curve)[kept], gid=f"trial-{trial}")
+        line.set(color=COLOURS["startup" if trial in startup else "guided"], lw=0.9, alpha=0.55)
         if winner and trial == winner.trial:
             line.set(color=COLOURS["winner"], lw=2.4, alpha=1, zorder=4)
             axes.plot(*line.get_data(), color="white", lw=5, zorder=3)  # sets it off in grey too

@@ -9,7 +9,7 @@ from boss_core.api.metric import Metric
 @dataclass(frozen=True)
 class Difference:
     gain: float
-    """Above 0 if the score is better than its baseline, whichever way the metric goes."""
+    """How much better the score is than its baseline, whichever way the metric goes."""
     error: float | None
     """The standard error of the gain. It takes the two scores to be independent."""
 

@@ -7,17 +7,17 @@ from typing import Any
 from boss_core.rounding import format_number, format_score
 
 _NOTHING = "\N{EN DASH}"
-_LONGEST_LABEL = 16
+_MAX_LABEL_LENGTH = 16
 _LARGEST_WHOLE = 1e15
 
 
 def score(value: float | None, like: float | None = None) -> str:
-    """A standard error or a difference is written `like` its score."""
+    """Format a score. A standard error or a difference gets the digits of the score `like`."""
     return _NOTHING if value is None else format_score(value, like)
 
 
 def number(value: float | str | None) -> str:
-    """A parameter may also be one of its `choices`."""
+    """Format a number, or a parameter's value, which may be one of its `choices`."""
     if value is None or isinstance(value, str):
         return _NOTHING if value is None else value
     return format_number(value)
@@ -32,12 +32,14 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def shortened(name: str) -> str:
-    """For an axis. Keeps both ends, as long names often differ only in one."""
-    return name if len(name) <= _LONGEST_LABEL else f"{name[:6]}…{name[7 - _LONGEST_LABEL :]}"
+    """Shorten a name for an axis, keeping both ends, as names often differ only in one."""
+    return (
+        name if len(name) <= _MAX_LABEL_LENGTH else f"{name[:6]}…{name[7 - _MAX_LABEL_LENGTH :]}"
+    )
 
 
 def fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    """The leaves of a part of the spec, each with its dotted path."""
+    """Yield the leaves of a part of the spec, each with its dotted path."""
     if isinstance(value, dict) and value:
         for key, part in value.items():
             yield from fields(part, f"{path}.{key}" if path else key)
@@ -48,7 +50,7 @@ def fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _as_typed(value: Any) -> Any:
-    """The spec holds a count as a float wherever a fraction is allowed too."""
+    """Turn whole floats into integers, as the spec holds some counts as floats."""
     if isinstance(value, list):
         return [_as_typed(item) for item in value]
     if isinstance(value, dict):

@@ -8,7 +8,7 @@ from typing import get_args
 import jinja2
 
 from boss_cli.report import formatting, privacy
-from boss_cli.report.drawing import COLOURS
+from boss_cli.report.plotting import COLOURS
 from boss_cli.report.reading import read_study
 from boss_cli.report.study import Study
 from boss_core.api.kind import TrialRow, TrialState
@@ -35,19 +35,19 @@ _TEMPLATES.filters.update(
 
 
 def render(name: str, store: Store, *, images: bool = False) -> str:
-    """The whole page. Raises BadInputError if the store holds no study that can be read.
+    """Return the page, or raise BadInputError if the store holds no study that can be read.
 
     Only with `images` does it hold the user's images and the names of their files.
     """
-    study = replace(privacy.without_its_secrets(read_study(store)), shows_images=images)
+    study = replace(privacy.redacted(read_study(store)), shows_images=images)
     if not images:
-        study = privacy.without_its_file_names(study)
+        study = privacy.anonymized(study)
     # Each kind has a folder and a template of its name. Some take seconds to import.
     kind = study.overview.kind.lower()
-    content = import_module(f"boss_cli.report.{kind}").content(study, store)
+    context = import_module(f"boss_cli.report.{kind}").context(study, store)
     counts = Counter(row.state for row in study.trials)
     return _TEMPLATES.get_template(f"{kind}.html").render(
-        content,
+        context,
         name=name,
         study=study,
         spec=study.spec,
@@ -58,7 +58,7 @@ def render(name: str, store: Store, *, images: bool = False) -> str:
 
 
 def _failures(study: Study) -> list[tuple[tuple[str, str], list[TrialRow]]]:
-    """Trials by state and message: the failed ones first, then the commonest."""
+    """Group the trials that went wrong by state and message: failed ones, then the commonest."""
     groups = defaultdict(list)
     for row in study.trials:
         if row.state in ("Failed", "Pruned") or (row.message and row.state != "Succeeded"):

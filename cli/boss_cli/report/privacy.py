@@ -9,8 +9,8 @@ from boss_core.redaction import Secrets, without_secrets
 _SEE_THE_STATUS = "It has not prepared its data. The reason may name files, so see boss status."
 
 
-def without_its_secrets(study: Study) -> Study:
-    """An older operator has hidden fewer of them."""
+def redacted(study: Study) -> Study:
+    """Return the study without secrets, which the operator that stored it may have missed."""
     secrets = Secrets.of(study.overview.spec, env={})
     overview = secrets.redact_document(study.overview)
     overview = overview.replace(spec=without_secrets(overview.spec))
@@ -22,7 +22,8 @@ def without_its_secrets(study: Study) -> Study:
     return replace(study, overview=overview, spec=spec, status=status, trials=trials)
 
 
-def without_its_file_names(study: Study) -> Study:
+def anonymized(study: Study) -> Study:
+    """Return the study without the names of the data's files."""
     status, export = study.status, study.overview.export
     is_private = status.phase in ("Blocked", "Failed") and _is_about_the_data(study)
     message = _SEE_THE_STATUS if is_private else without_file_names(status.message)
@@ -41,6 +42,5 @@ def without_its_file_names(study: Study) -> Study:
 
 
 def _is_about_the_data(study: Study) -> bool:
-    """The preparation's complaints quote folders, rows and groups, which no pattern could find."""
-    dataset = study.spec.dataset
-    return bool(dataset and dataset.uri and not (study.overview.data or study.trials))
+    """Whether the preparation failed. Its errors quote names that no pattern could find."""
+    return study.spec.program.needs_preparation and not (study.overview.data or study.trials)

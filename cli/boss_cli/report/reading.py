@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
-
-from pydantic import ValidationError
 
 from boss_cli.report.study import Study
 from boss_client.errors import BadInputError
 from boss_client.storage.published import (
     explaining_store_errors,
+    read_if_valid,
     read_overview,
     read_status,
     read_trials,
     spec_of,
 )
-from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.documents import Document
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY
-from boss_core.store import MissingError, Store, StoreError, TooLargeError
+from boss_core.store import Store, StoreError
 
 _READERS = 16
 
@@ -34,21 +33,17 @@ def read_study(store: Store) -> Study:
             )
         spec, status = spec_of(overview), read_status(store)
         rows = read_trials(store) if store.has(TRIAL_TABLE_KEY) else []
-    if not (spec.own_script or (spec.dataset and spec.model)):
-        raise BadInputError(
-            f"{OVERVIEW_KEY} in {store.uri} is damaged: it names nothing to train."
-        )
     return Study(overview, spec, rows, status)
 
 
-def read_if_sound(store: Store, key: str, kind: type[DocumentT]) -> DocumentT | None:
-    try:
-        return kind.model_validate_json(store.read(key, limit=MAX_DOCUMENT_BYTES))
-    except (MissingError, StoreError, TooLargeError, ValidationError):
-        return None
+def read_optional(store: Store, key: str, kind: type[DocumentT]) -> DocumentT | None:
+    """Return a trainer's document, or None if it cannot be read."""
+    with suppress(StoreError):
+        return read_if_valid(store, key, kind)
+    return None
 
 
 def read_each(store: Store, keys: Sequence[str], kind: type[DocumentT]) -> list[DocumentT | None]:
-    """Side by side, as the store may lie behind a slow port-forward."""
+    """Read documents side by side, as the store may lie behind a slow port-forward."""
     with ThreadPoolExecutor(_READERS) as readers:
-        return list(readers.map(lambda key: read_if_sound(store, key, kind), keys))
+        return list(readers.map(lambda key: read_optional(store, key, kind), keys))

@@ -1,4 +1,4 @@
-"""The results of as many trials as a reader can tell apart and a slow store can serve."""
+"""Reads the results of as many trials as a reader can tell apart and a slow store can serve."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from boss_core.api.kind import TrialRow
 from boss_core.contract import RESULT_FILE, Result
 from boss_core.store import Store
 
-MOST_RESULTS = 40
+MAX_RESULTS = 40
 _PHASES = {
     "start_up": "Start-up",
     "data": "Data",
@@ -27,19 +27,19 @@ class Phase(NamedTuple):
     share: float
 
 
-class Climbing(NamedTuple):
+class Unconverged(NamedTuple):
     leaders: int
     still_improving: int
 
 
-def read(study: Study, store: Store, *wanted: TrialRow | None) -> Results:
-    rows = _selection(study, wanted)
+def read_sample(study: Study, store: Store, *wanted: TrialRow | None) -> Results:
+    rows = _sample(study, wanted)
     results = read_each(store, [f"{row.key}/{RESULT_FILE}" for row in rows], Result)
     return {row.trial: result for row, result in zip(rows, results, strict=True)}
 
 
 def phases(results: Results) -> list[Phase]:
-    """Of the mean trial."""
+    """Return how the mean trial spends its time."""
     timed = [result.timings for result in results.values() if result and result.timings]
     means = {
         name: sum(getattr(timings, field) / len(timed) for timings in timed)
@@ -49,27 +49,27 @@ def phases(results: Results) -> list[Phase]:
     return [Phase(name, seconds, seconds / total) for name, seconds in means.items() if total]
 
 
-def climbing(study: Study, results: Results) -> Climbing | None:
-    """If most of the leaders gained more than the sampling error in their last third."""
+def unconverged(study: Study, results: Results) -> Unconverged | None:
+    """Count the leaders that beat their sampling error in their last third, if most did."""
     merit, verdicts = study.spec.metric.merit, []
-    for row in study.ranking[: MOST_RESULTS // 4]:
+    for row in study.ranking[: MAX_RESULTS // 4]:
         if (result := results.get(row.trial)) and len(result.epochs) >= 3:
             curve = [merit(epoch.score) for epoch in result.epochs]
             third = len(curve) // 3
             gain = curve[-1] - max(curve[:-third])
             verdicts.append(gain > (result.score_error or 0))
-    return Climbing(len(verdicts), sum(verdicts)) if 2 * sum(verdicts) > len(verdicts) else None
+    return Unconverged(len(verdicts), sum(verdicts)) if 2 * sum(verdicts) > len(verdicts) else None
 
 
-def _selection(study: Study, wanted: Sequence[TrialRow | None]) -> list[TrialRow]:
-    """The leaders, some that still run, and an even spread of the rest."""
-    begun = [row for row in study.trials if row.key]
-    if len(begun) <= MOST_RESULTS:
-        return begun
-    leaders = [row for row in (*wanted, *study.ranking[: MOST_RESULTS // 4]) if row]
-    running = [row for row in begun if row.state == "Running"][: MOST_RESULTS // 4]
+def _sample(study: Study, wanted: Sequence[TrialRow | None]) -> list[TrialRow]:
+    """Choose the leaders, some trials that still run, and an even spread of the rest."""
+    started = [row for row in study.trials if row.key]
+    if len(started) <= MAX_RESULTS:
+        return started
+    leaders = [row for row in (*wanted, *study.ranking[: MAX_RESULTS // 4]) if row]
+    running = [row for row in started if row.state == "Running"][: MAX_RESULTS // 4]
     chosen = {row.trial for row in leaders + running}
-    rest = [row.trial for row in begun if row.trial not in chosen]
-    room = MOST_RESULTS - len(chosen)
-    chosen.update(rest[place * len(rest) // room] for place in range(room))
-    return [row for row in begun if row.trial in chosen]
+    rest = [row.trial for row in started if row.trial not in chosen]
+    room = MAX_RESULTS - len(chosen)
+    chosen.update(rest[index * len(rest) // room] for index in range(room))
+    return [row for row in started if row.trial in chosen]

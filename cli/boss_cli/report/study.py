@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
@@ -17,7 +16,7 @@ _PLANNED_ENDINGS = ("Succeeded", "Exported", "Searched", "PolicyFound")
 
 @dataclass(frozen=True)
 class Cost:
-    """Trials' own seconds, times the GPUs that each has, if any."""
+    """The unit in which the page gives trials' time, multiplied by their GPUs if any."""
 
     gpus: int
     unit: str
@@ -27,9 +26,9 @@ class Cost:
         return f"{'GPU' if self.gpus else 'Trial'} {self.unit}"
 
     def of(self, rows: Iterable[TrialRow]) -> float:
-        return self.in_its_unit(sum(row.seconds or 0 for row in rows)) * (self.gpus or 1)
+        return self.convert(sum(row.seconds or 0 for row in rows)) * (self.gpus or 1)
 
-    def in_its_unit(self, seconds: float) -> float:
+    def convert(self, seconds: float) -> float:
         return seconds / _UNITS[self.unit]
 
 
@@ -74,7 +73,7 @@ class Study:
         return found
 
     @cached_property
-    def weights_line(self) -> set[int]:
+    def student_line(self) -> set[int]:
         """The winner, the trial whose weights it started from, and so on."""
         found = {self.winner.trial} if self.winner else set()
         for row in reversed(self.trials):
@@ -89,31 +88,11 @@ class Study:
         fitting = (unit for unit, length in _UNITS.items() if seconds >= length)
         return Cost(gpus, next(fitting, "hours"))
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The spec, less the built-in trainer's defaults where a script has no use for them."""
-        settings = dict(self.overview.spec)
-        if self.spec.own_script:
-            settings["training"] = self.spec.training.model_dump(
-                include={"epochs", "select_epoch"}
-            )
-            settings["script"] = {k: v for k, v in settings["script"].items() if k != "command"}
-            settings["distillation"] = {
-                k: v for k, v in settings["distillation"].items() if k != "loss"
-            }
-            for field in ("task", "trainer", "export"):
-                settings.pop(field, None)
-        return settings
-
     @cached_property
-    def places(self) -> list[tuple[tuple[str | None, str | None], int]]:
+    def devices(self) -> list[tuple[tuple[str | None, str | None], int]]:
         """How many trials ran on each device and node, the busiest first."""
         known = ((row.device, row.node) for row in self.trials if row.device or row.node)
         return Counter(known).most_common()
-
-    @property
-    def under_way(self) -> bool:
-        return self.status.in_progress
 
     @property
     def finished(self) -> bool:
@@ -129,11 +108,11 @@ class Study:
 
     @property
     def score_name(self) -> str:
-        return f"{self.spec.selected_on.lower()} {self.spec.metric.name}"
+        return f"{self.spec.program.selected_on.lower()} {self.spec.metric.name}"
 
     @property
     def score_title(self) -> str:
-        return f"{self.spec.selected_on} {self.spec.metric.name}"
+        return f"{self.spec.program.selected_on} {self.spec.metric.name}"
 
 
 def parents_of(row: TrialRow) -> list[int]:

@@ -178,7 +178,7 @@ class EpochTimer(Timer):
     def _shows_the_pace(self) -> bool:
         short, long = self._extremes()
         is_clear = long.seconds - short.seconds >= max(_CLEAR_SECONDS, short.seconds / 2)
-        return is_clear or long.length == self._full_length()
+        return is_clear or 2 * long.length > self._full_length()
 
     def _next_length(self) -> int:
         """Return a length that is safe even at the slowest pace that the runs so far allow."""

@@ -19,6 +19,7 @@ from boss_core.api.status import Status
 from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.documents import Document, problems
 from boss_core.migrations import DocumentT
+from boss_core.programs.registry import parse_program
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
 from boss_core.store import MissingError, Store, StoreError, TooLargeError
 
@@ -107,7 +108,12 @@ def read_overview(store: Store) -> Overview | None:
 def spec_of(overview: Overview) -> StudySpec:
     if overview.kind not in KINDS:
         raise BadInputError(f"This version of boss does not know the kind {overview.kind}.")
-    return migrations.load(KINDS[overview.kind].spec, overview.spec)
+    spec = migrations.load(KINDS[overview.kind].spec, overview.spec)
+    try:
+        parse_program(spec)
+    except ValueError as error:
+        raise BadInputError(f"{OVERVIEW_KEY} is damaged. {error}") from error
+    return spec
 
 
 def read_trials(store: Store) -> Sequence[TrialRow]:

@@ -85,6 +85,11 @@ class Program(ABC):
         """A description of the network. Checkpoints fit between studies that have the same."""
 
     @property
+    @abstractmethod
+    def description(self) -> str:
+        """What it trains, in a few words for a heading."""
+
+    @property
     def selected_on(self) -> Literal["Validation", "Test"]:
         """The split that scores trials."""
         return "Validation"
@@ -104,6 +109,10 @@ class Program(ABC):
     @abstractmethod
     def without_private_fields(self) -> Fields:
         """Return its fields without commands and arguments, which may hold secrets."""
+
+    def relevant_settings(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Return a published spec without the fields that have no effect on this program."""
+        return settings
 
     # Its defaults
 

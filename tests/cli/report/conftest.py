@@ -2,7 +2,7 @@ import pytest
 from optuna.storages import InMemoryStorage
 
 from boss_cli.report import convergence, curves
-from boss_cli.report.bossstudy import family
+from boss_cli.report.bossstudy import family_tree
 from tests.cli.report.pages import FIXED
 from tests.operator.rig import Rig
 
@@ -22,5 +22,5 @@ def make_rig(tmp_path):
 @pytest.fixture
 def no_charts(monkeypatch):
     """For tests that look at none, as charts take nearly all of the time."""
-    for module in (convergence, curves, family):
+    for module in (convergence, curves, family_tree):
         monkeypatch.setattr(module, "draw", lambda *args, **options: "")

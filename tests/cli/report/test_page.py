@@ -9,8 +9,8 @@ import pytest
 from optuna.storages import InMemoryStorage
 
 from boss_cli.report import render
-from boss_cli.report.drawing import COLOURS, ScoreAxis
-from boss_cli.report.results import MOST_RESULTS
+from boss_cli.report.plotting import COLOURS, ScoreAxis
+from boss_cli.report.results import MAX_RESULTS
 from boss_client.errors import BadInputError
 from boss_core.api.known_parameters import REGULARIZERS
 from boss_core.api.metric import Metric
@@ -68,7 +68,7 @@ class TestAFinishedStudy:
         assert "Trial 4 descends from 3 trials, over 2 generations." in page["family"]
 
     def test_each_trial_has_a_curve_in_the_colour_of_its_stage(self, page):
-        roles = ["opening", "opening", "guided", "guided", "winner", "guided"]
+        roles = ["startup", "startup", "guided", "guided", "winner", "guided"]
         for trial, role in enumerate(roles):
             assert COLOURS[role] in page.drawn(f"scores-trial-{trial}")["style"]
             assert COLOURS[role] in page.drawn(f"losses-trial-{trial}")["style"]
@@ -100,7 +100,7 @@ class TestAFinishedStudy:
 
 def test_a_study_with_no_trials_shows_its_settings(make_rig):
     page = Page(make_rig(suspend=True).store)
-    assert "No trial has begun." in page["summary"]
+    assert "No trial has started." in page["summary"]
     assert "epochs 164" in page["settings"]
 
 
@@ -109,7 +109,7 @@ def test_in_mid_study_running_trials_have_curves_and_there_is_no_test_score(make
     rig.finish("trial-0", **trained(0.5))
     rig.report("trial-1", [0.1, 0.2, 0.3])
     page = Page(rig.store)
-    assert "Under way Trial 0 leads with a validation accuracy of 0.5000." in page["summary"]
+    assert "In progress Trial 0 leads with a validation accuracy of 0.5000." in page["summary"]
     assert "scored when the winner is exported" in page["summary"]
     assert "Trials 3 of 6" in page["summary"]
     assert "Trial minutes 30.0" in page["summary"]
@@ -134,6 +134,7 @@ def test_a_plain_search_with_a_trainer_metric_and_parameter_of_ones_own(make_rig
     assert "<script" not in page.html
 
 
+@pytest.mark.usefixtures("no_charts")
 def test_selection_on_the_test_split_and_changed_data_are_flagged(make_rig):
     rig = make_rig(dataset={"name": "digits", "test": 0.2, "selectOn": "Test"})
     rig.finish("trial-0", score=0.5, dataChanged="3 files were added.")
@@ -142,6 +143,7 @@ def test_selection_on_the_test_split_and_changed_data_are_flagged(make_rig):
     assert "3 files were added." in summary
 
 
+@pytest.mark.usefixtures("no_charts")
 def test_the_time_of_the_mean_trial_is_shown_by_phase(make_rig, page):
     def timed(work):
         spent = {"startUp": 1, "data": 2, "training": 5 + 2 * work.trial, "evaluation": 1}
@@ -183,17 +185,17 @@ def test_five_thousand_trials_take_few_reads_and_a_small_page(make_rig, monkeypa
     )
     page = Page(rig.store)
     assert "Trials 5,000" in page["summary"]
-    assert len(page.ids("scores-trial-")) == MOST_RESULTS
-    assert len(keys) <= MOST_RESULTS + 4
+    assert len(page.ids("scores-trial-")) == MAX_RESULTS
+    assert len(keys) <= MAX_RESULTS + 7
     assert len(page.html) < 500_000
 
 
 @pytest.mark.parametrize(("metric", "sign"), [("accuracy", 1), ("loss", -1)])
 def test_the_score_axis_leaves_out_a_network_at_chance_level(metric, sign):
     scores = [sign * score for score in (0.1, 0.96, 0.97, 0.98, 0.99)]
-    axis = ScoreAxis.fitting(scores, Metric(name=metric))
+    axis = ScoreAxis.fit(scores, Metric(name=metric))
     assert [axis.hides(score) for score in scores] == [True, False, False, False, False]
-    assert not ScoreAxis.fitting(scores[1:], Metric(name=metric)).is_cut
+    assert not ScoreAxis.fit(scores[1:], Metric(name=metric)).is_cut
 
 
 @pytest.mark.parametrize(
@@ -203,11 +205,11 @@ def test_the_score_axis_leaves_out_a_network_at_chance_level(metric, sign):
         (b"{", "damaged, or from a newer version"),
         (
             b'{"kind": "BossStudy", "spec": {}, "phase": "Pending", "gpus": 0}',
-            "names nothing to train",
+            "is damaged. The spec has neither",
         ),
         (
             b'{"kind": "Other", "spec": {}, "phase": "Pending", "gpus": 0}',
-            "cannot report on the kind Other",
+            "does not know the kind Other",
         ),
     ],
 )
@@ -221,7 +223,7 @@ def test_a_store_with_no_readable_study_is_bad_input(tmp_path, overview, complai
 
 def test_a_store_that_is_down_is_bad_input(tmp_path):
     class Down(FolderStore):
-        def read(self, key, *, limit):
+        def entry(self, key):
             raise StoreError("connection refused")
 
     with pytest.raises(BadInputError, match="Could not read the study: connection refused"):

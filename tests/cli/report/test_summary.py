@@ -23,7 +23,7 @@ def test_a_study_whose_run_is_gone_is_stopped_and_says_when_and_how_to_go_on(mak
     rig.finish("trial-0", score=0.5)
     run = RunLock(rig.store.path_of("study.json").parent)
     run.renew()
-    assert re.search("Under way .* 1 running", Page(rig.store)["summary"])
+    assert re.search("In progress .* 1 running", Page(rig.store)["summary"])
     run.close()
     summary = Page(rig.store)["summary"]
     assert "study Stopped Trial 0 leads" in summary

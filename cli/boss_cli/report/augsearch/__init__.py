@@ -9,8 +9,8 @@ from markupsafe import Markup
 from boss_cli.report import convergence, curves, results
 from boss_cli.report.augsearch import comparison, samples
 from boss_cli.report.augsearch.comparison import Mean
-from boss_cli.report.drawing import HALF_PAGE, THIRD_OF_PAGE, ScoreAxis
-from boss_cli.report.reading import read_if_sound
+from boss_cli.report.plotting import HALF_PAGE, THIRD_OF_PAGE, ScoreAxis
+from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
 from boss_core.api.augsearch import AugSearchSpec, AugTrialRow
 from boss_core.api.policy import Policy, SubPolicies
@@ -27,10 +27,10 @@ class Run:
     """The trial whose policy was pooled or, until then, the best."""
     sub_policies: SubPolicies
     confirmed: dict[int, Mean]
-    """By the leader that was trained again."""
+    """The scores on new seeds, by the trial that was repeated."""
 
 
-def content(study: Study, store: Store) -> dict[str, Any]:
+def context(study: Study, store: Store) -> dict[str, Any]:
     spec = study.spec
     assert isinstance(spec, AugSearchSpec)
     rows = [row for row in study.trials if isinstance(row, AugTrialRow)]
@@ -42,20 +42,20 @@ def content(study: Study, store: Store) -> dict[str, Any]:
         row.trial: row.score for run in runs for row in run.trials if row.score is not None
     }
     best = next((row for row in study.ranking if row.trial in searched), None)
-    read = results.read(study, store, best)
-    shown: dict[str, Any] = {
+    sampled = results.read_sample(study, store, best)
+    variables: dict[str, Any] = {
         "runs": runs,
         "pooled": pooled,
         "best": best,
-        "curves": curves.draw(study, store, read, initial, best),
-        "phases": results.phases(read),
+        "curves": curves.draw(study, store, sampled, initial, best),
+        "phases": results.phases(sampled),
     }
     if not best:
-        return shown
+        return variables
 
-    scores = ScoreAxis.fitting(list(searched.values()), spec.metric)
+    scores = ScoreAxis.fit(list(searched.values()), spec.metric)
     size = THIRD_OF_PAGE if len(runs) > 2 else HALF_PAGE
-    return shown | {
+    return variables | {
         "scores": scores,
         "by_run": [_convergence(study, scores, run, initial, size) for run in runs],
         "comparison": comparison.compare(store, rows, pooled, spec.metric),
@@ -64,10 +64,10 @@ def content(study: Study, store: Store) -> dict[str, Any]:
 
 
 def _pooled_policy(study: Study, store: Store) -> Policy | None:
-    """Trainers can write to the store, so the file counts only if it is the operator's."""
+    """Return the pooled policy if it has the operator's digest, as trainers can overwrite it."""
     if not (published := study.overview.policy):
         return None
-    policy = read_if_sound(store, published.key, Policy)
+    policy = read_optional(store, published.key, Policy)
     return policy if policy and digest_of(policy.to_file()) == published.digest else None
 
 
@@ -104,7 +104,7 @@ def _convergence(
         scores,
         run.trials,
         range(1, len(run.trials) + 1),
-        opening=initial,
+        startup=initial,
         winner=run.choice,
         label="Policies tried",
         name=f"run{run.number}",

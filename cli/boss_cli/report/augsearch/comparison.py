@@ -10,7 +10,7 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from boss_cli.report.difference import Difference
-from boss_cli.report.drawing import COLOURS, HALF_PAGE, chart, drawable, to_svg
+from boss_cli.report.plotting import COLOURS, HALF_PAGE, chart, clipped, to_svg
 from boss_cli.report.reading import read_each
 from boss_core.api.augsearch import AugTrialRow
 from boss_core.api.metric import Metric
@@ -27,7 +27,7 @@ CRITICAL_T = dict(enumerate((4.30, 2.78, 2.45, 2.31, 2.23, 2.18, 2.14, 2.12, 2.1
 
 @dataclass(frozen=True)
 class Mean:
-    """Of one recipe on several seeds."""
+    """The scores of one recipe on several seeds."""
 
     scores: list[float]
     unscored: int
@@ -41,17 +41,17 @@ class Mean:
 
     @property
     def value(self) -> float | None:
-        return float(drawable(self.scores).mean()) if self.scores else None
+        return float(clipped(self.scores).mean()) if self.scores else None
 
     @property
     def standard_error(self) -> float | None:
         if len(self.scores) < 2:
             return None
-        return float(np.std(drawable(self.scores), ddof=1)) / math.sqrt(len(self.scores))
+        return float(np.std(clipped(self.scores), ddof=1)) / math.sqrt(len(self.scores))
 
 
 class Verdict(NamedTuple):
-    """On the searched policy, against one baseline."""
+    """How the searched policy compares with one baseline."""
 
     baseline: Mean
     difference: Difference
@@ -64,7 +64,7 @@ class Comparison:
     on_test: bool
     means: dict[str, Mean]
     verdicts: dict[str, Verdict]
-    """By baseline, where both it and the searched policy have a score."""
+    """The verdict against each baseline, where both it and the searched policy have a score."""
     svg: Markup
 
     @property
@@ -108,7 +108,7 @@ def judge(searched: Mean, baseline: Mean, metric: Metric) -> Verdict | None:
 
 
 def _outdated(store: Store, rows: Sequence[AugTrialRow], pooled: Policy | None) -> set[int]:
-    """The trials of a pooled policy that an edit of the search has since replaced."""
+    """Return the trials of a pooled policy that an edit of the search has since replaced."""
     if pooled is None:
         return {row.trial for row in rows}
     current = PolicySource(sub_policies=pooled.sub_policies)
@@ -122,13 +122,13 @@ def _outdated(store: Store, rows: Sequence[AugTrialRow], pooled: Policy | None) 
 
 def _draw(means: dict[str, Mean]) -> Markup:
     with chart((HALF_PAGE[0], 1.9)) as axes:
-        for place, (name, mean) in enumerate(means.items()):
+        for index, (name, mean) in enumerate(means.items()):
             if mean.value is None:
                 continue
             colour = COLOURS["winner" if name == SEARCHED else "ink"]
-            seeds = drawable(mean.scores), [place] * len(mean.scores)
-            axes.plot(*seeds, "|", color=COLOURS["opening"], markersize=13, markeredgewidth=1.2)
-            axes.errorbar(mean.value, place, xerr=mean.standard_error, fmt="o", color=colour, lw=2)
+            seeds = clipped(mean.scores), [index] * len(mean.scores)
+            axes.plot(*seeds, "|", color=COLOURS["startup"], markersize=13, markeredgewidth=1.2)
+            axes.errorbar(mean.value, index, xerr=mean.standard_error, fmt="o", color=colour, lw=2)
         axes.set_yticks(range(len(means)), list(means))
         axes.set_ylim(len(means) - 0.5, -0.5)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

@@ -10,18 +10,19 @@ import numpy as np
 from PIL import Image
 
 from boss_cli.report.study import Study
+from boss_core.api.augsearch import AugSearchSpec
 from boss_core.api.policy import SubPolicies
 from boss_core.store import Store, StoreError
 from boss_trial.errors import MisconfiguredError
 
 _NEEDED = ("torch", "sklearn")
 _COUNT = 8
-_LARGEST_LOSSLESS = 48  # above this, 160 strips as PNG would outweigh the rest of the page
+_MAX_LOSSLESS_SIDE = 48  # above this, 160 strips as PNG would outweigh the rest of the page
 
 
 @dataclass(frozen=True)
 class Gallery:
-    """Each picture is a data URI of the same images side by side."""
+    """Sample images under each sub-policy. A picture is a data URI of them side by side."""
 
     count: int = 0
     originals: str | None = None
@@ -38,7 +39,7 @@ def gallery(study: Study, store: Store, policies: Sequence[SubPolicies]) -> Gall
     from boss_cli.report.augsearch.augmenting import augmented
     from boss_trainer import data
 
-    assert study.spec.dataset
+    assert isinstance(study.spec, AugSearchSpec)
     try:
         images = data.samples(study.overview.data, study.spec.dataset, store, _COUNT)
     except (MisconfiguredError, StoreError, ValueError) as error:
@@ -50,7 +51,7 @@ def gallery(study: Study, store: Store, policies: Sequence[SubPolicies]) -> Gall
 
 
 def _strip(images: np.ndarray) -> str:
-    kind = "png" if max(images.shape[1:3]) <= _LARGEST_LOSSLESS else "jpeg"
+    kind = "png" if max(images.shape[1:3]) <= _MAX_LOSSLESS_SIDE else "jpeg"
     file = io.BytesIO()
     pixels = np.concatenate(list(images), axis=1)
     Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels).save(file, kind)

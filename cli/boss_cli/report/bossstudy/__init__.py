@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from boss_cli.report import convergence, curves, results
-from boss_cli.report.bossstudy import family, parameters, stages, task
-from boss_cli.report.drawing import HALF_PAGE, ScoreAxis
-from boss_cli.report.reading import read_if_sound
+from boss_cli.report.bossstudy import family_tree, parameters, stages, task
+from boss_cli.report.plotting import HALF_PAGE, ScoreAxis
+from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.contract import MODEL_CARD_FILE
@@ -15,52 +15,52 @@ from boss_core.contract.model_card import ModelCard
 from boss_core.store import Store
 
 
-def content(study: Study, store: Store) -> dict[str, Any]:
+def context(study: Study, store: Store) -> dict[str, Any]:
     assert isinstance(study.spec, BossStudySpec)
     trials, export = study.trials, study.overview.export
     staged = study.spec.distillation.enabled
     warmup = {row.trial for row in trials if staged and row.stage == "Warmup"}
-    card = read_if_sound(store, f"{export.key}/{MODEL_CARD_FILE}", ModelCard) if export else None
+    card = read_optional(store, f"{export.key}/{MODEL_CARD_FILE}", ModelCard) if export else None
     leaders = stages.leaders(study, warmup)
-    read = results.read(study, store, study.winner, *leaders or ())
-    shown: dict[str, Any] = {
+    sampled = results.read_sample(study, store, study.winner, *leaders or ())
+    variables: dict[str, Any] = {
         "staged": staged,
         **dict.fromkeys(["by_epochs", "descent"]),
-        "stages": leaders and stages.compare(study, *leaders, read),
+        "stages": leaders and stages.compare(study, *leaders, sampled),
         "card": card,
         "classes": task.class_names(study, store, card),
         "task_section": task.section(study, store, card),
-        "curves": curves.draw(study, store, read, warmup, study.winner),
-        "phases": results.phases(read),
-        "climbing": results.climbing(study, read),
+        "curves": curves.draw(study, store, sampled, warmup, study.winner),
+        "phases": results.phases(sampled),
+        "unconverged": results.unconverged(study, sampled),
     }
     if not study.ranking:
-        return shown
+        return variables
 
-    scores = ScoreAxis.fitting(study.scores, study.spec.metric)
+    scores = ScoreAxis.fit(study.scores, study.spec.metric)
     best_so_far = partial(
         convergence.draw,
         study,
         scores,
         trials,
-        opening=warmup,
+        startup=warmup,
         winner=study.winner,
         size=HALF_PAGE,
     )
     spent = list(itertools.accumulate(study.cost.of([row]) for row in trials))
     if study.spec.budget:
         epochs = list(itertools.accumulate(row.cost for row in trials))
-        shown["by_epochs"] = best_so_far(epochs, label="Epochs spent", name="epochs")
-        shown["epochs_spent"] = epochs[-1]
-        shown["descent"] = [study.by_number[trial] for trial in sorted(study.weights_line)]
+        variables["by_epochs"] = best_so_far(epochs, label="Epochs spent", name="epochs")
+        variables["epochs_spent"] = epochs[-1]
+        variables["descent"] = [study.by_number[trial] for trial in sorted(study.student_line)]
     else:
-        shown["by_trial"] = best_so_far(
+        variables["by_trial"] = best_so_far(
             [row.trial for row in trials], label="Trial", name="trials"
         )
-    return shown | {
+    return variables | {
         "scores": scores,
         "by_cost": best_so_far(spent, label=study.cost.label, name="cost"),
-        "trees": family.draw(study),
+        "trees": family_tree.draw(study),
         "by_parameter": {
             name: parameters.draw(study, study.spec.parameters, scores, name, warmup)
             for name in parameters.searched(study, study.spec.parameters)

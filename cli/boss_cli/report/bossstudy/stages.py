@@ -15,7 +15,7 @@ class Stages(NamedTuple):
 
 
 def leaders(study: Study, warmup: set[int]) -> tuple[TrialRow, TrialRow] | None:
-    """The best of each stage. The winner stands for the second, even if a better one was lost."""
+    """Return each stage's best trial. The winner counts as best, even if a better was lost."""
     first = next((row for row in study.ranking if row.trial in warmup), None)
     later = (row for row in (study.winner, *study.ranking) if row and row.trial not in warmup)
     second = next(later, None)

@@ -1,7 +1,8 @@
 """What the page shows of a study's task: the names of its classes, and the task's own section."""
 
-from boss_cli.report.reading import read_if_sound
+from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
+from boss_core.api.bossstudy import BossStudySpec
 from boss_core.contract.model_card import ModelCard
 from boss_core.documents import Document
 from boss_core.store import Store
@@ -19,16 +20,17 @@ def class_names(study: Study, store: Store, card: ModelCard | None) -> list[str]
     """Return the classes from the model card or, before the export, from the prepared data."""
     if card and card.classes:
         return card.classes
-    data = study.overview.data and read_if_sound(store, study.overview.data.key, _Data)
+    data = study.overview.data and read_optional(store, study.overview.data.key, _Data)
     return data.classes if data else []
 
 
 def section(study: Study, store: Store, card: ModelCard | None) -> Section | None:
+    assert isinstance(study.spec, BossStudySpec)
     if not (export := study.overview.export):
         return None
 
     def read(name: str, kind: type[DocumentT]) -> DocumentT | None:
-        return read_if_sound(store, f"{export.key}/{name}", kind)
+        return read_optional(store, f"{export.key}/{name}", kind)
 
-    files = ExportedFiles(read, card, study.shows_images, not study.spec.runs_own_program)
+    files = ExportedFiles(read, card, study.shows_images, not study.spec.program.user_command)
     return definition_of(study.spec.task).report_section(files)

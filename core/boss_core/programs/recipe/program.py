@@ -43,6 +43,11 @@ class RecipeProgram(Program):
         return f"the model {self.model.factory or str(self.model.name).partition('.')[0]}"
 
     @property
+    def description(self) -> str:
+        data = self.dataset.name or self.dataset.factory or self.dataset.uri
+        return f"{self.model.name or self.model.factory} on {data}"
+
+    @property
     def selected_on(self) -> Literal["Validation", "Test"]:
         return self.dataset.select_on
 

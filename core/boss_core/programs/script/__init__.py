@@ -38,6 +38,20 @@ class ScriptProgram(Program):
     def network(self) -> str:
         return f"a script with the checkpoint {self.script.checkpoint_name}"
 
+    @property
+    def description(self) -> str:
+        return f"a script in {self.script.image}" if self.script.image else "a script"
+
+    def relevant_settings(self, settings: dict[str, Any]) -> dict[str, Any]:
+        def without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
+            return {name: value for name, value in fields.items() if name not in names}
+
+        return without(settings, "task", "trainer", "export") | {
+            "training": self.training.model_dump(include={"epochs", "select_epoch"}),
+            "script": without(settings["script"], "command"),
+            "distillation": without(settings["distillation"], "loss"),
+        }
+
     def without_private_fields(self) -> Fields:
         return {"script": self.script.replace(command=["..."])}
 

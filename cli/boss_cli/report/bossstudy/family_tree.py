@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 
-from boss_cli.report.drawing import COLOURS, chart, to_svg
 from boss_cli.report.formatting import score
+from boss_cli.report.plotting import COLOURS, chart, to_svg
 from boss_cli.report.study import Study, parents_of
 from boss_core.api.kind import TrialRow
 
-_MOST_GENERATIONS = 8
+_MAX_GENERATIONS = 8
 _BOX_WIDTH, _BOX_HEIGHT = 42, 26  # in points, as are all lengths here
 
 Point = tuple[float, float]
@@ -21,19 +21,19 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class _Layout:
-    """Places are given along the line of descent, and then across it."""
+    """A tree's dimensions. Points are given along the line of descent, and then across it."""
 
     name: str
     is_upright: bool
-    most_in_a_generation: int
+    max_per_generation: int
     length: float
-    """Of all generations together, unless there are few."""
+    """The length of all generations together, unless there are few."""
     longest_pitch: float
     heading: float
     spacing: float
 
     def turned(self, point: Point) -> Point:
-        """To x and y, or back."""
+        """Convert a point to x and y, or back."""
         return (point[1], point[0]) if self.is_upright else point
 
 
@@ -54,7 +54,7 @@ class Tree:
 
 
 def draw(study: Study) -> list[Tree]:
-    """One for each layout, of which the page shows the one that fits."""
+    """Draw a tree in each layout, of which the page shows the one that fits."""
     if not (study.winner and any(parents_of(row) for row in study.ranking)):
         return []
     generations = _generations(study)
@@ -62,7 +62,7 @@ def draw(study: Study) -> list[Tree]:
 
 
 def _tree(study: Study, generations: dict[int, int], winners: int, layout: _Layout) -> Tree:
-    members = _members(study, generations, winners, layout.most_in_a_generation)
+    members = _members(study, generations, winners, layout.max_per_generation)
     pitch = min(layout.longest_pitch, layout.length / len(members))
     breadth = layout.heading + layout.spacing * max(map(len, members.values()))
     width, height = layout.turned((pitch * len(members), breadth))
@@ -78,8 +78,8 @@ def _tree(study: Study, generations: dict[int, int], winners: int, layout: _Layo
             )
             heading.set(ha="center", va="center", size=8.5, color="#525c6b")
             heading.set(rotation=90 * layout.is_upright)
-            for place, row in enumerate(rows):
-                centres[row.trial] = along, first + layout.spacing * place
+            for index, row in enumerate(rows):
+                centres[row.trial] = along, first + layout.spacing * index
                 _box(axes, study, row, layout.turned(centres[row.trial]))
                 _edges(axes, study, row, centres, pitch, layout)
         count = 1 + max(generations[row.trial] for row in study.ranking)
@@ -98,11 +98,11 @@ def _generations(study: Study) -> dict[int, int]:
 def _members(
     study: Study, generations: dict[int, int], last: int, most: int
 ) -> dict[int, list[TrialRow]]:
-    """The generations that lead up to `last`. In each, the winner's ancestors get room first."""
-    first = max(0, last - _MOST_GENERATIONS + 1)
+    """Return the trials to show of each generation up to `last`, preferring ancestors."""
+    first = max(0, last - _MAX_GENERATIONS + 1)
     members = defaultdict(list)
     for row in study.ranking:
-        if first <= generations[row.trial] < first + _MOST_GENERATIONS:
+        if first <= generations[row.trial] < first + _MAX_GENERATIONS:
             members[generations[row.trial]].append(row)
     shown = {}
     for generation, rows in sorted(members.items()):
@@ -150,14 +150,14 @@ def _edges(
             stops[1:1] = (start[0] + gap, lane), (end[0] - gap, lane)
         edge = PathPatch(_smooth(stops, layout), fill=False, gid=f"{role}-{parent}-of-{row.trial}")
         edge.set(color=COLOURS["winner" if stands_out else "faint"], zorder=1 + stands_out)
-        carries_weights = role == "student" and row.trial in study.weights_line
+        carries_weights = role == "student" and row.trial in study.student_line
         edge.set(linewidth=2.8 if carries_weights else 1.1 if stands_out else 0.7)
         edge.set(linestyle="solid" if role == "student" else (0, (3, 2)))
         axes.add_artist(edge)
 
 
 def _smooth(stops: list[Point], layout: _Layout) -> Path:
-    """A curve that follows the line of descent at every stop."""
+    """Return a curve that follows the line of descent at every stop."""
     points = stops[:1]
     for x, y in stops[1:]:
         last_x, last_y = points[-1]
