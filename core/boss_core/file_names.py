@@ -12,23 +12,24 @@ _COUNT = re.compile(r"(?<=[:;] )([\d,]+ (?:changed|removed|added)) \(")
 
 
 def without_file_names(message: str) -> str:
-    """For the words of a trainer or a script, in which only its extension gives a name away."""
+    """Replace each file name in a message, which only its extension gives away."""
     return _NAME.sub("[file]", message) if re.search(_FILE, message) else message
 
 
 def without_examples(warning: StudyWarning) -> StudyWarning:
-    """A stored warning may repeat its examples in its message."""
+    """Return the warning without its examples, which its message may repeat."""
     message = warning.message.replace(_examples_of(warning), "")
     return warning.replace(message=without_file_names(message), examples=None)
 
 
 def with_examples(warning: StudyWarning) -> str:
-    """The whole warning, for its owner to read."""
+    """Return the warning's message with a few of its examples."""
     examples = _examples_of(warning)
     return warning.message if examples in warning.message else warning.message + examples
 
 
 def counts_of_changes(data_changed: str) -> str:
+    """Reduce a description of changed data to how many files have changed."""
     counts = _COUNT.findall(data_changed)
     return f"Files: {'; '.join(counts)}." if counts else without_file_names(data_changed)
 

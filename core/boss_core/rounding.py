@@ -4,14 +4,14 @@ import math
 
 _DIGITS = 4
 _LARGEST_WHOLE = 1e15
-_MOST_DIGITS = 12  # further ones are the noise of floating point
+_MAX_DIGITS = 12  # further ones are the noise of floating point
 
 
 def few_digits(number: float) -> float:
-    """Four significant digits, or as many more as keep 0.999985 from reading as 1."""
+    """Round to four significant digits, or as many more as keep 0.999985 from reading as 1."""
     if abs(number) >= 10 ** (_DIGITS - 1):
         return round(number, 0)
-    for digits in range(_DIGITS, 12):
+    for digits in range(_DIGITS, _MAX_DIGITS):
         rounded = float(f"{number:.{digits}g}")
         if not rounded.is_integer() or math.isclose(rounded, number):
             break
@@ -32,15 +32,16 @@ def format_score(value: float, like: float | None = None) -> str:
 
 
 def format_number(value: float) -> str:
+    """Write about four significant digits, or a large number in full."""
     size = abs(value)
     if 1000 <= size < _LARGEST_WHOLE:
         return f"{value:,.0f}"
     # What counts in a momentum of 0.999985 is its distance from 1.
     nines = math.floor(-math.log10(1 - size)) if size < 1 else 0
-    return _not_whole(value, min(max(4, nines + 3), _MOST_DIGITS), "g")
+    return _not_whole(value, min(max(4, nines + 3), _MAX_DIGITS), "g")
 
 
 def _not_whole(value: float, precision: int, style: str) -> str:
     """Add digits until no fraction reads as a whole number: 0.99996 is no perfect score."""
-    texts = [f"{value:.{digits}{style}}" for digits in range(precision, _MOST_DIGITS + 1)]
+    texts = [f"{value:.{digits}{style}}" for digits in range(precision, _MAX_DIGITS + 1)]
     return next((text for text in texts if float(text) % 1), texts[0])

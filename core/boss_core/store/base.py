@@ -12,7 +12,7 @@ CHUNK_BYTES = 2**20
 
 
 class StoreError(Exception):
-    """The store did not do what was asked. It may, later."""
+    """A request to the store has failed. It may succeed later."""
 
 
 class StoreRefusedError(StoreError):
@@ -34,7 +34,7 @@ class TooLargeError(ValueError):
 class Entry(NamedTuple):
     size: int
     revision: str
-    """An ETag or a time of modification: it differs once the content does."""
+    """An ETag or a modification time, which changes with the content."""
 
 
 class Store(ABC):
@@ -42,33 +42,35 @@ class Store(ABC):
 
     @abstractmethod
     def write(self, key: str, data: bytes | Path) -> None:
-        """Readers see all of `data` or none of it. A file is copied without being loaded."""
+        """Write the key atomically. A file is copied without being loaded."""
 
     @abstractmethod
     def copy(self, key: str, source_uri: str) -> None:
-        """From a store of the same kind, without loading the file."""
+        """Copy a file from a store of the same kind, without loading it."""
 
     @abstractmethod
     def delete(self, key: str) -> None:
-        """A key that is not there is no error."""
+        """Delete the key, if it exists."""
 
     @abstractmethod
-    def entry(self, key: str) -> Entry | None: ...
+    def entry(self, key: str) -> Entry | None:
+        """Return the key's size and revision, or None if it does not exist."""
 
     @abstractmethod
     def entries(self) -> dict[str, Entry]:
-        """Of every key, sorted."""
+        """Return the entry of every key, sorted by key."""
 
     @abstractmethod
     def keys(self) -> list[str]:
-        """Every key, sorted."""
+        """Return every key, sorted."""
 
     @abstractmethod
     def folders(self) -> list[str]:
         """List the names of the immediate sub-folders, sorted. An emptied one may be listed."""
 
     @abstractmethod
-    def within(self, prefix: str) -> "Store": ...
+    def within(self, prefix: str) -> "Store":
+        """Return the store of the keys under that prefix."""
 
     @abstractmethod
     def _chunks(self, key: str) -> Iterator[bytes]: ...
@@ -81,7 +83,7 @@ class Store(ABC):
         return f"{self.uri}/{key}"
 
     def path_of(self, key: str) -> Path | None:
-        """Where the key can be read in place, if it can."""
+        """Return the path at which the key can be read in place, if there is one."""
         return None
 
     @property
@@ -96,7 +98,7 @@ class Store(ABC):
         return b"".join(self.stream(key, limit=limit))
 
     def download(self, key: str, path: Path, *, limit: int) -> str:
-        """Returns the digest of what it wrote."""
+        """Write the key's content to `path`, and return its digest."""
         with path.open("wb") as file:
             file.writelines(self.stream(key, limit=limit))
         return digest_of_file(path)
@@ -114,9 +116,9 @@ class Store(ABC):
 
 
 def stays_inside(key: str) -> bool:
-    """Some S3 servers resolve a key as a path, in which `..` leads out of its folder."""
+    """Whether the key has no `..`, by which some S3 servers would leave its folder."""
     return ".." not in key.replace("\\", "/").split("/")
 
 
-def opened(data: bytes | Path) -> BinaryIO:
+def open_binary(data: bytes | Path) -> BinaryIO:
     return data.open("rb") if isinstance(data, Path) else io.BytesIO(data)

@@ -19,7 +19,7 @@ from boss_core.store.base import (
     Store,
     StoreError,
     StoreRefusedError,
-    opened,
+    open_binary,
 )
 
 NOT_A_FILE = Entry(0, "")
@@ -39,7 +39,7 @@ class FolderStore(Store):
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
                 draft = Path(scratch, path.name)
-                with draft.open("wb") as file, opened(data) as source:
+                with draft.open("wb") as file, open_binary(data) as source:
                     shutil.copyfileobj(source, file, CHUNK_BYTES)
                     file.flush()
                     os.fsync(file.fileno())
@@ -94,11 +94,11 @@ class FolderStore(Store):
 class _Listing(NamedTuple):
     files: list[str]
     folders: dict[str, Path]
-    """Where each really is."""
+    """The real path of each, by name."""
 
 
 def _walk(root: Path) -> Iterator[tuple[str, list[str]]]:
-    """Each folder's prefix and files. Follows links, except to a folder that holds the link."""
+    """Yield each folder's prefix and files. Links are followed, unless they form a loop."""
     list_once = cache(_list)
     visits: Counter[Path] = Counter()
     pending = [("", Path(os.path.realpath(root)), frozenset[Path]())]

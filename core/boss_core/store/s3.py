@@ -25,7 +25,7 @@ from boss_core.store.base import (
     StoreError,
     StoreRefusedError,
     VersionsKeptError,
-    opened,
+    open_binary,
 )
 from boss_core.store.s3_client import new_client, proxy_of
 
@@ -52,7 +52,7 @@ class S3Store(Store):
 
     def write(self, key: str, data: bytes | Path) -> None:
         size = data.stat().st_size if isinstance(data, Path) else len(data)
-        with self._translated_errors(key), opened(data) as source:
+        with self._translated_errors(key), open_binary(data) as source:
             if size <= _MAX_PUT_BYTES:
                 self._client.put_object(Bucket=self._bucket, Key=self._prefix + key, Body=source)
             else:
@@ -62,7 +62,7 @@ class S3Store(Store):
         bucket, _, name = source_uri.removeprefix("s3://").partition("/")
         source = S3Store(f"s3://{bucket}", self._client)
         with self._translated_errors(key):
-            source._reading(name, lambda: self._copy(key, bucket, name))
+            source._read_request(name, lambda: self._copy(key, bucket, name))
 
     def delete(self, key: str) -> None:
         self._delete(key)
@@ -121,7 +121,7 @@ class S3Store(Store):
 
     def _chunks(self, key: str) -> Iterator[bytes]:
         with self._translated_errors(key):
-            response = self._reading(
+            response = self._read_request(
                 key, lambda: self._client.get_object(Bucket=self._bucket, Key=self._prefix + key)
             )
             with closing(response["Body"]) as body:
@@ -145,14 +145,14 @@ class S3Store(Store):
             transfers.upload(source, self._bucket, self._prefix + key).result()
 
     def _delete(self, key: str) -> bool:
-        """Return whether the bucket has kept versions of the key."""
+        """Delete the key, and return whether the bucket has kept versions of it."""
         # One at a time: a bulk delete carries a checksum that many servers refuse.
         with suppress(MissingError), self._translated_errors(key):  # GCS answers 404
             answer = self._client.delete_object(Bucket=self._bucket, Key=self._prefix + key)
             return answer.get("DeleteMarker", False)
         return False
 
-    def _reading(self, key: str, request: Callable[[], T]) -> T:
+    def _read_request(self, key: str, request: Callable[[], T]) -> T:
         """Send a request that reads the key, and tell a missing key from a refusal.
 
         Where keys may list only their own folder, Ceph answers both with 403.
@@ -179,15 +179,17 @@ class S3Store(Store):
             if _code(error) == "NoSuchKey":
                 raise MissingError(f"{where} does not exist") from error
             is_refused = error.response["ResponseMetadata"]["HTTPStatusCode"] in _REFUSALS
-            route = "" if _code(error)[:1].isalpha() else self._route()  # S3's codes are words
+            advice = (
+                "" if _code(error)[:1].isalpha() else self._proxy_advice()
+            )  # S3's codes are words
             kind = StoreRefusedError if is_refused else StoreError
-            raise kind(f"{where}: {error}{route}") from error
+            raise kind(f"{where}: {error}{advice}") from error
         except (NoCredentialsError, PartialCredentialsError, ParamValidationError) as error:
             raise StoreRefusedError(f"{where}: {error}") from error
         except (BotoCoreError, HTTPError, ResponseParserError) as error:
-            raise StoreError(f"{where}: {error}{self._route()}") from error
+            raise StoreError(f"{where}: {error}{self._proxy_advice()}") from error
 
-    def _route(self) -> str:
+    def _proxy_advice(self) -> str:
         if not (proxy := proxy_of(self._client)):
             return ""
         host = urlsplit(self._client.meta.endpoint_url).hostname
