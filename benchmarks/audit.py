@@ -19,7 +19,7 @@ import numpy as np
 import sklearn.model_selection  # noqa: F401  (so that its import is not timed)
 from PIL import Image
 
-from boss_core.api.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import FolderStore
 from boss_trainer.data.arrays import Images, Integers
 from boss_trainer.data.audit.fingerprints import FINGERPRINT

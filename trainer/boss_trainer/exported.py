@@ -8,8 +8,8 @@ from typing import Any
 from torch import nn
 
 from boss_core.contract import MODEL_CARD_FILE, WEIGHTS_FILE
-from boss_core.contract.model_card import ModelCard
 from boss_core.documents import digest_of
+from boss_core.programs.recipe.model_card import ModelCard
 from boss_core.redaction import REDACTED
 from boss_trainer.models import networks, weights
 from boss_trainer.tasks.registry import all_networks, definition_of

@@ -7,7 +7,8 @@ are imported by each trainer, so an edit shows in the next attempt.
 import importlib
 import sys
 
-from boss_core.contract import Assignment, Export, Prepare, Train
+from boss_core.contract import Assignment
+from boss_core.programs.recipe.assignments import Export, Prepare, Train
 from boss_trainer.__main__ import main
 from boss_trainer.jobs.attempt import job_for
 from boss_trainer.tasks.registry import definition_of

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from boss_client.errors import BadInputError
-from boss_core.api.recipe.policy import POLICY_KEY
-from boss_core.api.script import CARD_FILE
-from boss_core.contract import MODEL_CARD_FILE, WEIGHTS_FILE
-from boss_core.contract.model_card import MAX_CARD_BYTES, ModelCard
+from boss_core.api.policy import POLICY_KEY
+from boss_core.contract import MAX_CARD_BYTES, MODEL_CARD_FILE, WEIGHTS_FILE
 from boss_core.documents import problems
+from boss_core.programs.recipe.model_card import ModelCard
+from boss_core.programs.script.spec import CARD_FILE
 from boss_core.store import FolderStore, MissingError, StoreError, TooLargeError
 from boss_trial.errors import MisconfiguredError
 

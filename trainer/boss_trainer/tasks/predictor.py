@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from boss_core.contract.model_card import ModelCard
+from boss_core.programs.recipe.model_card import ModelCard
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, UNREADABLE_SUFFIXES
 from boss_trainer.data.threads import map_ahead
 from boss_trainer.runtime import tf32

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from boss_core.contract.model_card import ModelCard
 from boss_core.documents import Document
+from boss_core.programs.recipe.model_card import ModelCard
 
 DocumentT = TypeVar("DocumentT", bound=Document)
 

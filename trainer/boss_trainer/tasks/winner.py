@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from boss_core.contract.model_card import ModelCard
+from boss_core.programs.recipe.model_card import ModelCard
 from boss_trainer.data.sources.decoding import read_image
 
 ImageSource = str | os.PathLike[str] | Image.Image

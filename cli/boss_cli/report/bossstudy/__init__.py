@@ -11,7 +11,7 @@ from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.contract import MODEL_CARD_FILE
-from boss_core.contract.model_card import ModelCard
+from boss_core.programs.recipe.model_card import ModelCard
 from boss_core.store import Store
 
 

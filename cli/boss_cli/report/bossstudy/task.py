@@ -3,8 +3,8 @@
 from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
 from boss_core.api.bossstudy import BossStudySpec
-from boss_core.contract.model_card import ModelCard
 from boss_core.documents import Document
+from boss_core.programs.recipe.model_card import ModelCard
 from boss_core.store import Store
 from boss_trainer.tasks.registry import definition_of
 from boss_trainer.tasks.report import DocumentT, ExportedFiles, Section

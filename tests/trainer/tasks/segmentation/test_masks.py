@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from scipy.io import savemat
 
-from boss_core.contract import Train
+from boss_core.programs.recipe.assignments import Train
 from boss_core.store import FolderStore
 from boss_trainer.data import changes
 from boss_trainer.data.prepare import preparation

@@ -13,7 +13,7 @@ from boss_trial.errors import MisconfiguredError
 if TYPE_CHECKING:
     import torch
 
-    from boss_core.contract import Export, Train
+    from boss_core.programs.recipe.assignments import Export, Train
     from boss_trainer.feeds import Feed, Feeds
     from boss_trainer.tasks.base import Task
     from boss_trainer.tasks.predictor import Predictor, Request

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from boss_core.contract.model_card import Preprocessing
+from boss_core.programs.recipe.model_card import Preprocessing
 from boss_trainer.data import thumbnails
 
 _LARGEST_LOSSLESS = 48

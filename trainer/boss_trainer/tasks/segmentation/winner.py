@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from boss_core.contract.model_card import ModelCard
+from boss_core.programs.recipe.model_card import ModelCard
 from boss_trainer.runtime import tf32
 from boss_trainer.tasks.segmentation import extras
 from boss_trainer.tasks.segmentation.models.heads import Maps, channels_by_head

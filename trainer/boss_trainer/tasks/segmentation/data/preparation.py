@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from xxhash import xxh32
 
-from boss_core.api.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data.arrays import Images, Integers, Labels
 from boss_trainer.data.audit import leakage, sizes
 from boss_trainer.data.prepare.buffers import ArrayBuffer
