@@ -4,8 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
-from boss_operator.reconcile.spec.splits import Predecessor
 
+from boss_core.contract.earlier_study import Predecessor
 from boss_core.programs.recipe.assignments import Train
 from boss_trainer.data.prepare.history import Predecessors
 from boss_trainer.tasks.segmentation.data.prepared import open_masked
