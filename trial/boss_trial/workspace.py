@@ -20,7 +20,7 @@ from boss_core.redaction import Secrets
 from boss_core.store import MissingError, Store, StoreError, StoreRefusedError, open_store
 from boss_trial.errors import MisconfiguredError
 from boss_trial.stopwatch import Stopwatch
-from boss_trial.worker.disk import DISK_VARIABLE, Disk, StoreOnDisk
+from boss_trial.worker.disk import DISK_VARIABLE, CachedStore, Disk
 
 _log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Workspace:
     def from_environment(cls, env: Mapping[str, str] = os.environ) -> Self:
         store = open_store(env[contract.STORE_VARIABLE])
         if disk := env.get(DISK_VARIABLE):
-            store = StoreOnDisk(store, Disk(Path(disk)))
+            store = CachedStore(store, Disk(Path(disk)))
         return cls(store, env[contract.ATTEMPT_VARIABLE], env.get(contract.SNAPSHOT_VARIABLE))
 
     def fetch_inputs_ahead(self) -> None:

@@ -7,7 +7,7 @@ import loky
 
 from boss_core.contract import GPUS_VARIABLE
 from boss_operator.runners.local.processes import Slot
-from boss_trial.sharing import THREADS_VARIABLE
+from boss_trial.gpu_sharing import THREADS_VARIABLE
 
 
 def slots(wanted: int) -> list[Slot]:

@@ -25,8 +25,10 @@ def report_key(worker: str) -> str:
 
 
 class Order(Document):
+    """An attempt that the operator wants a worker to run."""
+
     attempt: str
-    """The attempt's key. Taking an order back stops the attempt."""
+    """The attempt's key. Withdrawing an order stops the attempt."""
     snapshot: str | None = None
     revision: Digest
     """Only a worker that was made with these settings may run it."""
@@ -36,9 +38,14 @@ class Order(Document):
     deadline_seconds: int | None = None
     """The worker stops it after so long, in case the operator is down."""
     worker: str | None = None
-    """Left out while it waits for one."""
+    """The name of its worker. Left out while it waits for one."""
     after: str | None = None
     """It starts when the process of this attempt has exited."""
+
+    @property
+    def title(self) -> str:
+        """The piece of work that it is an attempt at, such as trial-3."""
+        return self.attempt.partition("/")[0]
 
     @property
     def variables(self) -> dict[str, str]:
@@ -49,7 +56,7 @@ class Order(Document):
 class Orders(Document):
     version: Literal[1] = 1
     orders: list[Order] = []
-    """The oldest first."""
+    """One for each running or queued attempt, the oldest first."""
 
 
 class Run(Document):
@@ -73,8 +80,10 @@ class Run(Document):
 
 
 class Report(Document):
+    """The state of a worker's attempts."""
+
     version: Literal[1] = 1
     beat: int
-    """Grows at least every `BEAT_SECONDS`."""
+    """A counter that grows at least every `BEAT_SECONDS`."""
     runs: dict[str, Run] = {}
-    """By attempt. One stays until it has ended and its order is taken back."""
+    """By attempt. One stays until it has ended and its order is withdrawn."""

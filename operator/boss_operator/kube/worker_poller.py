@@ -16,7 +16,7 @@ class WorkerPoller:
         self._pools: dict[Entry, WorkerPool] = {}
 
     def watch(self, entry: Entry, pool: WorkerPool) -> None:
-        if (pause := pool.seconds_to_next_look) is not None:
+        if (pause := pool.poll_seconds) is not None:
             self._pools[entry] = pool
             self._queue.add(entry, pause)
 
@@ -26,7 +26,7 @@ class WorkerPoller:
     def work(self) -> None:
         while True:
             entry = self._queue.take()
-            if (pool := self._pools.get(entry)) and (pause := pool.seconds_to_next_look):
+            if (pool := self._pools.get(entry)) and (pause := pool.poll_seconds):
                 try:
                     if pool.mailbox.has_news():
                         self._wake(entry)

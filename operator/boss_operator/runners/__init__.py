@@ -21,6 +21,8 @@ _EXIT_ON_SIGTERM = 128 + signal.SIGTERM
 
 @dataclass(frozen=True)
 class Observation:
+    """The state of an attempt, as its runner sees it."""
+
     state: Literal["Waiting", "Running", "Stopping", "Ended"]
     fault: Fault | None = None  # Waiting: what is in the way. Ended: why, unless it exited with 0
     started_at: datetime | None = field(default=None, compare=False)
@@ -41,28 +43,28 @@ class StartRefusedError(Exception):
 class Runner(Protocol):
     @property
     def revision(self) -> str:
-        """Changes whenever the runner's own settings may have cured a fault."""
+        """A value that changes with any setting of the runner's that could fix a fault."""
 
     def start(self, work: Work, spec: StudySpec) -> None:
-        """Starts the work's last attempt. Doing so twice is harmless."""
+        """Start the work's last attempt. Doing so twice is harmless."""
 
     def observe(self) -> dict[str, Observation]:
-        """Every attempt that was started and is not yet stopped and gone, by key."""
+        """Return every attempt that was started and is not yet stopped and gone, by key."""
 
     def stop(self, attempt_key: str) -> None:
-        """Ends an attempt that was observed, with time for a snapshot, and forgets it."""
+        """End an attempt that was observed, with time for a snapshot, and forget it."""
 
     def settle(
-        self, spec: StudySpec, revision: str, under_way: Sequence[Work], *, expects_more: bool
+        self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
-        """Ends a pass: gets the GPUs that waiting attempts need, and gives the others back."""
+        """Acquire the GPUs that waiting attempts need, and release the others, after a pass."""
 
     def leases(self) -> dict[str, Lease]:
-        """The GPUs that it holds, by names that never come back. Ended ones may be among them."""
+        """Return the GPUs that it holds or lately held, by names that are never reused."""
 
 
 def places_for(work: Work, spec: StudySpec) -> int:
-    """How many attempts may share its GPU: half as many as when it last found it too crowded."""
+    """Return how many attempts may share the work's GPU. Each crowded attempt halves that."""
     crowded = (a for a in work.attempts if a.fault and a.fault.reason == reasons.CROWDED)
     return min([spec.trials_per_gpu, *(((a.neighbours or 1) + 1) // 2 for a in crowded)])
 
@@ -75,7 +77,7 @@ def contract_variables(work: Work, store_uri: str) -> dict[str, str]:
 
 
 def fault_of_exit(code: int, output: str) -> Fault | None:
-    """Reads a trainer's exit code as the contract defines it."""
+    """Return the fault that a trainer's exit code stands for in the contract."""
     tail = redacted(output).strip()[-_OUTPUT_TAIL:]
     last_line = tail.rpartition("\n")[2]
     if code == 0:

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from boss_core.store import FolderStore, MissingError
-from boss_trial.worker.disk import Disk, StoreOnDisk
+from boss_trial.worker.disk import CachedStore, Disk
 
 SHARD = "data/1-a/train-0.bin"
 
@@ -27,7 +27,7 @@ def disk(tmp_path, monkeypatch):
 
 @pytest.fixture
 def store(remote, disk):
-    return StoreOnDisk(remote, disk)
+    return CachedStore(remote, disk)
 
 
 def read(store, key):

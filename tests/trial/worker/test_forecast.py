@@ -2,12 +2,12 @@ import math
 
 import pytest
 
-from boss_trial.worker import memory
-from boss_trial.worker.forecast import Forecast
+from boss_trial.worker import oom
+from boss_trial.worker.forecast import EndForecast
 
 
 def seconds_of_notice(epoch_seconds, first=0, usual=math.inf, epochs=200):
-    forecast = Forecast(epochs, resumes=first > 0, usual_seconds=usual)
+    forecast = EndForecast(epochs, resumes=first > 0, usual_seconds=usual)
     end = (epochs - first) * epoch_seconds
     return [end - now for now in range(end) if forecast.is_near(now, first + now // epoch_seconds)]
 
@@ -17,7 +17,7 @@ def test_the_end_is_announced_five_seconds_ahead_whatever_came_before(first, usu
     assert seconds_of_notice(10, first, usual) == [5, 4, 3, 2, 1]
 
 
-def test_a_short_trial_goes_by_the_last_and_a_wrong_forecast_is_taken_back():
+def test_a_short_trial_goes_by_the_last_and_a_wrong_forecast_is_withdrawn():
     assert seconds_of_notice(3, usual=3, epochs=1) == [3, 2, 1]
     assert min(seconds_of_notice(1000, usual=3, epochs=1)) == 1000 - 32
 
@@ -25,6 +25,6 @@ def test_a_short_trial_goes_by_the_last_and_a_wrong_forecast_is_taken_back():
 @pytest.mark.parametrize("name", ["memory.events", "memory/memory.oom_control"])
 def test_kills_for_lack_of_memory_are_counted_in_both_kinds_of_cgroup(name, tmp_path):
     (tmp_path / "memory").mkdir()
-    assert memory.kills(tmp_path) == 0
+    assert oom.kill_count(tmp_path) == 0
     (tmp_path / name).write_text("oom_kill_disable 1\noom_kill 3\noom_group_kill 0\n")
-    assert memory.kills(tmp_path) == 3
+    assert oom.kill_count(tmp_path) == 3

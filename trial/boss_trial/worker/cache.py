@@ -1,4 +1,4 @@
-"""The prepared data and the recent checkpoints on a worker's disk.
+"""Caches the prepared data and recent checkpoints on a worker's disk.
 
 Its readers check digests as they would of the store's files. Several processes use it at once, so
 a file appears whole or not at all. Only checkpoints are evicted, as nobody reads those in place.
@@ -29,7 +29,7 @@ def size_from_environment() -> int:
 
 class Cache:
     def __init__(self, folder: Path, size: int) -> None:
-        self._files, self._drafts = folder / "files", folder / "drafts"
+        self._files, self._partial = folder / "files", folder / "partial"
         self._size = size
 
     def data_file(self, key: str) -> Path | None:
@@ -37,36 +37,36 @@ class Cache:
         return path if is_data(key) and path.is_file() else None
 
     def could_hold(self, size: int) -> bool:
-        return size <= self._room(sum(status.st_size for status in self._contents().values()))
+        return size <= self._capacity(sum(status.st_size for status in self._contents().values()))
 
-    def through(self, key: str, from_the_store: Iterator[bytes]) -> Iterator[bytes]:
-        """The file's chunks. `from_the_store` is left alone if there is a copy."""
-        if not _never_changes(key):
-            yield from from_the_store
+    def read(self, key: str, remote_chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """Yield a file's chunks from its copy, or else from `remote_chunks` while copying them."""
+        if not _is_immutable(key):
+            yield from remote_chunks
         elif copy := self._open(key):
             with copy:
                 yield from iter(lambda: copy.read(CHUNK_BYTES), b"")
         else:
-            yield from self._copying(key, from_the_store)
+            yield from self._copying(key, remote_chunks)
 
-    def keep(self, key: str, file: Path) -> None:
-        """Moves the file here, if room can be made."""
+    def add(self, key: str, file: Path) -> None:
+        """Move a file into the cache, if room can be made."""
         with suppress(OSError):  # a full disk costs only speed
-            if _never_changes(key) and self._make_room(file.stat().st_size):
+            if _is_immutable(key) and self._make_room(file.stat().st_size):
                 (path := self._files / key).parent.mkdir(parents=True, exist_ok=True)
                 file.replace(path)
 
-    def forget(self, key: str) -> None:
-        if _never_changes(key):
+    def invalidate(self, key: str) -> None:
+        if _is_immutable(key):
             (self._files / key).unlink(missing_ok=True)
 
     def clear(self) -> None:
         shutil.rmtree(self._files, ignore_errors=True)
 
-    def drop_drafts(self, pid: int) -> None:
-        """Those of a process that has ended."""
-        for draft in self._drafts.glob(f"{pid}-*"):
-            draft.unlink(missing_ok=True)
+    def delete_partial_files(self, pid: int) -> None:
+        """Delete the unfinished copies of a process that has ended."""
+        for partial in self._partial.glob(f"{pid}-*"):
+            partial.unlink(missing_ok=True)
 
     def _open(self, key: str) -> BinaryIO | None:
         with suppress(FileNotFoundError):
@@ -75,19 +75,19 @@ class Cache:
         return None
 
     def _copying(self, key: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
-        draft, size, is_whole = self._drafts / f"{os.getpid()}-{uuid.uuid4()}", 0, True
+        partial, size, is_whole = self._partial / f"{os.getpid()}-{uuid.uuid4()}", 0, True
         try:
             for chunk in chunks:
                 size += len(chunk)
-                is_whole = is_whole and size <= self._size and _append(draft, chunk)
+                is_whole = is_whole and size <= self._size and _append(partial, chunk)
                 yield chunk
             if is_whole:
-                self.keep(key, draft)
+                self.add(key, partial)
         finally:
-            draft.unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
 
-    def _room(self, used: int) -> int:
-        """It leaves trials as much of the disk as it takes itself."""
+    def _capacity(self, used: int) -> int:
+        """Return the most that the cache may hold, which leaves half of the disk to trials."""
         self._files.mkdir(parents=True, exist_ok=True)
         return min(self._size, (used + shutil.disk_usage(self._files).free) // 2)
 
@@ -102,21 +102,21 @@ class Cache:
     def _make_room(self, size: int) -> bool:
         files = self._contents()
         used = size + sum(status.st_size for status in files.values())
-        excess = used - self._room(used)
-        spare = [path for path in files if not path.is_relative_to(self._files / _DATA)]
-        if excess > sum(files[path].st_size for path in spare):
+        excess = used - self._capacity(used)
+        evictable = [path for path in files if not path.is_relative_to(self._files / _DATA)]
+        if excess > sum(files[path].st_size for path in evictable):
             return False
-        for path in sorted(spare, key=lambda path: files[path].st_mtime_ns):
+        for path in sorted(evictable, key=lambda path: files[path].st_mtime_ns):
             if excess > 0:
                 path.unlink(missing_ok=True)
                 excess -= files[path].st_size
         return True
 
 
-def _append(draft: Path, chunk: bytes) -> bool:
+def _append(partial: Path, chunk: bytes) -> bool:
     with suppress(OSError):
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("ab") as file:
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("ab") as file:
             file.write(chunk)
         return True
     return False
@@ -126,6 +126,6 @@ def is_data(key: str) -> bool:
     return key.startswith(f"{_DATA}/")
 
 
-def _never_changes(key: str) -> bool:
+def _is_immutable(key: str) -> bool:
     is_weights = key.endswith(".safetensors") and not key.endswith(f"/{SNAPSHOT_FILE}")
     return is_data(key) or is_weights or f"/{CHECKPOINT_FOLDER}/" in key

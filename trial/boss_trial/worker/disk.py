@@ -21,6 +21,8 @@ DISK_VARIABLE = "BOSS_WORKER_DISK"
 
 
 class Disk:
+    """A worker's folder, which holds the cache and the outbox."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.cache = cache.Cache(folder / "cache", cache.size_from_environment())
@@ -29,7 +31,7 @@ class Disk:
         return self.folder / "outbox" / key
 
     def unsent(self, attempt_key: str) -> list[str]:
-        """Return the keys to upload, the results last. Without one, the rest is of no use."""
+        """Return the keys to upload, the results last. With no result there are none."""
         folder = self.outbox(attempt_key)
         names = {
             file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()
@@ -40,7 +42,7 @@ class Disk:
         return [f"{attempt_key}/{name}" for name in ordered]
 
 
-class StoreOnDisk(Store):
+class CachedStore(Store):
     def __init__(self, remote: Store, disk: Disk, prefix: str = "") -> None:
         self.uri = remote.uri
         self._remote = remote
@@ -48,15 +50,15 @@ class StoreOnDisk(Store):
         self._prefix = prefix
 
     def write(self, key: str, data: bytes | Path) -> None:
-        """A trial's checkpoint and result wait in the outbox, so that it can exit at once."""
-        name = (whole := self._prefix + key).split("/", 2)[-1]
+        """Leave a trial's checkpoint and result in the outbox, so that it can exit at once."""
+        name = (full_key := self._prefix + key).split("/", 2)[-1]
         if name == PROGRESS_FILE:
             with suppress(StoreError):
-                self._leave(whole, data)  # for the worker, to see the end coming
-        elif whole.startswith("trial-") and name != SNAPSHOT_FILE:
-            self._leave(whole, data)
+                self._write_to_outbox(full_key, data)  # for the worker's forecast
+        elif full_key.startswith("trial-") and name != SNAPSHOT_FILE:
+            self._write_to_outbox(full_key, data)
             return
-        self._disk.cache.forget(whole)
+        self._disk.cache.invalidate(full_key)
         self._remote.write(key, data)
 
     def copy(self, key: str, source_uri: str) -> None:
@@ -77,29 +79,29 @@ class StoreOnDisk(Store):
     def folders(self) -> list[str]:
         return self._remote.folders()
 
-    def within(self, prefix: str) -> "StoreOnDisk":
-        return StoreOnDisk(self._remote.within(prefix), self._disk, f"{self._prefix}{prefix}/")
+    def within(self, prefix: str) -> "CachedStore":
+        return CachedStore(self._remote.within(prefix), self._disk, f"{self._prefix}{prefix}/")
 
     def path_of(self, key: str) -> Path | None:
         return self._disk.cache.data_file(self._prefix + key)
 
     @cached_property
     def keeps_copies(self) -> bool:
-        """All of the data or none: a trial that must download a part of it downloads it all."""
+        """Whether the prepared data fits in the cache whole. A part of it would not help."""
         if not cache.is_data(self._prefix):
             return False
         return self._disk.cache.could_hold(sum(entry.size for entry in self.entries().values()))
 
     def _chunks(self, key: str) -> Iterator[bytes]:
         # The reader's own limit is the one that counts.
-        from_the_store = self._remote.stream(key, limit=MAX_WEIGHTS_BYTES**2)
-        whole = self._prefix + key
-        if cache.is_data(whole) and not (self.path_of(key) or self.keeps_copies):
-            return from_the_store
-        return self._disk.cache.through(whole, from_the_store)
+        remote_chunks = self._remote.stream(key, limit=MAX_WEIGHTS_BYTES**2)
+        full_key = self._prefix + key
+        if cache.is_data(full_key) and not (self.path_of(key) or self.keeps_copies):
+            return remote_chunks
+        return self._disk.cache.read(full_key, remote_chunks)
 
-    def _leave(self, key: str, data: bytes | Path) -> None:
-        """Not synced to the disk, which goes when the worker does."""
+    def _write_to_outbox(self, key: str, data: bytes | Path) -> None:
+        """Write a file atomically, with no fsync, as the disk goes when the worker does."""
         path, draft = self._disk.outbox(key), self._disk.outbox(f"{key}.draft")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -90,6 +90,11 @@ class Trainer:
         """Return a trainer whose attempts execute `command`."""
         return cls(lambda: ending_of(partial(_execute, command))[0])
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether it is the built-in trainer or the launcher, which can use a worker's disk."""
+        return self.module is not None
+
     def preload(self, variables: Variables) -> None:
         """Import an attempt's libraries in the worker, so that no later attempt has to."""
         known = len(sys.modules)

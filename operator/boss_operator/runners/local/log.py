@@ -14,7 +14,7 @@ _PIPE_BYTES = 2**20  # the most that Linux lets a pipe hold
 
 
 class Log:
-    """The attempt writes to `pipe`, which a thread reads, so that a long pass holds nothing up."""
+    """A log file that a thread fills from `pipe`, so that a long pass never blocks the attempt."""
 
     def __init__(self, path: Path, secrets: Secrets) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -27,7 +27,7 @@ class Log:
         self._is_closed = False
         threading.Thread(target=self._follow, daemon=True).start()
 
-    def ending(self, size: int) -> str:
+    def tail(self, size: int) -> str:
         """Return the last bytes of an attempt that has ended."""
         with self._lock:
             self._copy()
@@ -37,12 +37,12 @@ class Log:
     def close(self) -> None:
         with self._lock:
             self._copy()
-            self._append(self._stream.finish(), most=MAX_LOG_BYTES)
+            self._append(self._stream.finish(), limit=MAX_LOG_BYTES)
             self._is_closed = True
             os.close(self.pipe)
 
     def _follow(self) -> None:
-        """What the attempt has left running may hold the pipe open, so its end is not awaited."""
+        """Copy output until `close`. A leftover process may hold the pipe open for longer."""
         poller = select.poll()
         poller.register(self._output, select.POLLIN)
         while not self._is_closed:
@@ -56,12 +56,12 @@ class Log:
         with suppress(BlockingIOError):
             self._append(self._stream.feed(os.read(self._output, _PIPE_BYTES)))
 
-    def _append(self, output: bytes, most: int = 2 * MAX_LOG_BYTES) -> None:
+    def _append(self, output: bytes, limit: int = 2 * MAX_LOG_BYTES) -> None:
         with suppress(OSError):  # the attempt and the reconciler report a full disk
             with self.path.open("ab") as file:
                 file.write(output)
                 size = file.tell()
-            if size > most:
+            if size > limit:
                 end = self._last(MAX_LOG_BYTES)
                 with self.path.open("r+b") as file:
                     file.truncate(file.write(end))

@@ -15,7 +15,7 @@ from boss_operator.ledger.records import Fault, Lease, Work
 from boss_operator.runners import Observation, contract_variables, fault_of_exit, places_for
 from boss_operator.runners.local.log import Log
 from boss_operator.runners.local.processes import Command, ForkServers, Process, Slot
-from boss_trial.sharing import Seat, Sharing, threads_for_one_of
+from boss_trial.gpu_sharing import GpuUsage, SharedGpu, divide_threads
 
 _LOG_TAIL_BYTES = 4096
 
@@ -30,41 +30,41 @@ class _Queued:
 
 
 @dataclass(eq=False)
-class _Taken:
+class _HeldSlot:
     """A slot, for as long as any attempt of this study runs in it."""
 
     slot: Slot
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
     since: datetime = field(default_factory=lambda: datetime.now(UTC))
-    sharing: Sharing = field(default_factory=Sharing)
+    gpu: SharedGpu = field(default_factory=SharedGpu)
 
 
 @dataclass
-class _Process:
-    child: Process
+class _Running:
+    process: Process
     queued: _Queued
-    taken: _Taken
-    seat: Seat
+    held: _HeldSlot
+    usage: GpuUsage
     log: Log
     started_at: datetime
     ended_at: datetime | None = None
 
 
 class LocalRunner:
-    """`free_slots` is shared by the runners of all studies, which take from it and give back."""
+    """Runs one study's attempts. The runners of all studies share `free_slots`."""
 
     def __init__(
         self, command: Command, folder: Path, free_slots: list[Slot], fork_servers: ForkServers
     ) -> None:
-        # Anything on this machine may have been mended since the last run.
+        # Anything on this machine may have been fixed since the last run.
         self.revision = uuid.uuid4().hex
         self.obstacle_to: Callable[[Work], Fault | None] = lambda _: None
-        """Asked just before an attempt starts. With a fault, the attempt waits for good."""
+        """Called just before an attempt starts. If it returns a fault, the attempt never does."""
         self._command = command
         self._fork_servers = fork_servers
         self._folder = folder
         self._free_slots = free_slots
-        self._attempts: dict[str, _Process | _Queued] = {}
+        self._attempts: dict[str, _Running | _Queued] = {}
 
     def start(self, work: Work, spec: StudySpec) -> None:
         queued = _Queued(work, places_for(work, spec), spec.trials_per_gpu, Secrets.of(spec))
@@ -73,91 +73,91 @@ class LocalRunner:
 
     def observe(self) -> dict[str, Observation]:
         self._fill_free_slots()
-        return {key: _observe(process) for key, process in self._attempts.items()}
+        return {key: _observe(attempt) for key, attempt in self._attempts.items()}
 
     def stop(self, attempt_key: str) -> None:
-        if isinstance(process := self._attempts.pop(attempt_key, None), _Process):
-            process.child.stop()
-            process.log.close()
-            process.taken.sharing.leave(process.seat)
-            self._give_back(process.taken)
+        if isinstance(attempt := self._attempts.pop(attempt_key, None), _Running):
+            attempt.process.stop()
+            attempt.log.close()
+            attempt.held.gpu.leave(attempt.usage)
+            self._release(attempt.held)
 
     def settle(
-        self, spec: StudySpec, revision: str, under_way: Sequence[Work], *, expects_more: bool
+        self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
         self._fill_free_slots()
 
     def leases(self) -> dict[str, Lease]:
         return {
-            taken.name: Lease(gpus=1, since=taken.since)
-            for taken, queued in self._occupants().items()
+            held.name: Lease(gpus=1, since=held.since)
+            for held, queued in self._occupants().items()
             if queued[0].work.assignment.needs_gpu
         }
 
     def interrupt_all(self) -> None:
-        """So that they save side by side, and none trains on while another is waited for."""
-        for process in self._attempts.values():
-            if isinstance(process, _Process):
-                process.child.interrupt()
+        """Ask all attempts to stop at once, so that they save their snapshots side by side."""
+        for attempt in self._attempts.values():
+            if isinstance(attempt, _Running):
+                attempt.process.interrupt()
 
     def stop_all(self) -> None:
         for key in list(self._attempts):
             self.stop(key)
 
     def _fill_free_slots(self) -> None:
-        for key, process in self._attempts.items():
-            if isinstance(process, _Queued) and not process.obstacle:
-                if not (taken := self._room_for(process)):
+        for key, attempt in self._attempts.items():
+            if isinstance(attempt, _Queued) and not attempt.obstacle:
+                if not (held := self._slot_for(attempt)):
                     return  # or one that needs a slot to itself would never get it
-                process.obstacle = self.obstacle_to(process.work)
-                if process.obstacle:
-                    self._give_back(taken)
+                attempt.obstacle = self.obstacle_to(attempt.work)
+                if attempt.obstacle:
+                    self._release(held)
                 else:
-                    self._attempts[key] = self._spawn(process, taken)
+                    self._attempts[key] = self._spawn(attempt, held)
 
-    def _give_back(self, taken: _Taken) -> None:
-        if taken not in self._occupants():
-            self._free_slots.append(taken.slot)
+    def _release(self, held: _HeldSlot) -> None:
+        if held not in self._occupants():
+            self._free_slots.append(held.slot)
 
-    def _room_for(self, new: _Queued) -> _Taken | None:
+    def _slot_for(self, new: _Queued) -> _HeldSlot | None:
         if self._free_slots:
-            return _Taken(self._free_slots.pop())
-        for taken, there in sorted(self._occupants().items(), key=lambda item: len(item[1])):
+            return _HeldSlot(self._free_slots.pop())
+        for held, there in sorted(self._occupants().items(), key=lambda item: len(item[1])):
             if len(there) < min(each.places for each in (new, *there)):
-                return taken
+                return held
         return None
 
-    def _occupants(self) -> dict[_Taken, list[_Queued]]:
-        occupants: dict[_Taken, list[_Queued]] = {}
-        for process in self._attempts.values():
-            if isinstance(process, _Process):
-                occupants.setdefault(process.taken, []).append(process.queued)
+    def _occupants(self) -> dict[_HeldSlot, list[_Queued]]:
+        occupants: dict[_HeldSlot, list[_Queued]] = {}
+        for attempt in self._attempts.values():
+            if isinstance(attempt, _Running):
+                occupants.setdefault(attempt.held, []).append(attempt.queued)
         return occupants
 
-    def _spawn(self, queued: _Queued, taken: _Taken) -> _Process:
+    def _spawn(self, queued: _Queued, held: _HeldSlot) -> _Running:
         work = queued.work
-        slot = {**taken.slot, **threads_for_one_of(queued.trials_per_gpu, taken.slot)}
+        slot = {**held.slot, **divide_threads(queued.trials_per_gpu, held.slot)}
         log = Log(self._folder / work.attempt.key / LOG_FILE, queued.secrets)
-        where = contract_variables(work, str(self._folder))
-        child = self._fork_servers.fork(self._command, slot, where, log)
-        return _Process(child, queued, taken, taken.sharing.join(), log, datetime.now(UTC))
+        variables = contract_variables(work, str(self._folder))
+        process = self._fork_servers.fork(self._command, slot, variables, log)
+        return _Running(process, queued, held, held.gpu.join(), log, datetime.now(UTC))
 
 
-def _observe(process: _Process | _Queued) -> Observation:
-    if isinstance(process, _Queued):
-        return Observation("Waiting", process.obstacle)
-    process.taken.sharing.settle()
+def _observe(attempt: _Running | _Queued) -> Observation:
+    if isinstance(attempt, _Queued):
+        return Observation("Waiting", attempt.obstacle)
+    attempt.held.gpu.update()
     seen = partial(
         Observation,
-        started_at=process.started_at,
+        started_at=attempt.started_at,
         node=socket.gethostname(),
-        neighbours=process.seat.neighbours,
-        share=process.seat.share,
+        neighbours=attempt.usage.neighbours,
+        share=attempt.usage.share,
     )
-    code = process.child.poll()
+    code = attempt.process.poll()
     if code is None:
         return seen("Running")
-    process.ended_at = process.ended_at or datetime.now(UTC)
-    output = process.log.ending(_LOG_TAIL_BYTES)
+    attempt.ended_at = attempt.ended_at or datetime.now(UTC)
+    output = attempt.log.tail(_LOG_TAIL_BYTES)
     fault = fault_of_exit(code, output)
-    return seen("Ended", fault, ended_at=process.ended_at)
+    return seen("Ended", fault, ended_at=attempt.ended_at)

@@ -1,4 +1,4 @@
-"""Writes the orders and reads the reports. Trials can write there too, so it trusts neither."""
+"""Writes the orders and reads the reports. Trials can write there too, so neither is trusted."""
 
 import time
 from collections.abc import Callable
@@ -29,10 +29,11 @@ class Mailbox:
         self._monotonic = monotonic
         self._sent: list[Order] | None = None
         self._read: dict[str, Entry] = {}
-        self._noticed: dict[str, Entry] = {}
+        self._polled: dict[str, Entry] = {}
         self._heard_at: dict[str, float] = {}
 
     def last_orders(self) -> list[Order]:
+        """Read the orders that an earlier operator left in the store."""
         self._sent = []
         with suppress(*_UNREADABLE):
             text = self._store.read(ORDERS_KEY, limit=MAX_DOCUMENT_BYTES)
@@ -46,6 +47,7 @@ class Mailbox:
             self._sent = [*orders]
 
     def collect(self) -> None:
+        """Read the reports that have changed."""
         try:
             listed = self._listed()
             for name, _ in listed.items() - self._read.items():
@@ -59,15 +61,16 @@ class Mailbox:
         self._read = listed
 
     def has_news(self) -> bool:
-        """For another thread. It says so once for each change."""
-        before, self._noticed = self._noticed, self._listed()
-        return self._noticed not in (before, self._read)
+        """Whether a report has changed since the last call. Another thread may call this."""
+        before, self._polled = self._polled, self._listed()
+        return self._polled not in (before, self._read)
 
     def is_silent(self, worker: str) -> bool:
         now = self._monotonic()
         return now - self._heard_at.setdefault(worker, now) > SILENCE_SECONDS
 
     def keep_only(self, workers: set[str]) -> None:
+        """Delete the reports of all other workers."""
         for name in (self._read.keys() | self.reports.keys()) - workers:
             self._store.delete(report_key(name))
             self.reports.pop(name, None)

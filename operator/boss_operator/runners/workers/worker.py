@@ -9,13 +9,13 @@ from boss_operator.ledger.records import Fault
 from boss_operator.runners import PAST_DEADLINE, PREEMPTED, Observation, fault_of_exit
 
 _KILLED = f"Exit code {128 + signal.SIGKILL}."
-_PUT_BACK = Fault.infrastructure(reasons.PREEMPTED, "Its place was not free as soon as expected.")
+_REQUEUED = Fault.infrastructure(reasons.PREEMPTED, "Its place was not free as soon as expected.")
 
 
 @dataclass(frozen=True)
 class WorkerJob:
     seen: Observation
-    """As if it were the Job of an attempt."""
+    """The Job's state, observed like that of an attempt's Job."""
     revision: str | None
     """None once the Job has been deleted."""
     has_pod: bool
@@ -26,8 +26,8 @@ class WorkerJob:
 class Worker:
     job: WorkerJob
     report: Report | None
-    is_leaving: bool = False
-    """It ends its trials, and then makes way for another study."""
+    is_draining: bool = False
+    """Whether it gets no more orders, so that another study can have its GPU."""
 
     @property
     def runs(self) -> dict[str, Run]:
@@ -39,7 +39,7 @@ class Worker:
 
     @property
     def is_up(self) -> bool:
-        """Its report may come before its pod's status does."""
+        """Whether it has reported and still runs. Its pod's status may lag behind its report."""
         return bool(self.report) and self._is_alive and self.job.has_pod
 
     @property
@@ -47,7 +47,8 @@ class Worker:
         return self.job.seen.state in ("Waiting", "Running")
 
     @property
-    def why_it_never_started(self) -> Fault | None:
+    def start_fault(self) -> Fault | None:
+        """Why it ended before its first report, if it did."""
         if self.report or self.job.seen.state != "Ended":
             return None
         fault = self.job.seen.fault
@@ -55,15 +56,15 @@ class Worker:
             advice = "Use a newer image, or set workers.enabled to false."
             message = f"A worker cannot start. {advice} {fault.message}"
             return Fault.configuration("WorkerCannotStart", message)
-        return self._why_it_ended()
+        return self._exit_fault()
 
     def observe(self, order: Order) -> Observation:
         run, before = self.runs.get(order.attempt), self.runs.get(order.after or "")
         if run is None:
             if not self.is_up:
-                return Observation("Ended", self._why_it_ended())
+                return Observation("Ended", self._exit_fault())
             if before and before.state == "Running":  # it was not about to end, after all
-                return Observation("Ended", _PUT_BACK)
+                return Observation("Ended", _REQUEUED)
             return Observation("Waiting")
         seen = Observation(
             "Running",
@@ -81,19 +82,19 @@ class Worker:
             elif fault and not self.is_up:
                 if self.job.seen.state == "Stopping":  # the pod will tell why
                     return replace(seen, state="Stopping")
-                fault = self._why_it_ended()
+                fault = self._exit_fault()
             return replace(seen, state="Ended", fault=fault)
         if self.job.seen.state == "Stopping":
             return replace(seen, state="Stopping")
         if not self.is_up:
             ended_at = run.exited_at or self.job.seen.ended_at
-            return replace(seen, state="Ended", fault=self._why_it_ended(), ended_at=ended_at)
+            return replace(seen, state="Ended", fault=self._exit_fault(), ended_at=ended_at)
         if before and before.state == "Uploading":  # so that no more than `parallel` ever run
             return Observation("Waiting")
         return replace(seen, is_ending=run.state != "Running")
 
-    def _why_it_ended(self) -> Fault:
-        """A worker runs none of a trial's code itself, so no trial is to blame for its crash."""
+    def _exit_fault(self) -> Fault:
+        """Return why the worker ended. It runs no trial's code itself, so none is to blame."""
         fault = self.job.seen.fault
         if self.job.seen.state == "Waiting":
             return PREEMPTED
