@@ -13,7 +13,7 @@ from boss_core.file_names import with_examples
 def lines(forecast: Forecast) -> Iterator[str]:
     for study in forecast.studies:
         yield f"{study.name} ({study.kind})"
-        yield from (f"  {line}" for line in _of_one(study, alone=len(forecast.studies) == 1))
+        yield from (f"  {line}" for line in _study_lines(study, alone=len(forecast.studies) == 1))
         yield ""
     if forecast.seconds is None or forecast.disk_bytes is None or not forecast.peak_disk_bytes:
         yield "Time and disk: not known, as no trial of a study above came to its end."
@@ -23,13 +23,14 @@ def lines(forecast: Forecast) -> Iterator[str]:
     yield f"Disk: about {kept}" + f", and up to {peak} while it runs" * (peak != kept)
 
 
-def lack_of_room(forecast: Forecast, folder: Path) -> str | None:
+def disk_warning(forecast: Forecast, folder: Path) -> str | None:
+    """Return a warning if the run would not fit on the folder's disk."""
     if (free := _free_bytes(folder)) >= (forecast.peak_disk_bytes or 0):
         return None
     return f"That does not fit: {folder} has {decimal(free)} free. Use another --dir."
 
 
-def _of_one(study: Estimate, *, alone: bool) -> Iterator[str]:
+def _study_lines(study: Estimate, *, alone: bool) -> Iterator[str]:
     yield from study.facts
     if study.trials:
         device = f" on {study.device}" if study.device else ""

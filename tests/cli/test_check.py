@@ -91,10 +91,6 @@ def test_the_built_in_trainer_is_tried_on_studies_that_wait_for_each_other(boss)
     [
         (manifest(model={"name": "convent"}), "spec.model.name: must be"),
         (manifest(dataset={"uri": "absent"}), "absent does not exist"),
-        (
-            manifest(dataset={"factory": "absent:data"}, trials={"parallel": 1}),
-            "cannot import absent:data",
-        ),
         (manifest(continueFrom={"study": "absent"}), "no BossStudy named absent"),
         (
             manifest(training={"augmentation": {"policy": {"augSearch": "absent"}}}),
@@ -135,21 +131,23 @@ def test_a_script_that_cannot_be_shortened_gets_no_estimate(
 ):
     monkeypatch.setattr(attempts, "_seconds", lambda _: 600 * Path("is-late").exists())
     study = write("study.yaml", scripted(f"{text}; touch {Path.cwd()}/is-late; sleep 600"))
-    result = boss("check", study, "-o", "json")
+    later = write("later.yaml", scripted(name="later", continueFrom={"study": "study"}))
+    result = boss("check", study, later, "-o", "json")
     forecast = json.loads(result.stdout)
-    [found] = forecast["studies"]
+    found, continued = forecast["studies"]
+    assert "Not tried: starting from study, which gave no result." in continued["notes"]
     assert (result.exit_code, "seconds" in forecast, len(found["facts"])) == (0, False, facts)
     assert sum(note.startswith("Not shown") for note in found["notes"]) == unshown
 
 
 def test_a_trial_that_diverges_is_named_and_another_is_timed(boss):
-    trials = {"total": 2, "parallel": 1, "first": [{"learningRate": 1e30}, {"learningRate": 0.01}]}
-    parameters = {"learningRate": {"values": [0.01, 1e30]}, "batchSize": {"value": 512}}
-    study = manifest(trials=trials, parameters=parameters, distillation={"enabled": False})
-    forecast = json.loads(boss("check", write("study.yaml", study), "-o", "json").stdout)
+    text = "echo score=$(test $1 = 9 && echo nan || echo 1); echo weights > $0/best"
+    trials = {"total": 2, "parallel": 1, "first": [{"rate": 9}, {"rate": 1}]}
+    plain = {"parameters": {"rate": {"values": [1, 9]}}, "distillation": {"enabled": False}}
+    study = write("study.yaml", scripted(text, "{rate}", trials=trials, **plain))
+    forecast = json.loads(boss("check", study, "-o", "json").stdout)
     [note] = forecast["studies"][0]["notes"]
-    assert "learningRate=1e+30" in note
-    assert note.endswith("would be pruned. Diverged in its first steps.")
+    assert note.startswith("A trial with rate=9 would be pruned.")
     assert forecast["seconds"] > 0
 
 

@@ -44,13 +44,13 @@ def check(
         tables.print_json(forecast.to_dict())
     else:
         print(*map(terminal.one_line, forecast_text.lines(forecast)), sep="\n", flush=True)
-    if problem := forecast_text.lack_of_room(forecast, folder):
+    if problem := forecast_text.disk_warning(forecast, folder):
         terminal.say(problem)
 
 
 @contextmanager
 def _cleaning_up_on_signals() -> Iterator[None]:
-    """By default they end Python at once, which would leave the decoded data behind."""
+    """Turn SIGTERM and SIGHUP into an exit, so that the decoded data is deleted."""
     before = {
         number: signal.signal(number, lambda got, _: sys.exit(128 + got))
         for number in (signal.SIGTERM, signal.SIGHUP)

@@ -25,7 +25,7 @@ from boss_operator.runners.local.runner import LocalRunner
 from boss_trial.launcher.scores.history import History
 from boss_trial.launcher.snapshot import HISTORY_FILE
 
-WorkT = TypeVar("WorkT", bound=Work, covariant=True)
+WorkT = TypeVar("WorkT", bound=Work)
 
 _POLL_SECONDS = 0.02
 

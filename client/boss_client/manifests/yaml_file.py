@@ -10,8 +10,11 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, Node, SafeConstructor, ScalarNode, VersionedResolver
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.resolver import VersionedResolver
 
 from boss_client.errors import BadInputError
 
@@ -33,7 +36,7 @@ class _Resolver(VersionedResolver):
 
 
 class _Constructor(SafeConstructor):
-    pass
+    """Keeps booleans and dates as they were written."""
 
 
 _Constructor.add_constructor("tag:yaml.org,2002:bool", lambda _, node: _Word(node.value))

@@ -20,7 +20,8 @@ def class_names(study: Study, store: Store, card: ModelCard | None) -> list[str]
     """Return the classes from the model card or, before the export, from the prepared data."""
     if card and card.classes:
         return card.classes
-    data = study.overview.data and read_optional(store, study.overview.data.key, _Data)
+    prepared = study.overview.data
+    data = read_optional(store, prepared.key, _Data) if prepared else None
     return data.classes if data else []
 
 
