@@ -235,7 +235,10 @@ spec:
                     - height
                     - width
                     type: object
-                    description: Resize every image to this size.
+                    description: Resize every image to this size, without cropping or padding. If left
+                      out, all images must have one size, except in fine-tuning. That uses the size of
+                      the weights, or enlarges small images of one size four times, rounded up to a multiple
+                      of 32 and at least 96.
                   types:
                     additionalProperties:
                       items:
@@ -323,7 +326,10 @@ spec:
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
-                    description: Keyword arguments of the factory, or of a network from timm or torchvision.
+                    description: 'Fixed keyword arguments of the factory, of timm''s create_model or
+                      of torchvision''s get_model. Spell them as that library does, because some torchvision
+                      networks ignore unknown ones. Pretrained GoogLeNet and Inception need transform_input:
+                      true, which a BossStudy adds and an AugSearch does not.'
                   weights:
                     properties:
                       uri:
@@ -459,7 +465,8 @@ spec:
                         maxItems: 32
                         type: array
                         description: 'For step: the epochs after which the rate drops. If left out, after
-                          half and after three quarters of them. An empty list gives a constant rate.'
+                          half and after three quarters of them. An empty list gives a constant rate.
+                          With a budget they need training.epochs, and are scaled to each trial''s length.'
                       factor:
                         exclusiveMaximum: true
                         exclusiveMinimum: true
@@ -492,8 +499,8 @@ spec:
                     maximum: 65536
                     minimum: 2
                     type: integer
-                    description: The most images on a GPU at once. A larger batch is taken in parts,
-                      whose gradients add up to one step.
+                    description: The most images on a GPU at once. A larger batch is split into parts,
+                      whose gradients are accumulated. Batch norm sees one part at a time.
                   precision:
                     enum:
                     - Float32
@@ -511,7 +518,8 @@ spec:
                       so says why in its log. Eager if left out.
                   balanceClasses:
                     type: boolean
-                    description: Draw each class equally often. An epoch keeps its length.
+                    description: Sample each class equally often. An epoch keeps its length, and scores
+                      stay unweighted.
                   labeledShare:
                     exclusiveMinimum: true
                     maximum: 0.9
@@ -810,8 +818,9 @@ spec:
                     maximum: 10000
                     minimum: 1
                     type: integer
-                    description: Stop once this many trials in a row have not beaten the best, not counting
-                      the warm-up or the initial trials. In an AugSearch, each run on its own.
+                    description: Stop once this many trials in a row have not beaten the best. Warm-up
+                      trials count only if distillation is off. In an AugSearch it applies to each run,
+                      after its initial trials.
                   perRun:
                     default: 100
                     description: The policies that each run tries. Raising it extends a finished search.
@@ -940,9 +949,9 @@ spec:
                 maxLength: 80
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 type: string
-                description: Names the study in the database and the store. A new resource with the id
-                  and the settings of a deleted one carries on its work. If left out, a new resource
-                  starts anew.
+                description: The study's ID in the database and the store. A new resource with the ID
+                  and the settings of a deleted one resumes it. If left out, the operator makes an ID
+                  from the name and the UID, and records it in the annotation boss-operator.dev/study-id.
               deletionPolicy:
                 default: Retain
                 description: Whether deleting the resource also deletes its trials and files, the results
@@ -1026,8 +1035,10 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
-                description: If given, the search ends by training with the pooled policy, with no policy
-                  and with TrivialAugment, and scoring each on the test split, if there is one.
+                description: If given, the search ends by training with the final policy, with no policy
+                  and with TrivialAugment, and scoring each on the test split. Without a test split it
+                  reports validation scores, which favour the searched policy. A network that diverges
+                  is omitted from its mean. The comparison runs again if an edit changes the policy.
             required:
             - dataset
             - model

@@ -236,7 +236,10 @@ spec:
                     - height
                     - width
                     type: object
-                    description: Resize every image to this size.
+                    description: Resize every image to this size, without cropping or padding. If left
+                      out, all images must have one size, except in fine-tuning. That uses the size of
+                      the weights, or enlarges small images of one size four times, rounded up to a multiple
+                      of 32 and at least 96.
                   types:
                     additionalProperties:
                       items:
@@ -324,7 +327,10 @@ spec:
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
-                    description: Keyword arguments of the factory, or of a network from timm or torchvision.
+                    description: 'Fixed keyword arguments of the factory, of timm''s create_model or
+                      of torchvision''s get_model. Spell them as that library does, because some torchvision
+                      networks ignore unknown ones. Pretrained GoogLeNet and Inception need transform_input:
+                      true, which a BossStudy adds and an AugSearch does not.'
                   weights:
                     properties:
                       uri:
@@ -474,7 +480,8 @@ spec:
                         maxItems: 32
                         type: array
                         description: 'For step: the epochs after which the rate drops. If left out, after
-                          half and after three quarters of them. An empty list gives a constant rate.'
+                          half and after three quarters of them. An empty list gives a constant rate.
+                          With a budget they need training.epochs, and are scaled to each trial''s length.'
                       factor:
                         exclusiveMaximum: true
                         exclusiveMinimum: true
@@ -494,17 +501,18 @@ spec:
                       message: only step has milestones and a factor
                       rule: self.name == 'step' || !(has(self.milestones) || has(self.factor))
                     description: How the learning rate falls over a trial; along a cosine if left out.
+                      A schedule that you give sets the rate once an epoch, unless its interval is Step.
                   maxGradientNorm:
                     minimum: 0
                     type: number
-                    description: Clip the gradient, weight decay included, to this norm. 0 turns clipping
-                      off.
+                    description: Clip the gradient to this norm. It includes weight decay, except AdamW's.
+                      0 turns clipping off.
                   microBatchSize:
                     maximum: 65536
                     minimum: 2
                     type: integer
-                    description: The most images on a GPU at once. A larger batch is taken in parts,
-                      whose gradients add up to one step.
+                    description: The most images on a GPU at once. A larger batch is split into parts,
+                      whose gradients are accumulated. Batch norm sees one part at a time.
                   precision:
                     enum:
                     - Float32
@@ -522,7 +530,8 @@ spec:
                       so says why in its log. Eager if left out.
                   balanceClasses:
                     type: boolean
-                    description: Draw each class equally often. An epoch keeps its length.
+                    description: Sample each class equally often. An epoch keeps its length, and scores
+                      stay unweighted.
                   labeledShare:
                     exclusiveMinimum: true
                     maximum: 0.9
@@ -837,8 +846,9 @@ spec:
                     maximum: 10000
                     minimum: 1
                     type: integer
-                    description: Stop once this many trials in a row have not beaten the best, not counting
-                      the warm-up or the initial trials. In an AugSearch, each run on its own.
+                    description: Stop once this many trials in a row have not beaten the best. Warm-up
+                      trials count only if distillation is off. In an AugSearch it applies to each run,
+                      after its initial trials.
                   total:
                     description: Trials in both stages together; 128 if left out. Raising it extends
                       a finished study. With a budget it is an upper limit.
@@ -978,9 +988,9 @@ spec:
                 maxLength: 80
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 type: string
-                description: Names the study in the database and the store. A new resource with the id
-                  and the settings of a deleted one carries on its work. If left out, a new resource
-                  starts anew.
+                description: The study's ID in the database and the store. A new resource with the ID
+                  and the settings of a deleted one resumes it. If left out, the operator makes an ID
+                  from the name and the UID, and records it in the annotation boss-operator.dev/study-id.
               deletionPolicy:
                 default: Retain
                 description: Whether deleting the resource also deletes its trials and files, the results
@@ -1113,8 +1123,10 @@ spec:
                         maxItems: 16
                         minItems: 1
                         type: array
-                        description: 'For fitnets and attention: the modules whose outputs are compared,
-                          by their names in named_modules(). The built-in models have defaults.'
+                        description: 'For fitnets and attention: the modules whose (N, C, H, W) outputs
+                          are compared, by their names in named_modules(). Their losses are added up.
+                          A built-in classifier defaults to the ends of three groups of layers, of which
+                          fitnets uses the middle one.'
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .temperature
@@ -1143,9 +1155,10 @@ spec:
                     - Student
                     type: string
                   startup:
-                    description: How the second stage draws parameters until its sampler has startupTrials
-                      results. Random is the BOSS paper's way. NearStudent varies those that the student
-                      was trained with. If left out, Random; with a budget, NearStudent.
+                    description: How the second stage samples parameters until its sampler has startupTrials
+                      results. Random is the BOSS paper's way. NearStudent moves each of the student's
+                      parameters by a normal step of a tenth of its range. If left out, Random; with
+                      a budget, NearStudent.
                     enum:
                     - Random
                     - NearStudent

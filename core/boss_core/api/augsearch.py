@@ -125,8 +125,10 @@ class AugSearchSpec(StudySpec, Recipe):
     confirmation: Confirmation | None = None
     """If given, each run chooses among its leaders by their mean score on fresh seeds."""
     comparison: Comparison | None = None
-    """If given, the search ends by training with the pooled policy, with no policy and with
-    TrivialAugment, and scoring each on the test split, if there is one."""
+    """If given, the search ends by training with the final policy, with no policy and with
+    TrivialAugment, and scoring each on the test split. Without a test split it reports validation
+    scores, which favour the searched policy. A network that diverges is omitted from its mean. The
+    comparison runs again if an edit changes the policy."""
 
     rules = (
         POLICY_SEARCH_RULE,

@@ -20,8 +20,9 @@ class DistillationLoss(Document):
     weight: Annotated[float, Field(gt=0)] | None = None
     """For fitnets and attention: what the loss is multiplied by. 100 and 1000 if left out."""
     taps: Annotated[list[ModuleName], Field(min_length=1, max_length=16)] | None = None
-    """For fitnets and attention: the modules whose outputs are compared, by their names in
-    named_modules(). The built-in models have defaults."""
+    """For fitnets and attention: the modules whose (N, C, H, W) outputs are compared, by their
+    names in named_modules(). Their losses are added up. A built-in classifier defaults to the ends
+    of three groups of layers, of which fitnets uses the middle one."""
 
     rules = (
         Rule(
@@ -57,9 +58,9 @@ class Distillation(Document):
     """Where a trial's teacher comes from. Previous is the trial before it, so trials run one at a
     time. Student is the checkpoint that the trial starts from."""
     startup: Literal["Random", "NearStudent"] = "Random"
-    """How the second stage draws parameters until its sampler has startupTrials results. Random
-    is the BOSS paper's way. NearStudent varies those that the student was trained with. If left
-    out, Random; with a budget, NearStudent."""
+    """How the second stage samples parameters until its sampler has startupTrials results. Random
+    is the BOSS paper's way. NearStudent moves each of the student's parameters by a normal step of
+    a tenth of its range. If left out, Random; with a budget, NearStudent."""
 
     rules = (
         Rule(

@@ -48,8 +48,8 @@ class Trials(Document):
     target_score: float | None = None
     """Stop once a trial has scored this or better. In an AugSearch, each run on its own."""
     patience: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    """Stop once this many trials in a row have not beaten the best, not counting the warm-up or
-    the initial trials. In an AugSearch, each run on its own."""
+    """Stop once this many trials in a row have not beaten the best. Warm-up trials count only if
+    distillation is off. In an AugSearch it applies to each run, after its initial trials."""
 
 
 class Resources(Document):
@@ -138,8 +138,9 @@ class StudySpec(Document):
     """Stop, and keep the best so far, once trials have been running for this long. Time in which
     none runs does not count, and trials that run side by side count once."""
     study_id: StudyId | None = None
-    """Names the study in the database and the store. A new resource with the id and the settings
-    of a deleted one carries on its work. If left out, a new resource starts anew."""
+    """The study's ID in the database and the store. A new resource with the ID and the settings of
+    a deleted one resumes it. If left out, the operator makes an ID from the name and the UID, and
+    records it in the annotation boss-operator.dev/study-id."""
     deletion_policy: Literal["Retain", "Delete"] = "Retain"
     """Whether deleting the resource also deletes its trials and files, the results included."""
 

@@ -58,7 +58,10 @@ class Model(Document):
     factory: FactoryName | None = None
     """MODULE:FUNCTION, which returns a torch.nn.Module."""
     args: Args | None = None
-    """Keyword arguments of the factory, or of a network from timm or torchvision."""
+    """Fixed keyword arguments of the factory, of timm's create_model or of torchvision's
+    get_model. Spell them as that library does, because some torchvision networks ignore unknown
+    ones. Pretrained GoogLeNet and Inception need transform_input: true, which a BossStudy adds and
+    an AugSearch does not."""
     weights: WeightsFile | None = None
     """Pretrained weights from a file, and not from a hub."""
     patch: Patch | None = None

@@ -113,7 +113,9 @@ class Dataset(Document):
     label_noise: LabelNoise | None = None
     """Corrupts training labels, alike in every trial."""
     image_size: ImageSize | None = None
-    """Resize every image to this size."""
+    """Resize every image to this size, without cropping or padding. If left out, all images must
+    have one size, except in fine-tuning. That uses the size of the weights, or enlarges small
+    images of one size four times, rounded up to a multiple of 32 and at least 96."""
     types: NucleusTypes | None = None
     """For InstanceSegmentation: the name of each type of nucleus, and its numbers in the files,
     as in {epithelial: [3, 4]}. If left out, types are neither read nor learnt."""

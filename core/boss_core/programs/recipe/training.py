@@ -38,7 +38,8 @@ class Schedule(Document):
     """How often the learning rate is set."""
     milestones: Annotated[list[Epochs], Field(max_length=32)] | None = None
     """For step: the epochs after which the rate drops. If left out, after half and after three
-    quarters of them. An empty list gives a constant rate."""
+    quarters of them. An empty list gives a constant rate. With a budget they need training.epochs,
+    and are scaled to each trial's length."""
     factor: Annotated[float, Field(gt=0, lt=1)] | None = None
     """For step: what each drop multiplies the rate by. 0.1 if left out."""
     ramp_up: Annotated[float, Field(ge=0, le=1)] | None = None
@@ -74,12 +75,14 @@ class Training(Document):
     """The optimiser; sgd if left out, or adamw in fine-tuning. Its learning rate, momentum and
     weight decay are in `parameters`."""
     schedule: Schedule = Schedule()
-    """How the learning rate falls over a trial; along a cosine if left out."""
+    """How the learning rate falls over a trial; along a cosine if left out. A schedule that you
+    give sets the rate once an epoch, unless its interval is Step."""
     max_gradient_norm: Annotated[float, Field(ge=0)] | None = None
-    """Clip the gradient, weight decay included, to this norm. 0 turns clipping off."""
+    """Clip the gradient to this norm. It includes weight decay, except AdamW's. 0 turns clipping
+    off."""
     micro_batch_size: Annotated[int, Field(ge=2, le=65536)] | None = None
-    """The most images on a GPU at once. A larger batch is taken in parts, whose gradients add
-    up to one step."""
+    """The most images on a GPU at once. A larger batch is split into parts, whose gradients are
+    accumulated. Batch norm sees one part at a time."""
     precision: Literal["Float32", "BFloat16"] | None = None
     """What the network computes in while it trains. If left out, BFloat16 on a GPU or a CPU that
     has instructions for it. Weights, losses and scores are always Float32."""
@@ -87,7 +90,7 @@ class Training(Document):
     """CudaGraph records a step once and replays it; a trial that cannot do so says why in its log.
     Eager if left out."""
     balance_classes: bool | None = None
-    """Draw each class equally often. An epoch keeps its length."""
+    """Sample each class equally often. An epoch keeps its length, and scores stay unweighted."""
     labeled_share: Annotated[float, Field(gt=0, le=0.9)] | None = None
     """For SemiSupervised: the least share of labelled images in a batch. 0.16 if left out."""
     loss: Loss | None = None
