@@ -14,7 +14,7 @@ from boss_core.contract import (
     SNAPSHOT_FILE,
 )
 from boss_core.store import Entry, Store, StoreError
-from boss_core.store.base import opened
+from boss_core.store.base import open_binary
 from boss_trial.worker import cache
 
 DISK_VARIABLE = "BOSS_WORKER_DISK"
@@ -105,7 +105,7 @@ class CachedStore(Store):
         path, draft = self._disk.outbox(key), self._disk.outbox(f"{key}.draft")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file, opened(data) as source:
+            with draft.open("wb") as file, open_binary(data) as source:
                 shutil.copyfileobj(source, file)
             draft.replace(path)
         except OSError as error:
