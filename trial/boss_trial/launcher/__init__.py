@@ -1,1 +1,5 @@
-"""Runs a script that knows nothing of the contract, and keeps the contract for it."""
+"""Runs a user's script as a trainer: it keeps the trial contract on the script's behalf.
+
+`attempt` runs the script with `script/`, reads its scores with `scores/`, finds its checkpoint and
+that checkpoint's own score with `checkpoints/`, and writes the result with `result`.
+"""

@@ -13,7 +13,7 @@ from boss_core.contract import EXIT_INTERRUPTED
 from boss_core.documents import digest_of
 from boss_core.programs.script.assignments import ExportScript, TrainScript
 from boss_trial.errors import MisconfiguredError, ending_of, log_to_stderr
-from boss_trial.launcher.attempt import ScriptTrial
+from boss_trial.launcher.attempt import ScriptAttempt
 from boss_trial.launcher.export import export
 from boss_trial.redacting import redact_own_output
 from boss_trial.snapshots import Snapshots
@@ -33,7 +33,7 @@ def _work() -> tuple[int, str]:
     with _scratch(workspace) as scratch:
         match workspace.assignment:
             case TrainScript() as assignment:
-                return ScriptTrial(workspace, assignment, scratch).run(
+                return ScriptAttempt(workspace, assignment, scratch).run(
                     Snapshots.from_environment()
                 )
             case ExportScript() as assignment:
@@ -44,7 +44,7 @@ def _work() -> tuple[int, str]:
 
 @contextmanager
 def _scratch(workspace: Workspace) -> Iterator[Path]:
-    """The same path in every attempt at a trial, as a script may write it into what it saves."""
+    """Yield an empty folder. Its path is fixed for a trial, as a script may record it."""
     trial = digest_of(
         f"{os.getuid()} {workspace.store.uri_of(workspace.assignment.title)}".encode()
     )

@@ -15,12 +15,13 @@ from boss_trial.workspace import Workspace
 def fetch_checkpoint(
     workspace: Workspace, script: Script, checkpoint: Checkpoint, into: Path
 ) -> Path:
-    """It gets the name that the script gave it."""
+    """Download a checkpoint into a folder, under the name that the script gave it."""
     stored = _download(workspace, checkpoint, into.with_suffix(".stored"))
     return files.restore_checkpoint(stored, script.checkpoint_name, into)
 
 
 def export(workspace: Workspace, assignment: ExportScript, scratch: Path) -> None:
+    """Store the winner's checkpoint with its card, and copy both to export.uri."""
     winner, name, folder = assignment.winner, assignment.script.checkpoint_name, scratch / "winner"
     workspace.begin()
     with Heartbeat(workspace.write_progress):

@@ -24,6 +24,7 @@ _TRIES = 5
 
 
 def restore(workspace: Workspace, folder: Path) -> History:
+    """Fill {dir} from the last attempt's snapshot, if there is one, and return its scores."""
     archive, history = folder.with_name("restored.zip"), History()
     if workspace.download_snapshot(archive):
         try:
@@ -53,7 +54,7 @@ class Saver:
         self._saved = files.stamps(folder)
 
     def save(self, *, has_ended: bool = False) -> None:
-        """The script may be running, and must not be caught halfway through writing its model."""
+        """Upload {dir} if it has changed, but never while the script is writing its model."""
         archive = self._folder.with_name("snapshot.zip")
         for _ in range(_TRIES):
             if (before := files.stamps(self._folder)) == self._saved:
@@ -65,7 +66,9 @@ class Saver:
             try:
                 members = {str(file.relative_to(archive.parent)): file for file in before}
                 files.pack(members, archive, {HISTORY_FILE: self._history().to_bytes()})
-                if self._weighty(files.stamps(self._folder)) == self._weighty(before):
+                if self._possible_models(files.stamps(self._folder)) == self._possible_models(
+                    before
+                ):
                     self._workspace.write_snapshot(archive)
                     self._saved = before
                     return
@@ -74,7 +77,7 @@ class Saver:
             finally:
                 archive.unlink(missing_ok=True)
 
-    def _weighty(self, stamps: dict[Path, files.Stamp]) -> dict[Path, files.Stamp]:
+    def _possible_models(self, stamps: dict[Path, files.Stamp]) -> dict[Path, files.Stamp]:
         return {
             file: stamp
             for file, stamp in stamps.items()

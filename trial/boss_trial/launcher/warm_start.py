@@ -11,15 +11,16 @@ from boss_core.programs.script.assignments import ScriptResult
 from boss_core.store import MissingError, Store
 from boss_trial.launcher.scores.selection import Scores
 
-IDLE = (
+TRAINED_NOTHING = (
     "The warm start trained nothing: the script only scored its student again. If it resumes the "
     "student's count of epochs, have it load the weights alone."
 )
 
 
-def is_idle(
+def trained_nothing(
     scores: Scores, epochs: int | None, student: Checkpoint, store: Store, *, has_its_weights: bool
 ) -> bool:
+    """Whether the script only scored its student again."""
     if len(scores.epochs) > 1:
         return False
     has_its_score = all(abs(r.value - student.score) <= r.rounding for r in scores.all)

@@ -5,14 +5,14 @@ import contextlib
 import pytest
 
 from boss_trial.launcher.checkpoints import best_weights
-from boss_trial.launcher.checkpoints.best_weights import Signs
+from boss_trial.launcher.checkpoints.best_weights import RestoreHints
 from boss_trial.launcher.checkpoints.matching import Matcher, SavedFile
 from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
 from boss_trial.launcher.scores.terminal import Interval
 
 
-def score_of(story, name="model.pt", select="Auto", finished=True, signs=None, **roles):
+def score_of(story, name="model.pt", select="Auto", finished=True, hints=None, **roles):
     now, readings, saves, trained_on = 0, [], [], None
     for event in story.split():
         at = Interval(now - 0.02, now + 0.001)
@@ -27,9 +27,11 @@ def score_of(story, name="model.pt", select="Auto", finished=True, signs=None, *
     initial = readings.pop(0) if roles.pop("initial", False) else None
     final = readings.pop() if roles.pop("final", False) else None
     written = Interval(saves[-1].latest - 0.001, saves[-1].latest + 0.01)
-    file = SavedFile(name, written, saves, is_the_last_word=story.endswith("S"))
+    file = SavedFile(name, written, saves, is_silent_since=story.endswith("S"))
     scores = Scores(readings, initial, final, **roles)
-    found = Matcher(scores, float, select, signs or Signs(), finished, trained_on).score_of(file)
+    found = Matcher(scores, float, select, hints or RestoreHints(), finished, trained_on).score_of(
+        file
+    )
     return found and found.value
 
 
@@ -65,9 +67,9 @@ def test_the_usual_habits_need_no_setting_however_quick_the_script_is(story, sco
         ("9 _ 6 S _ 8 S _ 7", {"initial": True}, 8),
         ("9 S _ 6 _ 8", {"initial": True}, 9),
         ("_ 6 _ 9 _ 7 S _ 9", {"final": True}, 9),
-        ("_ 6 _ 9 _ 7 S", {"signs": Signs(said_at=Interval(3, 3))}, 9),
-        ("_ 6 _ 9 _ 7 S _ bye", {"signs": Signs(said_at=Interval(4, 4))}, 7),
-        ("_ 6 _ 9 _ 7 S", {"signs": Signs(said_at=Interval(3, 3), epoch=1)}, 6),
+        ("_ 6 _ 9 _ 7 S", {"hints": RestoreHints(said_at=Interval(3, 3))}, 9),
+        ("_ 6 _ 9 _ 7 S _ bye", {"hints": RestoreHints(said_at=Interval(4, 4))}, 7),
+        ("_ 6 _ 9 _ 7 S", {"hints": RestoreHints(said_at=Interval(3, 3), epoch=1)}, 6),
         ("_ 9 S _ 6 _ 7 S", {"select": "Best"}, 9),
         ("_ 6 _ 9 _ trains _ S", {}, None),
         ("_ _ 6 _ _ 9 _ S", {}, None),
@@ -116,6 +118,8 @@ def test_a_script_that_was_stopped_may_not_have_scored_its_last_save(story, scor
 )
 def test_the_source_may_show_that_a_save_at_the_end_has_the_best_weights(tmp_path, source, score):
     (tmp_path / "train.py").write_text(source)
-    signs = Signs.in_source(best_weights.source_of(["train.py", "absent.py"], tmp_path), "val_acc")
+    hints = RestoreHints.in_source(
+        best_weights.source_of(["train.py", "absent.py"], tmp_path), "val_acc"
+    )
     with contextlib.nullcontext() if score else pytest.raises(AmbiguousScoreError):
-        assert score_of("_ 6 _ 9 _ 7 S", signs=signs) == score
+        assert score_of("_ 6 _ 9 _ 7 S", hints=hints) == score

@@ -1,4 +1,4 @@
-"""Finds a script's checkpoint, and works out which of its scores belongs to it.
+"""Finds a script's checkpoint, and works out which score belongs to it. Start at `scoring`.
 
 `discovery` finds the files, `save_watcher` records when each was saved, and `matching` pairs the
 saves with the scores.

@@ -1,4 +1,4 @@
-"""Looks for signs that a script goes back to its best weights before it saves them at its end.
+"""Looks for hints that a script restores its best weights before its final save.
 
 Nothing in its output or its files need show that, so its source is read too.
 """
@@ -12,9 +12,6 @@ from typing import Self
 
 from boss_trial.launcher.scores.terminal import Interval
 
-SAYS_SO = re.compile(
-    r"(?i)\b(?:restor|(?:re)?load)(?:ing|ed)\b.*\bbest\b(?: epoch: (\d+))?|\bshrink model\b"
-)
 _IS_SET = re.compile(r"\b(restore_best_weights|load_best_model_at_end) ?= ?True")
 _MONITOR = re.compile(r"(?:monitor|metric_for_best_model|EarlyStopping\()\W{0,4}['\"]([^'\"]+)")
 _KEEPS_WEIGHTS = re.compile(
@@ -28,7 +25,7 @@ _LARGEST_SOURCE = 2**18
 
 
 def source_of(command: Sequence[str], folder: Path) -> str:
-    """The command, and the Python and shell files that it names."""
+    """Return the command, and the Python and shell files that it names."""
     texts = [*command]
     for file in (folder / word for word in command if word.endswith((".py", ".sh"))):
         with contextlib.suppress(OSError):
@@ -37,7 +34,7 @@ def source_of(command: Sequence[str], folder: Path) -> str:
 
 
 @dataclass(frozen=True)
-class Signs:
+class RestoreHints:
     may_restore: bool = False
     """The source keeps weights that it calls its best."""
     does_restore: bool = False
@@ -46,7 +43,7 @@ class Signs:
     said_at: Interval | None = None
     """When, since its last score, the script printed that it restores them."""
     epoch: int | None = None
-    """The one that it named then, from 1."""
+    """The epoch that it named then, from 1."""
 
     @classmethod
     def in_source(cls, source: str, metric: str) -> Self:

@@ -1,9 +1,10 @@
-"""The files that make up a script's checkpoint, and the score of the model among them."""
+"""Finds the files that make up a script's checkpoint, and the models among them."""
 
 import filecmp
 import os
 import re
 from collections.abc import Mapping
+from enum import IntEnum
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -40,11 +41,11 @@ class Scored(NamedTuple):
 
 def is_worth_keeping(name: str) -> bool:
     """Whether a file beside a named checkpoint is neither other weights nor a download."""
-    return not (_kind(name) == 0 or _DOWNLOAD.search(name))
+    return not (_kind(name) == _Kind.WEIGHTS or _DOWNLOAD.search(name))
 
 
 class CheckpointFiles:
-    """`script.checkpoint` or, without it, all that the script has written."""
+    """A script's checkpoint: `script.checkpoint` or, without it, all that the script has written."""
 
     def __init__(
         self, script: Script, folder: Path, working_folder: WorkingFolder, student: Path | None
@@ -66,24 +67,26 @@ class CheckpointFiles:
     def is_one_file(self) -> bool:
         return bool(self._path and self._path.is_file())
 
-    def find(self, first_score: Reading | None) -> dict[str, Path]:
-        """By their names in the checkpoint. For one file, each that may be it."""
+    def find(self, scores: Scores) -> dict[str, Path]:
+        """Return the files by their names in the checkpoint. For one file, each that may be it."""
+        first_score = next(iter(scores.all), None)
         if self._path and self.is_one_file:
             return {file.name: file for file in (self._path, *self._saved_beside(self._path))}
         root = self._path or self._folder
         found = {file.relative_to(root).as_posix(): file for file in files.stamps(root)}
         for name, file in {} if self._path else self._working_folder.written().items():
-            if _kind(name) < 2 or not (_DOWNLOAD.search(name) and precedes(file, first_score)):
+            is_a_download = _DOWNLOAD.search(name) and precedes(file, first_score)
+            if _kind(name) < _Kind.UNKNOWN or not is_a_download:
                 found.setdefault(name, file)
         return found
 
     def models(self, found: Mapping[str, Path], scores: Scores) -> dict[str, Path]:
-        """Those of the files that hold weights, going by their names, times and sizes."""
+        """Return the files that hold weights, going by their names, times and sizes."""
         if self.is_one_file or not found:
             return dict(found)
         # What was written at the start and never again is seldom the model.
         first = scores.epochs[0] if len(scores.epochs) > 1 else None
-        likely = {name: file for name, file in found.items() if _kind(name) < 3}
+        likely = {name: file for name, file in found.items() if _kind(name) < _Kind.NO_MODEL}
         later = {
             name: file
             for name, file in likely.items()
@@ -102,21 +105,22 @@ class CheckpointFiles:
         return {name: found[name] for name, size in sizes.items() if size >= least}
 
     def is_as_restored(self, file: Path) -> bool:
+        """Whether the file came from a snapshot, and has not changed since."""
         return bool(files.stamps(file).items() & self._restored.items())
 
-    def is_the_students(self, file: Path) -> bool:
+    def equals_student(self, file: Path) -> bool:
         theirs = files.stamps(self._student) if self._student else {}
         return any(filecmp.cmp(other, file, shallow=False) for other in theirs)
 
     def score(
         self, models: Mapping[str, Path], matcher: Matcher, watcher: SaveWatcher
     ) -> list[Scored]:
-        """The score of each file whose epoch is clear. Raises if that leaves none."""
+        """Return the score of each model whose epoch is clear. Raise if that leaves none."""
         others = files.stamps(self._folder)
         for path in self._working_folder.written().values():
             others |= files.stamps(path)
         others = others if len(models) <= _MOST_COPIES else {}
-        saved = [self._history_of(name, file, others, watcher) for name, file in models.items()]
+        saved = [self._saved_file(name, file, others, watcher) for name, file in models.items()]
         scored, doubt = [], None
         for file in saved:
             try:
@@ -129,6 +133,11 @@ class CheckpointFiles:
         return scored
 
     def why_unusable(self, found: Mapping[str, Path]) -> str | None:
+        if shared := self._working_folder.overwritten():
+            return (
+                f"{shared[0]} changed during the trial. It is too large to copy, so all trials "
+                "share it. If the script saves there, move the file away."
+            )
         where = f"{{dir}}/{self._path.relative_to(self._folder)}" if self._path else "Its output"
         if self._path and not found:
             if self._path.is_dir():
@@ -145,27 +154,28 @@ class CheckpointFiles:
             return f"{where} is larger than 4 GiB, the limit for a checkpoint.{advice}"
         return None
 
-    def pack(self, found: Mapping[str, Path], archive: Path) -> None:
+    def pack(self, found: Mapping[str, Path]) -> Path:
+        """Write the files to a zip file, and return its path."""
+        archive = self._folder.with_name("checkpoint.zip")
         files.pack({f"{self._name}/{name}": file for name, file in found.items()}, archive)
+        return archive
 
     def _saved_beside(self, path: Path) -> list[Path]:
-        """Lightning finds the last attempt's best.ckpt, and so saves to best-v1.ckpt."""
+        """Return numbered variants: Lightning saves to best-v1.ckpt if best.ckpt was restored."""
         if not (self._was_restored and self.is_as_restored(path)):
             return []
         numbered = re.compile(rf"{re.escape(path.stem)}[-_. ]?v?\d+{re.escape(path.suffix)}")
         return [f for f in path.parent.iterdir() if numbered.fullmatch(f.name) and f.is_file()]
 
-    def _history_of(
+    def _saved_file(
         self, name: str, file: Path, others: Mapping[Path, files.Stamp], watcher: SaveWatcher
     ) -> SavedFile:
         if len(watcher.times(file)) <= 1:
             file = self._original_of(file, others)
-        return SavedFile(
-            name, _written(file), watcher.times(file), watcher.has_had_the_last_word(file)
-        )
+        return SavedFile(name, _written(file), watcher.times(file), watcher.is_silent_since(file))
 
     def _original_of(self, file: Path, stamps: Mapping[Path, files.Stamp]) -> Path:
-        """A script may end by copying the best of its earlier files."""
+        """Return the earlier file that this one is a copy of, or else the file itself."""
         own = file.stat()
         older = [
             other
@@ -177,16 +187,27 @@ class CheckpointFiles:
         return next((other for other in older if filecmp.cmp(other, file, shallow=False)), file)
 
 
-def _kind(name: str) -> int:
-    """0 for weights, 1 for what is called a model, 2 for the unknown and 3 for all else."""
+class _Kind(IntEnum):
+    """What a file's name suggests, the likeliest model first."""
+
+    WEIGHTS = 0
+    CALLED_A_MODEL = 1
+    UNKNOWN = 2
+    NO_MODEL = 3
+
+
+def _kind(name: str) -> _Kind:
     base = PurePosixPath(name).name
     is_called_so = _CALLED_A_MODEL.search(base)
     if _NO_MODEL.search(base) and not (is_called_so and _WEIGHTS.search(base)):
-        return 3
-    return 0 if _WEIGHTS.search(base) else 1 if is_called_so else 2
+        return _Kind.NO_MODEL
+    if _WEIGHTS.search(base):
+        return _Kind.WEIGHTS
+    return _Kind.CALLED_A_MODEL if is_called_so else _Kind.UNKNOWN
 
 
 def precedes(file: Path, score: Reading | None) -> bool:
+    """Whether the file was surely written before the score was given."""
     return bool(score and _written(file).latest < score.at.earliest)
 
 

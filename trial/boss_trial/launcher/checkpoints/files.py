@@ -1,4 +1,4 @@
-"""A script's checkpoint or its {dir} as one file in the store. A folder is a zip file there."""
+"""Lists, packs and unpacks a script's files. A folder is stored as a zip file."""
 
 import contextlib
 import os
@@ -17,7 +17,7 @@ class Stamp(NamedTuple):
 
 
 def stamps(path: Path) -> dict[Path, Stamp]:
-    """Of a file, or of all the files in a folder. Links are followed."""
+    """Return the size and time of a file, or of each file in a folder. Links are followed."""
     files = _files_in(path) if path.is_dir() else [path]
     found = {}
     for file in files:
@@ -28,7 +28,7 @@ def stamps(path: Path) -> dict[Path, Stamp]:
 
 
 def digests(folder: Path, name: str) -> dict[str, str]:
-    """Of the files of the checkpoint `name`, by their paths from `folder`."""
+    """Return the digests of the files of the checkpoint `name`, by their paths from `folder`."""
     paths = stamps(folder / name)
     return {path.relative_to(folder).as_posix(): digest_of_file(path) for path in paths}
 
@@ -54,7 +54,7 @@ def pack(
 
 
 def unpack(archive: Path, into: Path) -> None:
-    """zipfile keeps every member inside the folder, and makes no links."""
+    """Extract an archive. zipfile keeps every member inside the folder, and makes no links."""
     with zipfile.ZipFile(archive) as zipped:
         if sum(member.file_size for member in zipped.infolist()) > archive.stat().st_size:
             raise zipfile.BadZipFile("it holds more than its size")
@@ -67,7 +67,10 @@ def unpack(archive: Path, into: Path) -> None:
 
 
 def restore_checkpoint(stored: Path, name: str, into: Path) -> Path:
-    """`stored` has its name in the store, which tells a file from a folder. It is used up."""
+    """Turn a downloaded checkpoint into the file or folder `into/name`, and return that.
+
+    `stored` must have its name from the store, which tells a file from a zipped folder.
+    """
     into.mkdir(parents=True, exist_ok=True)
     if stored.name == name:
         shutil.move(stored, into / name)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from boss_trial.launcher.checkpoints.best_weights import Signs
+from boss_trial.launcher.checkpoints.best_weights import RestoreHints
 from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
 from boss_trial.launcher.scores.terminal import Interval
@@ -29,7 +29,7 @@ class SavedFile:
     """When its present content was written."""
     saves: Sequence[Interval] = ()
     """When it was saved, each time, if that is known."""
-    is_the_last_word: bool = False
+    is_silent_since: bool = False
     """Whether the script is known to have printed nothing since."""
 
     @property
@@ -42,56 +42,58 @@ class SavedFile:
 
 @dataclass(frozen=True)
 class Matcher:
+    """Pairs saved files with the scores of one attempt."""
+
     scores: Scores
     merit: Merit
     select_epoch: Literal["Auto", "Best", "Last"]
     """What the user says that the script keeps. It decides only where the evidence does not."""
-    signs: Signs
+    hints: RestoreHints
     has_finished: bool
     trained_on_at: Interval | None = None
     """When the script first logged a training step that came after its last score."""
 
     def score_of(self, file: SavedFile) -> Reading | None:
-        """None if the script had not scored the file."""
+        """Return the file's score, or None if the script had not scored it."""
         scores = self.scores.all
         neighbours = _neighbours(scores, file)
-        habits = [last for last in self._habits(file) if last in neighbours]
+        schedules = [last for last in self._schedules(file) if last in neighbours]
         is_after_the_epochs = neighbours[-1] in (self.scores.epochs[-1], self.scores.final)
-        if not self.has_finished and is_after_the_epochs and not self._was_scored(file, habits):
+        if not self.has_finished and is_after_the_epochs and not self._was_scored(file, schedules):
             return None
         nearest = _nearest(neighbours, file.written)
-        first = [r for r in habits if r in nearest]
+        first = [r for r in schedules if r in nearest]
         if self._may_be_from_the_end(file, nearest) and self._is_an_extra_save(file, first):
             # A single save is also what a script makes whose first epoch stays its best.
-            first = first if len(file.saves) == 1 and not file.is_the_last_word else []
+            first = first if len(file.saves) == 1 and not file.is_silent_since else []
             at_the_end = [] if first and file.is_called_best else self._saved_at_the_end(file)
             candidates = [*first, *at_the_end]
-        elif file.is_the_last_word and is_after_the_epochs:
+        elif file.is_silent_since and is_after_the_epochs:
             candidates = scores[-1:]
         elif first:
             candidates = first
-        elif habits:
+        elif schedules:
             # Scoring or saving takes longer than training, or the number of saves fits by chance.
             is_sure = file.is_called_best or len(file.saves) > 2 or self._saves_first(file)
-            candidates = habits if is_sure else [*habits, *nearest]
+            candidates = schedules if is_sure else [*schedules, *nearest]
         elif self._saves_first(file) and not file.is_called_best:
             candidates = [*nearest, *[r for r in neighbours if file.precedes(r)][:1]]
         else:
             candidates = nearest
-        score = self._the_one(candidates, file)
+        score = self._choose(candidates, file)
         return None if score is scores[-1] and self._follows_more_training(file) else score
 
-    def _is_an_extra_save(self, file: SavedFile, habits: list[Reading]) -> bool:
+    def _is_an_extra_save(self, file: SavedFile, schedules: list[Reading]) -> bool:
         """Whether the last save is the only one, or follows one for each improvement."""
         better = self._improvements(self.scores.epochs, ties=False)
-        is_open = not habits or self.signs.may_restore
+        is_open = not schedules or self.hints.may_restore
         follows = is_open and _fits(file.saves[:-1], better, self.scores.all)
-        is_last = file.is_the_last_word or self.scores.epochs[-1].at.latest < file.written.earliest
+        is_last = file.is_silent_since or self.scores.epochs[-1].at.latest < file.written.earliest
         return len(file.saves) == 1 or (follows and is_last)
 
     def _follows_more_training(self, file: SavedFile) -> bool:
         logged = self.trained_on_at
-        if logged and (file.is_the_last_word or logged.latest < file.written.earliest):
+        if logged and (file.is_silent_since or logged.latest < file.written.earliest):
             return True
         if len(self.scores.epochs) < 2 or self.scores.final:
             return False
@@ -108,20 +110,20 @@ class Matcher:
     def _saves_first(self, file: SavedFile) -> bool:
         return bool(file.saves) and file.saves[0].latest < self.scores.all[0].at.earliest
 
-    def _habits(self, file: SavedFile) -> Iterator[Reading]:
-        """For each usual way to save that fits all of the file's saves, its last score."""
+    def _schedules(self, file: SavedFile) -> Iterator[Reading]:
+        """Yield the last score of each usual saving schedule that fits all of the file's saves."""
         scores, epochs = self.scores.all, self.scores.epochs
-        habits = [epochs, scores[:-1] if self.scores.final else scores]
-        for series in [*habits]:
+        schedules = [epochs, scores[:-1] if self.scores.final else scores]
+        for series in [*schedules]:
             for ties in (False, True):
                 better = self._improvements(series, ties)
-                habits += [better, [r for r in better if r is not self.scores.initial]]
+                schedules += [better, [r for r in better if r is not self.scores.initial]]
         # A best model may be saved once before training, which looks like a save in every epoch.
-        if file.is_called_best and _fits(file.saves[1:], habits[2], scores):
-            yield habits[2][-1]
+        if file.is_called_best and _fits(file.saves[1:], schedules[2], scores):
+            yield schedules[2][-1]
             if self._saves_first(file):
                 return
-        yield from (habit[-1] for habit in habits if _fits(file.saves, habit, scores))
+        yield from (schedule[-1] for schedule in schedules if _fits(file.saves, schedule, scores))
 
     def _improvements(self, scores: Sequence[Reading], ties: bool) -> list[Reading]:
         found, best = [], -math.inf
@@ -131,10 +133,10 @@ class Matcher:
                 best = merit
         return found
 
-    def _was_scored(self, file: SavedFile, habits: list[Reading]) -> bool:
+    def _was_scored(self, file: SavedFile, schedules: list[Reading]) -> bool:
         """Whether a save at about the time of the last score is not that of the next epoch."""
         scores = self.scores.all
-        if habits or file.precedes(scores[-1]):
+        if schedules or file.precedes(scores[-1]):
             return True
         epoch = _gap(scores[-2].at, scores[-1].at) if len(scores) > 1 else math.inf
         return (
@@ -142,24 +144,27 @@ class Matcher:
         )
 
     def _saved_at_the_end(self, file: SavedFile) -> list[Reading]:
-        """The script may have gone back to its best weights first, which it alone knows."""
-        epochs, signs = self.scores.epochs, self.signs
+        """Return the scores that a final save may have, as the best weights may be restored."""
+        epochs, hints = self.scores.epochs, self.hints
         if self.scores.final or not self.has_finished or self.select_epoch == "Last":
             return [self.scores.final or epochs[-1]]
         best = self._improvements(epochs, ties=False)[-1:] or epochs[-1:]
-        said = signs.said_at
-        has_said_so = bool(said and (file.is_the_last_word or said.latest < file.written.earliest))
-        if signs.epoch and signs.epoch <= len(epochs):
-            return [epochs[signs.epoch - 1]]
+        said = hints.said_at
+        has_said_so = bool(said and (file.is_silent_since or said.latest < file.written.earliest))
+        if hints.epoch and hints.epoch <= len(epochs):
+            return [epochs[hints.epoch - 1]]
         is_named = file.is_called_best and len(file.saves) == 1
-        hints = is_named + self.scores.announces_its_best + signs.may_restore
-        is_sure = (signs.does_restore or has_said_so or hints > 1) and not signs.by_another_metric
+        weak_hints = is_named + self.scores.announces_its_best + hints.may_restore
+        is_sure = (
+            hints.does_restore or has_said_so or weak_hints > 1
+        ) and not hints.by_another_metric
         if is_sure or self.select_epoch == "Best":
             return best
         may_have_said_so = said and said.earliest <= file.written.latest
-        return [*best, epochs[-1]] if hints or may_have_said_so else epochs[-1:]
+        return [*best, epochs[-1]] if weak_hints or may_have_said_so else epochs[-1:]
 
-    def _the_one(self, candidates: list[Reading], file: SavedFile) -> Reading:
+    def _choose(self, candidates: list[Reading], file: SavedFile) -> Reading:
+        """Return the only possible score, or raise `AmbiguousScoreError`."""
         if len({str(r.value) for r in candidates}) == 1:
             return candidates[-1]
         best = self._improvements(self.scores.all, ties=False)[-1:]
@@ -175,26 +180,28 @@ class Matcher:
 
 
 def _neighbours(scores: Sequence[Reading], file: SavedFile) -> Sequence[Reading]:
-    """The scores that may have come just before or just after the file was written."""
+    """Return the scores that may have come just before or just after the file was written."""
     surely_before = sum(r.at.latest < file.written.earliest for r in scores)
     perhaps_before = sum(not file.precedes(r) for r in scores)
     return scores[max(0, surely_before - 1) : perhaps_before + 1]
 
 
 def _nearest(scores: Sequence[Reading], written: Interval) -> list[Reading]:
-    """A whole epoch lies between a save and the scores that are not its own."""
+    """Return the scores nearest to a save. A whole epoch lies between it and any other."""
     closest = min(_gap(r.at, written) + _width(r.at) for r in scores)
     return [r for r in scores if _gap(r.at, written) <= 2 * closest + _JITTER]
 
 
-def _fits(saves: Sequence[Interval], habit: Sequence[Reading], scores: Sequence[Reading]) -> bool:
+def _fits(
+    saves: Sequence[Interval], schedule: Sequence[Reading], scores: Sequence[Reading]
+) -> bool:
     """Whether there is a save for each of these scores, and none is an epoch out of step."""
-    if not saves or len(saves) != len(habit):
+    if not saves or len(saves) != len(schedule):
         return False
     if len(scores) == 1:
         return True
     epoch = statistics.median(b.at.latest - a.at.latest for a, b in itertools.pairwise(scores))
-    lags = [save.latest - score.at.latest for save, score in zip(saves, habit, strict=True)]
+    lags = [save.latest - score.at.latest for save, score in zip(saves, schedule, strict=True)]
     # Epochs this short cannot be timed, but their saves can be counted.
     return epoch < _JITTER or max(lags) - min(lags) <= epoch / 2
 

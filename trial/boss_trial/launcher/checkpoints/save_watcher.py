@@ -28,8 +28,9 @@ class Saves:
 
 
 class SaveWatcher:
-    """The kernel queues saves and output in their true order, however late they are read.
+    """Records the saves in some folders, and their order among the script's output.
 
+    The kernel queues both in their true order, however late they are read.
     Where inotify is missing or used up, it sees nothing, and the files' own times must do.
     """
 
@@ -54,30 +55,30 @@ class SaveWatcher:
 
     @property
     def descriptors(self) -> list[int]:
-        """Those that become readable when there is something to `poll`."""
+        """The file descriptors that become readable when there is something to `poll`."""
         return [self._queue] if self._queue >= 0 else []
 
     def times(self, file: Path) -> list[Interval]:
-        """When the file was saved, or nothing unless all of its saves were seen."""
+        """Return when the file was saved, or nothing unless all of its saves were seen."""
         saves = self._saves.get(file)
         return [*saves.times] if saves and saves.is_complete else []
 
-    def has_seen_a_save(self, after: float, before: float) -> bool:
+    def has_saved_between(self, after: float, before: float) -> bool:
         return any(
             after < save.earliest and save.latest < before
             for saves in [*self._saves.values()]
             for save in saves.times[-2:]
         )
 
-    def has_had_the_last_word(self, file: Path) -> bool:
+    def is_silent_since(self, file: Path) -> bool:
         """Whether the script is known to have printed nothing since it saved the file."""
         saves = self._saves.get(file)
         return bool(saves and saves.outputs_before == self._outputs)
 
     def poll(self) -> None:
-        began = time.time()
+        started = time.time()
         events = [*self._events()]
-        at, self._read_at = Interval(self._read_at, time.time()), began
+        at, self._read_at = Interval(self._read_at, time.time()), started
         for watch, mask, name in events:
             if mask & _OVERFLOW:
                 self._saves.clear()

@@ -1,4 +1,4 @@
-"""Reads a script's scores from its output.
+"""Reads a script's scores. Start at `reader`.
 
 `terminal` splits the output into lines, `parsing` finds the metric in each line, `output` follows
 progress bars, and `selection` keeps the validation scores of whole epochs. Each step keeps only

@@ -14,6 +14,8 @@ MAX_EPOCHS = 10_000  # later scores still count, but are left out of the curve
 
 
 class Report(Document):
+    """A score with its other metrics."""
+
     score: float
     metrics: dict[str, float] = {}
     file: str | None = None
@@ -32,10 +34,10 @@ class History(Document):
     chosen: Report | None = None
 
     def continued(self, epochs: Sequence[Reading], planned: int) -> list[Epoch]:
-        """The curve with a later attempt's epochs.
+        """Return the curve with a later attempt's epochs added.
 
-        Nothing says whether the script resumed or began again, so earlier epochs only fill the
-        curve up to its planned length. A script that began again reaches that by itself.
+        Nothing says whether the script resumed or restarted, so earlier epochs only fill the
+        curve up to its planned length. A script that restarted reaches that by itself.
         """
         curve = curve_of(epochs)
         return [*self.curve[: max(0, min(planned, MAX_EPOCHS) - len(curve))], *curve]

@@ -4,14 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from boss_trial.launcher.checkpoints import best_weights
-from boss_trial.launcher.scores.parsing import LineParser, Reading, place_in
+from boss_trial.launcher.scores.parsing import LineParser, Reading, position_in
 from boss_trial.launcher.scores.terminal import Drawing, Interval, Terminal
 
 _MOST_CHANGES = 10_000
 _FEW_LINES = 3  # a bar over the epochs, and perhaps a score before it and one after
 _SLACK = 0.1  # seconds by which a save may come before its score
-_NAMES_A_PLACE = re.compile(r"(?i)epoch|step|iter")
+_SAYS_IT_RESTORES = re.compile(
+    r"(?i)\b(?:restor|(?:re)?load)(?:ing|ed)\b.*\bbest\b(?: epoch: (\d+))?|\bshrink model\b"
+)
+_NAMES_A_POSITION = re.compile(r"(?i)epoch|step|iter")
 
 
 @dataclass
@@ -22,7 +24,7 @@ class _Line:
     changes: list[list[Reading]]
     """Its readings, each time that it was drawn with other values."""
     epoch: float | None
-    """The one that it showed last."""
+    """The epoch that it showed last."""
 
 
 class Output:
@@ -47,9 +49,10 @@ class Output:
     def readings(
         self, epochs: int | None, has_saved: Callable[[float, float], bool] = lambda *_: False
     ) -> list[Reading]:
-        """All so far. `epochs` is the length of the trial, if the script was told it.
+        """Return all readings so far.
 
-        `has_saved` says whether the script saved a file between two times.
+        `epochs` is the length of the trial, if the script was told it. `has_saved` says
+        whether the script saved a file between two times.
         """
         lines, found = [*self._lines], []
         bars = sum(len(line.changes) > 1 for line in lines)
@@ -74,20 +77,20 @@ class Output:
 
     def _draw(self, drawings: Iterable[Drawing]) -> None:
         for row, text, at in drawings:
-            if readings := self._of_interest([*self.parser.readings(text, at)]):
+            if readings := self._relevant([*self.parser.readings(text, at)]):
                 self._show(row, readings)
-            place = place_in(text[:300]) if _NAMES_A_PLACE.search(text) else (-1, -1)
-            self._furthest = max(self._furthest, place)
+            position = position_in(text[:300]) if _NAMES_A_POSITION.search(text) else (-1, -1)
+            self._furthest = max(self._furthest, position)
             if any(reading.split != "train" for reading in readings):
                 self.restoring = self.trained_on_at = None
                 self._scored_at = self._furthest
-            elif said := best_weights.SAYS_SO.search(text[:300]):
+            elif said := _SAYS_IT_RESTORES.search(text[:300]):
                 self.restoring = at, int(said[1]) if said[1] else None
-            elif _is_later(place, self._scored_at) and "loss" in text.lower():
+            elif _is_later(position, self._scored_at) and "loss" in text.lower():
                 self.trained_on_at = self.trained_on_at or at
 
-    def _of_interest(self, readings: list[Reading]) -> list[Reading]:
-        """Without this, a training loss for every batch would fill the memory."""
+    def _relevant(self, readings: list[Reading]) -> list[Reading]:
+        """Drop other splits once validation has appeared, or batches would fill the memory."""
         self._has_validation |= any(r.split == "validation" for r in readings)
         if not self._has_validation:
             return readings
@@ -99,8 +102,8 @@ class Output:
         return [r for r in readings if r.split == "validation"]
 
     def _show(self, row: int, readings: list[Reading]) -> None:
-        place, new = (row, readings[0].split), readings[0]
-        if line := self._on_screen.get(place):
+        slot, new = (row, readings[0].split), readings[0]
+        if line := self._on_screen.get(slot):
             shown = line.changes[-1]
             if new.is_in_a_bar and (new.epoch or 0) > (line.epoch or 0) + 1:
                 line.changes[-1] = shown = [replace(r, precedes_a_gap=True) for r in shown]
@@ -117,8 +120,8 @@ class Output:
                 return
         if len(self._lines) > _FEW_LINES and len(previous := self._lines[-1].changes) > 2:
             del previous[:-1]  # the running values of a pass over batches
-        self._on_screen[place] = _Line(row, [readings], new.epoch)
-        self._lines.append(self._on_screen[place])
+        self._on_screen[slot] = _Line(row, [readings], new.epoch)
+        self._lines.append(self._on_screen[slot])
 
 
 def _runs_over_epochs(bar: Reading, epochs: int | None) -> bool:
@@ -129,6 +132,6 @@ def _runs_over_epochs(bar: Reading, epochs: int | None) -> bool:
     return bar.split == "validation" and not is_an_evaluation
 
 
-def _is_later(place: tuple[float, int], than: tuple[float, int]) -> bool:
-    """By the epoch where both name one, and otherwise by the step."""
-    return next((a > b for a, b in zip(place, than, strict=True) if min(a, b) >= 0), False)
+def _is_later(position: tuple[float, int], than: tuple[float, int]) -> bool:
+    """Compare two positions by their epochs if both name one, and otherwise by their steps."""
+    return next((a > b for a, b in zip(position, than, strict=True) if min(a, b) >= 0), False)

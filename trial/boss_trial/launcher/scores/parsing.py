@@ -125,7 +125,7 @@ class LineParser:
         return Reading(
             value=value,
             at=at,
-            line=_around(line, start),
+            line=_excerpt(line, start),
             line_number=self._lines,
             label=frozenset([*words, length[2]] if length else words),
             split="validation" if self.names_its_split else split,
@@ -143,14 +143,14 @@ class LineParser:
         )
 
 
-def place_in(line: str) -> tuple[float, int]:
-    """The epoch and the step that a line names, or -1."""
+def position_in(line: str) -> tuple[float, int]:
+    """Return the epoch and the step that a line names, or -1."""
     epoch, step = _EPOCH.search(line), _STEP.search(line)
     return float(epoch[1]) if epoch else -1, int(step[2]) if step else -1
 
 
-def _around(line: str, place: int) -> str:
-    """In whole words, as half of a secret would not be redacted."""
+def _excerpt(line: str, place: int) -> str:
+    """Return an excerpt in whole words, as half of a secret would not be redacted."""
     before, after = line[:place], line[place:]
     before = re.sub(r"^\S*", "…", before[-160:]) if len(before) > 160 else before
     after = re.sub(r"\s\S*$", " …", after[:60]) if len(after) > 60 else after
@@ -158,7 +158,7 @@ def _around(line: str, place: int) -> str:
 
 
 def _split_in(text: str) -> Split | None:
-    """The split that the text names last, if what follows is about that split."""
+    """Return the split that the text names last, if what follows is about that split."""
     *_, last = None, *_SPLIT_WORD.finditer(text)
     if not last or _NOT_A_HEADING.match(text, last.end()):
         return None

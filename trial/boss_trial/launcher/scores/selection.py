@@ -12,16 +12,18 @@ from boss_trial.launcher.scores.terminal import printable
 
 _LINES_SHOWN = 5
 _LEAST_STRIDE = 10  # of training steps between two validations
-_OF_THE_WHOLE = re.compile(
+_OVERALL = re.compile(
     "final|last|best|max|min|mean|average|avg|overall|cross|val|eval|model|restor|load|sav|result"
 )
-_NARROW_IT = "Set script.score to a pattern that matches only an epoch's validation score."
+_PATTERN_ADVICE = "Set script.score to a pattern that matches only an epoch's validation score."
 
 
 class AmbiguousScoreError(Exception):
     """What the script printed or saved does not say which score is its model's."""
 
-    def __init__(self, why: str, readings: Iterable[Reading], advice: str = _NARROW_IT) -> None:
+    def __init__(
+        self, why: str, readings: Iterable[Reading], advice: str = _PATTERN_ADVICE
+    ) -> None:
         super().__init__(f"{why} {advice}")
         lines = dict.fromkeys(printable(reading.line) for reading in readings)
         self.lines = "\n".join([*lines][:_LINES_SHOWN])
@@ -33,9 +35,9 @@ class Scores:
 
     epochs: list[Reading] = field(default_factory=list)
     initial: Reading | None = None
-    """From before any training."""
+    """The score from before any training."""
     final: Reading | None = None
-    """From a line of another kind after the last epoch."""
+    """The score in a line of another kind after the last epoch."""
     announces_its_best: bool = False
     """Whether the last thing that the script said of the metric was its best value."""
 
@@ -45,7 +47,7 @@ class Scores:
 
 
 def select(readings: list[Reading], epochs: int | None, *, is_trusted: bool) -> Scores:
-    """Raises `AmbiguousScoreError` rather than guess.
+    """Return the validation scores, or raise `AmbiguousScoreError` rather than guess.
 
     `epochs` is the length of the trial, if the script was told it. `is_trusted` says that the
     user has chosen these lines, so that they are refused only if they contradict each other.
@@ -64,7 +66,7 @@ def select(readings: list[Reading], epochs: int | None, *, is_trusted: bool) -> 
 
 
 def _held_out(readings: list[Reading], is_trusted: bool) -> list[Reading]:
-    """Those of the validation split or, failing that, of the nearest thing to it."""
+    """Return the readings of the validation split or, failing that, of the nearest thing to it."""
     under = Counter(r.heading for r in readings if r.split is None)
     others = under["validation"] or under["test"]
     if under["train"] and others and (others > 1 or under["train"] == 1):
@@ -90,7 +92,7 @@ def _held_out(readings: list[Reading], is_trusted: bool) -> list[Reading]:
 
 
 def _without_bars(readings: list[Reading]) -> list[Reading]:
-    """Lines of their own are the better source, as a bar may lag or show a running value."""
+    """Prefer plain lines to progress bars, which may lag or show a running value."""
     lines = [r for r in readings if not r.is_in_a_bar]
     if 2 * sum(not r.is_a_summary for r in lines) >= len(readings) - 1 and len(lines) > 1:
         return lines
@@ -114,7 +116,7 @@ def _one_for_each_line(readings: list[Reading], is_trusted: bool) -> list[Readin
 def _of_whole_splits(
     readings: list[Reading], epochs: int | None, is_trusted: bool
 ) -> list[Reading]:
-    """Leaves out the scores of batches, unless the last of each epoch is their mean."""
+    """Leave out the scores of batches, unless the last of each epoch is their mean."""
     series = defaultdict(list)
     for reading in readings:
         series[reading.label].append(reading)
@@ -165,7 +167,7 @@ def _are_of_batches(series: list[Reading], epochs: int | None, others_go_by_epoc
 
 
 def _passes(series: list[Reading]) -> list[list[Reading]]:
-    """Cut where the epoch changes, or the step does not advance."""
+    """Split a series where the epoch changes, or the step does not advance."""
     passes = [series[:1]]
     for before, reading in itertools.pairwise(series):
         if reading.epoch != before.epoch or (reading.step or 0) <= (before.step or 0):
@@ -175,7 +177,7 @@ def _passes(series: list[Reading]) -> list[list[Reading]]:
 
 
 def _without_repeats(readings: list[Reading]) -> list[Reading]:
-    """Leaves out lines such as "new best: 0.9", and those that every process prints."""
+    """Leave out lines such as "new best: 0.9", and those that every process prints."""
     kept: list[Reading] = []
     lowest = highest = None
     said = set()
@@ -201,14 +203,14 @@ def _without_repeats(readings: list[Reading]) -> list[Reading]:
 
 
 def _are_equal(a: Reading, b: Reading) -> bool:
-    """Also if one is the other with fewer digits, though 0.7 is no short form of 0.65."""
+    """Whether two values are equal, or one is the other rounded to two or more decimals."""
     coarser = max(a.rounding, b.rounding)
     is_rounded = a.rounding != b.rounding and coarser < 0.01
     return abs(a.value - b.value) <= coarser * is_rounded
 
 
 def _refuse_two_series(readings: list[Reading]) -> None:
-    """Such as the scores of a model and of its moving average, in turns."""
+    """Raise if two kinds of line alternate, as for a model and its moving average."""
     regular = [r for r in readings if not r.is_a_summary]
     if _are_numbered(regular):
         return
@@ -229,7 +231,7 @@ def _are_numbered(readings: Sequence[Reading]) -> bool:
 
 
 def _by_role(readings: list[Reading], epochs: int | None) -> Scores:
-    """The epochs are the lines that recur or name one. Odd lines may come before and after."""
+    """Tell the epochs, whose lines recur or name one, from an initial and a final score."""
     if len(readings) < 2:
         return Scores(readings)
     [(usual, count)] = Counter(r.label for r in readings).most_common(1)
@@ -241,7 +243,7 @@ def _by_role(readings: list[Reading], epochs: int | None) -> Scores:
         if place or not untrained
     ]
     if not places:
-        return Scores([_the_whole(readings[untrained:])], readings[0] if untrained else None)
+        return Scores([_overall(readings[untrained:])], readings[0] if untrained else None)
     before, rest = readings[: places[0]], readings[places[0] : places[-1] + 1]
     initial, after = next(reversed(before), None), readings[places[-1] + 1 :]
     if after and after[-1].is_a_mean and not rest[-1].is_a_mean and rest[-1].epoch is None:
@@ -255,25 +257,25 @@ def _by_role(readings: list[Reading], epochs: int | None) -> Scores:
     return Scores(rest, initial, final)
 
 
-def _the_whole(readings: list[Reading]) -> Reading:
-    """Of lines that each come once: the final one, or the plainest, as against a class's."""
-    final = [r for r in readings if any(map(_OF_THE_WHOLE.match, r.label - _shared(readings)))]
-    plainest = [r for r in readings if r.label == _shared(readings)]
+def _overall(readings: list[Reading]) -> Reading:
+    """Choose the overall score among lines that each come once, as against a class's."""
+    final = [r for r in readings if any(map(_OVERALL.match, r.label - _common_words(readings)))]
+    plainest = [r for r in readings if r.label == _common_words(readings)]
     if found := final[-1:] or plainest or readings[: len(readings) == 1]:
         return found[0]
     raise AmbiguousScoreError("Different kinds of line match the metric.", readings)
 
 
-def _shared(readings: list[Reading]) -> frozenset[str]:
+def _common_words(readings: list[Reading]) -> frozenset[str]:
     return frozenset.intersection(*(r.label for r in readings))
 
 
 def _final(odd: list[Reading], epochs: list[Reading]) -> Reading | None:
-    """The line after the epochs that scores the whole model again, if there is one."""
+    """Return the line after the epochs that scores the whole model again, if there is one."""
     for reading in reversed(odd):
         for same in (r for r in epochs for scale in (1, 100) if _is_scaled(reading, r, scale)):
             return None if reading.is_a_summary else replace(reading, value=same.value)
-        if any(map(_OF_THE_WHOLE.match, reading.label - epochs[-1].label)):
+        if any(map(_OVERALL.match, reading.label - epochs[-1].label)):
             return reading
     if odd and epochs[-1].split is None:  # so the epochs' own may be training scores
         why = "Different kinds of line match the metric."
@@ -287,6 +289,7 @@ def _is_scaled(reading: Reading, other: Reading, scale: int) -> bool:
 
 
 def _refuse_too_many(readings: list[Reading], epochs: int | None) -> None:
+    """Raise if there are at least twice as many scores as epochs."""
     if _are_numbered(readings) or all(r.step is not None and not r.is_a_part for r in readings):
         return
     changes = len([*itertools.groupby(r.value for r in readings)])

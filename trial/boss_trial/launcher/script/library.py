@@ -13,7 +13,9 @@ from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.terminal import Interval
 
 
-class Channel:
+class LibraryChannel:
+    """A folder through which the script reads its inputs and reports its scores."""
+
     VARIABLE = _VARIABLE
 
     def __init__(self, folder: Path, inputs: Mapping[str, object]) -> None:
@@ -32,11 +34,11 @@ class Channel:
         paths = filter(None, [os.getenv("PYTHONPATH"), str(self._library)])
         return {_VARIABLE: str(self._folder), "PYTHONPATH": os.pathsep.join(paths)}
 
-    def was_taken(self, name: str) -> bool:
+    def was_read(self, name: str) -> bool:
         return (self._folder / name).exists()
 
     def unread_parameters(self, names: Iterable[str]) -> list[str]:
-        if not self.was_taken("parameters"):
+        if not self.was_read("parameters"):
             return [*names]
         # Compiled code can read a dict without calling its methods, which leaves no trace.
         read = (self._folder / "parameters").read_text(encoding="utf-8").splitlines()

@@ -20,7 +20,7 @@ from boss_trial.errors import MisconfiguredError, why_not_started
 from boss_trial.launcher.scores.terminal import Interval
 from boss_trial.processes import reap_children, signal_all
 
-SECONDS_TO_STOP = 40  # of the 60 that an attempt has. The rest is for the snapshot
+_GRACE_SECONDS = 40  # of the 60 that an attempt has. The rest is for the snapshot
 _SECONDS_TO_DRAIN = 1
 _POLL_SECONDS = 0.02
 _CHUNK_BYTES = 2**16
@@ -28,7 +28,7 @@ _WINDOW = struct.pack("4H", 50, 200, 0, 0)  # wide, so that a line with a score 
 
 
 class ScriptProcess:
-    """On a pipe, most programs would hold their output back. On a terminal they send each line."""
+    """Runs a script on a pseudo-terminal, where programs do not buffer their lines."""
 
     def __init__(self) -> None:
         self.exit_code: int | None = None
@@ -39,10 +39,12 @@ class ScriptProcess:
         tty.setraw(self._theirs)
         fcntl.ioctl(self._theirs, termios.TIOCSWINSZ, _WINDOW)
 
-    def start(self, command: Sequence[str], env: Mapping[str, str], cwd: Path, mark: str) -> None:
-        """`mark` names a variable of `env` whose value no other process has."""
-        self._mark = f"{mark}={env[mark]}"
-        self._group = _start_guard(self._mark, self._theirs)
+    def start(
+        self, command: Sequence[str], env: Mapping[str, str], cwd: Path, marker: str
+    ) -> None:
+        """Start the script. `marker` names a variable of `env` whose value no other process has."""
+        self._marker = f"{marker}={env[marker]}"
+        self._group = _start_guard(self._marker, self._theirs)
         self._empty_at = time.time()
         try:
             self._script = subprocess.Popen(
@@ -65,18 +67,18 @@ class ScriptProcess:
         return self
 
     def __exit__(self, *_: object) -> None:
-        signal_all(self._group, self._mark, signal.SIGKILL)
+        signal_all(self._group, self._marker, signal.SIGKILL)
         os.close(self._terminal)
 
     def stop(self) -> None:
-        """For a signal handler. The whole group gets time to save its work."""
+        """Give the whole group time to save and exit. This is safe in a signal handler."""
         if not self._is_stopping:
-            self._is_stopping, self._deadline = True, time.monotonic() + SECONDS_TO_STOP
-            signal_all(self._group, self._mark, signal.SIGTERM)
+            self._is_stopping, self._deadline = True, time.monotonic() + _GRACE_SECONDS
+            signal_all(self._group, self._marker, signal.SIGTERM)
 
     def members(self) -> set[psutil.Process]:
-        """The script and all that it has started, also what has lost its parent."""
-        name, _, value = self._mark.partition("=")
+        """Return the script and all that it has started, orphans included."""
+        name, _, value = self._marker.partition("=")
         found = set()
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error, OSError):  # it has ended, or is somebody else's
@@ -93,7 +95,7 @@ class ScriptProcess:
 
         While it is silent, empty chunks keep coming, at once if one of the `wakers` is readable.
         """
-        is_open, next_look = True, 0.0
+        is_open, next_reap = True, 0.0
         while (is_open or self.exit_code is None) and (now := time.monotonic()) < self._deadline:
             chunk, since = b"", self._empty_at
             if is_open:
@@ -102,12 +104,12 @@ class ScriptProcess:
             else:
                 time.sleep(_POLL_SECONDS / 4)
             yield chunk, Interval(since, time.time())
-            if not is_open or now >= next_look:
-                next_look = now + _POLL_SECONDS
+            if not is_open or now >= next_reap:
+                next_reap = now + _POLL_SECONDS
                 self._reap()
 
     def _read(self) -> tuple[bytes, bool]:
-        """What is waiting, and whether more can come."""
+        """Return the output that is waiting, and whether more can come."""
         chunk = b""
         while len(chunk) < _CHUNK_BYTES:
             now = time.time()
@@ -131,9 +133,9 @@ class ScriptProcess:
                     self._deadline = time.monotonic() + _SECONDS_TO_DRAIN
 
 
-def _start_guard(mark: str, terminal: int) -> int:
-    """Leads a new process group, and kills it if the launcher dies, even by SIGKILL."""
-    lifeline, held_by_the_launcher = os.pipe()
+def _start_guard(marker: str, terminal: int) -> int:
+    """Fork the leader of a new process group, which kills it if the launcher dies."""
+    lifeline, launchers_end = os.pipe()
     if guard := os.fork():
         os.setpgid(guard, guard)
         os.close(lifeline)
@@ -141,9 +143,9 @@ def _start_guard(mark: str, terminal: int) -> int:
     try:
         os.setpgid(0, 0)
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        os.close(held_by_the_launcher)
+        os.close(launchers_end)
         os.close(terminal)
         os.read(lifeline, 1)
-        signal_all(os.getpid(), mark, signal.SIGKILL)
+        signal_all(os.getpid(), marker, signal.SIGKILL)
     finally:
         os._exit(1)

@@ -21,7 +21,7 @@ _ACCELERATORS = ("/dev/nvidia", "/dev/kfd", "/dev/dri/", "/dev/dxg", "/dev/accel
 class Usage(NamedTuple):
     cpu_seconds: float = 0
     moved_bytes: float = 0
-    """Read, written, or added to the most memory that a process has held."""
+    """Bytes read, written, or added to the most memory that a process has held."""
     gpu: Gpu = "Idle"
 
 
@@ -46,7 +46,7 @@ class UsageMeter:
 
 
 def _total_of(process: psutil.Process) -> Usage:
-    """Its times include those of children that were too short-lived to be seen."""
+    """Return a process's usage since its start, with the CPU time of its ended children."""
     moved = process.memory_info().rss  # a download into memory shows nowhere else
     try:
         io = process.io_counters()
@@ -65,7 +65,7 @@ def _has_opened_a_gpu(process: psutil.Process) -> bool:
 
 
 def gpu_state() -> Gpu:
-    """A kernel that waits for another rank runs all the time, and touches no memory."""
+    """Return what the GPUs do. A kernel that waits for another rank spins, using no memory."""
     try:
         rows = query_gpus("utilization.gpu,utilization.memory")
         loads = [(int(kernels), int(memory)) for kernels, memory in (r.split(",") for r in rows)]

@@ -26,6 +26,8 @@ _NUMBERS = re.compile(r"\d+")
 
 
 class Printed(NamedTuple):
+    """What a script has printed so far."""
+
     size: int = 0
     scores: int = 0
     last_lines: str = ""
@@ -84,7 +86,7 @@ class Liveness:
 
 
 def _gist(line: str) -> str:
-    """The line without what changes while nothing happens."""
+    """Return the line without what changes while nothing happens."""
     line = _TIMES.sub("", line)
     return line if _NAMES_PROGRESS.search(line) else _NUMBERS.sub("", line)
 

@@ -17,10 +17,13 @@ _BESIDE = re.compile(r"\.\.(?:/|['\"]\W{1,4})(\w[\w.-]*)")  # also as in join(".
 
 
 class WorkingFolder:
-    """A folder is linked whole or not at all, as `os.walk` and `rglob` skip links inside it."""
+    """A copy of a folder, in which large files and subfolders are links to the originals.
+
+    A subfolder is linked whole or not at all, as `os.walk` and `rglob` skip links inside it.
+    """
 
     def __init__(self, original: Path, root: Path, shared: Iterable[Path], source: str) -> None:
-        """`shared` are the study's own folders, which may lie in the original.
+        """Copy `original` under `root`, but for the study's own folders, which are `shared`.
 
         What the script's `source` names beside the original, as in ../models, is copied too.
         """
@@ -55,7 +58,7 @@ class WorkingFolder:
         self._copied = self._own_files()
 
     def written(self) -> dict[str, Path]:
-        """The files that the script has made or changed, by their paths from the folder."""
+        """Return the files that the script has made or changed, by their paths from the folder."""
         changed = self._own_files().items() - self._copied.items()
         return {
             os.path.relpath(file, self.path).replace("../", ""): file
@@ -64,7 +67,7 @@ class WorkingFolder:
         }
 
     def overwritten(self) -> list[Path]:
-        """The files that were too large to copy, and that have changed."""
+        """Return the files that were too large to copy, and that have changed."""
         return [file for file, stamp in self._linked.items() if stamps(file).get(file) != stamp]
 
     def _copy(self, sizes: dict[Path, int]) -> dict[Path, Stamp]:
@@ -97,7 +100,7 @@ def _entries(folder: Path) -> Iterator[Path]:
 
 
 def _small_tree(top: Path) -> list[tuple[Path, os.stat_result]]:
-    """All of it, each folder before its content. Nothing if it is large or holds a volume."""
+    """List a tree, parents first. Return nothing if it is large or holds a mount point."""
     tree, waiting = [], [top]
     while waiting:
         path = waiting.pop()

@@ -1,0 +1,104 @@
+"""Gives a script's checkpoint the score of the epoch that it holds."""
+
+import contextlib
+import math
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from boss_core.contract import Epoch
+from boss_core.programs.script.assignments import TrainScript
+from boss_trial.launcher.checkpoints.best_weights import RestoreHints
+from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, precedes
+from boss_trial.launcher.checkpoints.matching import Matcher
+from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
+from boss_trial.launcher.scores.history import History, Report
+from boss_trial.launcher.scores.reader import ScoreReader
+from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
+
+_SECONDS_TO_DIE = 2  # from an error in a save to the exit
+
+
+class CheckpointScorer:
+    def __init__(
+        self,
+        assignment: TrainScript,
+        reader: ScoreReader,
+        checkpoint: CheckpointFiles,
+        saves: SaveWatcher,
+        earlier: History,
+        source: str,
+    ) -> None:
+        self._assignment = assignment
+        self._reader = reader
+        self._checkpoint = checkpoint
+        self._saves = saves
+        self._earlier = earlier
+        self._hints = RestoreHints.in_source(source, assignment.metric.name)
+        self._stopped_at = self._crashed_at = math.inf
+
+    def note_stop(self) -> None:
+        self._stopped_at = min(self._stopped_at, time.time())
+
+    def note_crash(self) -> None:
+        self._crashed_at = time.time() - _SECONDS_TO_DIE
+
+    def history(self, scores: Scores, *, has_finished: bool) -> History:
+        """Return the curve, and the score of the checkpoint as it is now, if it has one."""
+        models = self._checkpoint.models(self._checkpoint.find(scores), scores)
+        if models:
+            reports = [*self._scores_of_files(models, scores, has_finished)]
+        else:
+            finite = [Report.of(r) for r in scores.epochs if math.isfinite(r.value)]
+            reports = [*filter(None, [self._earlier.chosen]), *finite]
+            if self._assignment.training.select_epoch == "Last":
+                reports = reports[-1:]
+        merit = self._assignment.metric.merit
+        chosen = max(reports, key=lambda report: merit(report.score), default=None)
+        return History(curve=self._curve(scores), chosen=chosen)
+
+    def history_so_far(self) -> History:
+        """Return the history of a script that has not finished, with no score if in doubt."""
+        scores = self._reader.scores_so_far()
+        with contextlib.suppress(AmbiguousScoreError):
+            return self.history(scores, has_finished=False)
+        return History(curve=self._curve(scores))
+
+    def _curve(self, scores: Scores) -> list[Epoch]:
+        return self._earlier.continued(scores.epochs, self._reader.planned_epochs)
+
+    def _scores_of_files(
+        self, models: Mapping[str, Path], scores: Scores, has_finished: bool
+    ) -> Iterator[Report]:
+        new = {n: file for n, file in models.items() if not self._checkpoint.is_as_restored(file)}
+        if earlier := self._earlier.chosen:
+            is_kept = earlier.file in models.keys() - new.keys() if earlier.file else not new
+            yield from [earlier] * is_kept
+        if not scores.epochs:
+            return
+        new = {name: file for name, file in new.items() if not self._is_suspect(file, scores)}
+        said_at, epoch = self._reader.output.restoring or (None, None)
+        matcher = Matcher(
+            scores,
+            self._assignment.metric.merit,
+            self._assignment.training.select_epoch,
+            replace(self._hints, said_at=said_at, epoch=epoch),
+            has_finished,
+            self._reader.trained_on_at,
+        )
+        for file, reading in self._checkpoint.score(new, matcher, self._saves):
+            is_untrained = precedes(new[file], scores.epochs[0])
+            if is_untrained and not scores.initial and self._checkpoint.equals_student(new[file]):
+                student = self._assignment.own_student
+                yield from [Report(score=student.score, file=file)] if student else []
+            elif math.isfinite(reading.value):
+                yield Report.of(reading, file)
+
+    def _is_suspect(self, file: Path, scores: Scores) -> bool:
+        """Whether a stop made the script save the file unscored, or a crash cut the save short."""
+        last = scores.all[-1]
+        if precedes(file, last) or last.at.earliest > self._stopped_at:
+            return False
+        closed = max([file.stat().st_mtime, *(save.latest for save in self._saves.times(file))])
+        return closed >= min(self._stopped_at, self._crashed_at)
