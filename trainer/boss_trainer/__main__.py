@@ -9,7 +9,7 @@ import sys
 from boss_core.contract import EXIT_INTERRUPTED
 from boss_trainer.jobs.attempt import job_for
 from boss_trainer.runtime import torchrun
-from boss_trial.errors import ending_of, log_to_stderr
+from boss_trial.errors import log_to_stderr, run_to_exit
 from boss_trial.redacting import redact_own_output
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
@@ -30,7 +30,7 @@ def main() -> int:
     # PID 1 ignores SIGTERM until it has a handler. So set one before importing torch.
     signal.signal(signal.SIGTERM, save_and_exit)
     torchrun.register_for_sigterm()
-    code, message = ending_of(lambda: _work(Workspace.from_environment(), snapshots))
+    code, message = run_to_exit(lambda: _work(Workspace.from_environment(), snapshots))
     if code:
         torchrun.report_failure(code, message)
     return code
@@ -38,7 +38,7 @@ def main() -> int:
 
 def _work(workspace: Workspace, snapshots: Snapshots) -> tuple[int, str]:
     redact_own_output(workspace.secrets)
-    workspace.fetch_inputs_ahead()
+    workspace.prefetch_inputs()
     job = job_for(workspace)
     if job.uses_every_gpu and not torchrun.is_a_rank() and (ranks := torchrun.ranks_wanted()) > 1:
         from boss_trainer.runtime.devices import choose_device

@@ -40,7 +40,7 @@ class _Parameters(Dict[str, Any]):  # noqa: UP006 (for Python 3.7)
         return super().pop(name, *default)
 
     def __iter__(self) -> Iterator[str]:
-        """With this method of its own, `**` and `update` read the dict through the others."""
+        """Overridden so that `**` and `update` read the dict through the methods above."""
         return super().__iter__()
 
     def items(self) -> Any:
@@ -62,7 +62,7 @@ class _Parameters(Dict[str, Any]):  # noqa: UP006 (for Python 3.7)
 class _Trial:
     @property
     def parameters(self) -> dict[str, Any]:
-        """The values that were drawn for this trial. Empty outside a study."""
+        """This trial's hyperparameters. Empty outside a study."""
         return _Parameters(self._take("parameters") or {})
 
     @property
@@ -83,7 +83,7 @@ class _Trial:
         return Path(self._take("dir") or ".")
 
     def report(self, score: float, **metrics: float) -> None:
-        """Once an epoch. Other numbers are kept beside the score."""
+        """Report an epoch's score. Other metrics are kept beside it."""
         numbers = {name: float(value) for name, value in metrics.items()}
         line = json.dumps([float(score), numbers])
         # Under torchrun and its kin, every process runs this line.

@@ -1,4 +1,4 @@
-"""How an attempt that gives no result says why."""
+"""The errors that end an attempt without a result, and their exit codes."""
 
 import errno
 import logging
@@ -35,8 +35,11 @@ def log_to_stderr() -> None:
     logging.getLogger("boss_trial").setLevel(logging.INFO)
 
 
-def ending_of(work: Callable[[], tuple[int, str]]) -> tuple[int, str]:
-    """The exit code that the contract has for how the work ended, and why. It logs the latter."""
+def run_to_exit(work: Callable[[], tuple[int, str]]) -> tuple[int, str]:
+    """Run `work`, turn its errors into the contract's exit codes, and log the reason.
+
+    Both `work` and this function return an exit code and a message.
+    """
     try:
         code, message = work()
     except MisconfiguredError as error:

@@ -26,7 +26,7 @@ def copy_export(study: Store, uri: str, files: Mapping[str, bytes | Path]) -> No
         digest = digest_of_file(data) if isinstance(data, Path) else digest_of(data)
         own.setdefault(name, set()).add(digest)
     # A file of an earlier winner must not stay beside the new one.
-    outdated = [name for name in own.keys() - files.keys() if _is_among(own, copy, name)]
+    outdated = [name for name in own.keys() - files.keys() if _is_own(own, copy, name)]
     if in_the_way := foreign_file(copy, files, own):
         raise MisconfiguredError(f"{refusal(in_the_way)} The study keeps its winner meanwhile.")
     for name in outdated:
@@ -50,13 +50,13 @@ def foreign_file(copy: Store, names: Iterable[str], own: Digests) -> str | None:
             if not folders[0].is_dir():
                 return str(folders[0])
         is_there = os.path.lexists(path) if path else copy.has(name)
-        if is_there and not _is_among(own, copy, name):
+        if is_there and not _is_own(own, copy, name):
             return copy.uri_of(name)
     return None
 
 
 def exported_by(study: Store) -> Digests:
-    """Every file that the study has exported. Clean-up spares the cards that list them."""
+    """Return the digests of all that the study has exported. Clean-up spares their cards."""
     exports, digests = study.within(_EXPORTS), Digests()
     for key in exports.keys():  # noqa: SIM118
         name = key.partition("/")[2]
@@ -80,7 +80,7 @@ def _listed_in(name: str, text: bytes) -> Iterator[tuple[str, object]]:
         yield contract.ONNX_FILE, fields.get("onnx")
 
 
-def _is_among(own: Digests, copy: Store, name: str) -> bool:
+def _is_own(own: Digests, copy: Store, name: str) -> bool:
     if name not in own:
         return False
     try:
@@ -95,5 +95,5 @@ def _is_among(own: Digests, copy: Store, name: str) -> bool:
 
 
 def _digest_of_content(card: bytes) -> str:
-    """A card that was only laid out anew says the same."""
+    """Return a digest that ignores a card's formatting."""
     return digest_of(json.dumps(json.loads(card), sort_keys=True).encode())

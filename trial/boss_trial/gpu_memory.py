@@ -52,7 +52,7 @@ def _by_the_error(error: str) -> int | None:
 
 
 def _by_the_device(own_bytes: int) -> int | None:
-    """Of several GPUs, the fullest."""
+    """Return what others hold of the fullest GPU, going by nvidia-smi."""
     with suppress(ValueError):  # there is no answer, or a MIG slice's [N/A]
         return max(map(int, query_gpus("memory.used"))) * 2**20 - own_bytes
     return None

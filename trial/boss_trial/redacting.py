@@ -13,7 +13,10 @@ from boss_core.store import MissingError, Store, StoreError
 
 
 def secrets_of_attempt(store: Store, attempt_key: str, *settings: object) -> Secrets:
-    """For whoever copies an attempt's output. One whose assignment is unreadable never began."""
+    """Return the secrets in an attempt's assignment and in `settings`.
+
+    An attempt whose assignment is unreadable has not run, so it cannot have printed any.
+    """
     with suppress(MissingError, StoreError, ValueError, RecursionError):
         text = store.read(f"{attempt_key}/{ASSIGNMENT_FILE}", limit=MAX_DOCUMENT_BYTES)
         return Secrets.of(json.loads(text), *settings)
@@ -21,7 +24,7 @@ def secrets_of_attempt(store: Store, attempt_key: str, *settings: object) -> Sec
 
 
 def redact_own_output(secrets: Secrets) -> None:
-    """From now on, hide them in what this process prints, logs or dies with."""
+    """From now on, hide secrets in what this process prints, logs or dies with."""
     stderr = sys.stderr
     sys.stdout = cast(TextIO, _Redacting(sys.stdout, secrets))
     sys.stderr = cast(TextIO, _Redacting(stderr, secrets))
@@ -31,7 +34,7 @@ def redact_own_output(secrets: Secrets) -> None:
 
 
 class _Redacting:
-    """Holds nothing back, so a process that is killed has said all."""
+    """A stream that redacts each write. It has no buffer, so a kill loses no output."""
 
     def __init__(self, stream: TextIO, secrets: Secrets) -> None:
         self._stream = stream

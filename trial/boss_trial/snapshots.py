@@ -12,19 +12,19 @@ _log = logging.getLogger(__name__)
 
 PERIOD_VARIABLE = "BOSS_SNAPSHOT_SECONDS"
 DEFAULT_PERIOD_SECONDS = 300
-_HURRIED_SECONDS = 2
+_SHORT_PERIOD_SECONDS = 2
 
 
 class Snapshots:
     def __init__(self, period: float) -> None:
         self.period = period
         self.write_partial_result: Callable[[], None] = lambda: None
-        """For a trainer to set. Only `save_all` calls it, so never the thread."""
+        """A hook that `save_all` calls, and the thread never does."""
         self._offered: Callable[[], None] | None = None
         self._saved: weakref.ref[Callable[[], None]] | None = None  # its tensors may go
         self._saving = threading.Lock()
         self._stopped = threading.Event()
-        self._is_hurried = False
+        self._saves_often = False
 
     @classmethod
     def from_environment(cls) -> "Snapshots":
@@ -38,11 +38,14 @@ class Snapshots:
         self._stopped.set()
 
     def offer(self, save: Callable[[], None]) -> None:
-        """Takes no lock, as the signal handler that calls `flush` may interrupt it."""
+        """Set the function that saves the latest state.
+
+        This takes no lock, as the signal handler that calls `flush` may interrupt it.
+        """
         self._offered = save
 
     def flush(self) -> None:
-        """Saves the latest offer, unless that has been done."""
+        """Save the latest offer, unless that has been done."""
         with self._saving:
             save = self._offered
             if save is None or (self._saved and self._saved() is save):
@@ -53,11 +56,11 @@ class Snapshots:
             except StoreError as error:
                 _log.warning("Could not save a snapshot: %s", error)
 
-    def hurry(self) -> None:
+    def save_often(self) -> None:
         """Save what changes from now on, as a node that shuts down may kill us at any moment."""
-        if not self._is_hurried:
-            self._is_hurried = True
-            self._save_every(_HURRIED_SECONDS)
+        if not self._saves_often:
+            self._saves_often = True
+            self._save_every(_SHORT_PERIOD_SECONDS)
 
     def save_all(self) -> None:
         """Save the snapshot, and then the result so far, as the attempt has to stop."""
@@ -65,8 +68,8 @@ class Snapshots:
         self.write_partial_result()
 
     def _save_every(self, seconds: float) -> None:
-        def save_in_turn() -> None:
+        def save_periodically() -> None:
             while not self._stopped.wait(seconds):
                 self.flush()
 
-        threading.Thread(target=save_in_turn, daemon=True).start()
+        threading.Thread(target=save_periodically, daemon=True).start()

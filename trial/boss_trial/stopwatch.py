@@ -1,4 +1,4 @@
-"""Where an attempt's time goes."""
+"""Measures where an attempt's time goes."""
 
 import time
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ Phase = Literal["start_up", "data", "training", "evaluation", "upload"]
 
 
 class Stopwatch:
-    """Each moment counts for the innermost phase, and outside of all for the start-up."""
+    """Charges each moment to the innermost phase or, outside of any, to the start-up."""
 
     def __init__(self, since: float) -> None:
         self._seconds = dict.fromkeys(Timings.model_fields, 0.0)

@@ -30,9 +30,11 @@ _MAX_SNAPSHOT_BYTES = 4 * contract.MAX_WEIGHTS_BYTES
 
 
 class Workspace:
+    """One attempt's assignment, inputs and outputs."""
+
     def __init__(self, store: Store, attempt_key: str, snapshot_key: str | None = None) -> None:
-        self._began = time.monotonic()
-        self.stopwatch = Stopwatch(self._began)
+        self._started = time.monotonic()
+        self.stopwatch = Stopwatch(self._started)
         self.store = store
         self._device: str | None = None
         self._fetches: dict[str, Future[bytes]] = {}
@@ -55,8 +57,8 @@ class Workspace:
             store = CachedStore(store, Disk(Path(disk)))
         return cls(store, env[contract.ATTEMPT_VARIABLE], env.get(contract.SNAPSHOT_VARIABLE))
 
-    def fetch_inputs_ahead(self) -> None:
-        """Side by side, while torch is imported and the data is read."""
+    def prefetch_inputs(self) -> None:
+        """Start to download the input checkpoints, while torch is imported and data is read."""
         threads = ThreadPoolExecutor()
         distinct = {checkpoint.key: checkpoint for checkpoint in self.assignment.inputs}
         self._fetches = {key: threads.submit(self._fetch, c) for key, c in distinct.items()}
@@ -72,7 +74,7 @@ class Workspace:
         return weights
 
     def download(self, checkpoint: Checkpoint, path: Path) -> None:
-        with _must_exist():
+        with _required():
             digest = self.store.download(checkpoint.key, path, limit=contract.MAX_WEIGHTS_BYTES)
         self._check(checkpoint, digest)
 
@@ -82,12 +84,12 @@ class Workspace:
             raise MisconfiguredError(f"{uri} has changed since it was written. Restore it.")
 
     def earlier_study(self) -> EarlierStudy:
-        """Of a study that continues one."""
+        """Read the record of the study that this one continues."""
         text = self._read(EARLIER_STUDY_KEY, 2 * contract.MAX_DOCUMENT_BYTES)
         return EarlierStudy.model_validate_json(text)
 
     def download_snapshot(self, path: Path) -> bool:
-        """Whether there is one."""
+        """Download the snapshot to resume from, and return whether there is one."""
         if self._snapshot_key:
             with contextlib.suppress(MissingError):
                 self.store.download(self._snapshot_key, path, limit=_MAX_SNAPSHOT_BYTES)
@@ -101,9 +103,9 @@ class Workspace:
             return self.store.read(self._snapshot_key, limit=_MAX_SNAPSHOT_BYTES)
         return None
 
-    def begin(self, device: str | None = None) -> None:
-        """Keys that may only read must not be found out after hours of work."""
-        self._began, self._device = time.monotonic(), device
+    def start(self, device: str | None = None) -> None:
+        """Start the clock, and write a first progress so that read-only keys fail at once."""
+        self._started, self._device = time.monotonic(), device
         self.write(contract.PROGRESS_FILE, Progress(beat=0, epoch=0, device=device).to_bytes())
 
     def finish(self, kind: type[Result] = Result, /, **fields: Any) -> None:
@@ -115,7 +117,7 @@ class Workspace:
         self._write_result(contract.PARTIAL_RESULT_FILE, kind, fields | {"outcome": "Succeeded"})
 
     def _write_result(self, name: str, kind: type[Result], fields: dict[str, Any]) -> Result:
-        seconds = round(time.monotonic() - self._began, 3)
+        seconds = round(time.monotonic() - self._started, 3)
         result = kind(
             assignment=self.assignment_digest,
             seconds=seconds,
@@ -128,14 +130,14 @@ class Workspace:
         return result
 
     def write_snapshot(self, data: bytes | Path) -> None:
-        """Not retried: the next snapshot will do as well."""
+        """Write a snapshot, with no retry, as the next one will do as well."""
         self.store.write(self._key(contract.SNAPSHOT_FILE), data)
 
     def write(self, name: str, data: bytes | Path) -> None:
-        write_patiently(self.store, self._key(name), data)
+        write_with_retries(self.store, self._key(name), data)
 
     def artifact(self, name: str, digest: str) -> Artifact:
-        """A file that this attempt has written."""
+        """Return a reference to a file that this attempt has written."""
         return Artifact(key=self._key(name), digest=digest)
 
     def write_progress(self, progress: Progress) -> None:
@@ -146,14 +148,14 @@ class Workspace:
             _log.warning("Could not report progress: %s", error)
 
     def _read(self, key: str, limit: int) -> bytes:
-        with _must_exist():
+        with _required():
             return self.store.read(key, limit=limit)
 
     def _key(self, name: str) -> str:
         return f"{self._attempt_key}/{name}"
 
 
-def write_patiently(store: Store, key: str, data: bytes | Path) -> None:
+def write_with_retries(store: Store, key: str, data: bytes | Path) -> None:
     for pause in _RETRY_PAUSES:
         try:
             return store.write(key, data)
@@ -166,7 +168,7 @@ def write_patiently(store: Store, key: str, data: bytes | Path) -> None:
 
 
 @contextlib.contextmanager
-def _must_exist() -> Iterator[None]:
+def _required() -> Iterator[None]:
     try:
         yield
     except MissingError as error:

@@ -95,7 +95,7 @@ def test_both_parents_are_fetched_at_once_and_only_once(attempt, monkeypatch):
 
     meeting = threading.Barrier(2, timeout=30)  # which a read on its own never gets past
     monkeypatch.setattr(store, "read", lambda *a, **k: (meeting.wait(), read(*a, **k))[1])
-    workspace.fetch_inputs_ahead()
+    workspace.prefetch_inputs()
     assert [workspace.fetch(parent) for parent in parents.values()] == expected
 
 

@@ -2,9 +2,13 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import zipfile
+from contextlib import closing, suppress
+from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -12,11 +16,40 @@ import pytest
 from boss_core.contract import Checkpoint
 from boss_core.programs.script.assignments import ScriptResult, TrainScript
 from boss_core.store import FolderStore
+from boss_operator.runners.local.processes import Command, ForkServers
 from tests.testbed.processes import wait_until
 
 
+class Forked:
+    """A launcher from a fork server, which spares the imports. It looks like a `Popen`."""
+
+    def __init__(self, servers, env, cwd, log):
+        output = SimpleNamespace(path=Path(log.name), pipe=log.fileno())
+        self._process = servers.fork(Command(["boss_trial.worker"], cwd), {}, env, output)
+        self.terminate, self.release = self._process.interrupt, self._process.stop
+
+    @property
+    def pid(self):
+        return wait_until(lambda: (self._process.poll(), self._process.pid)[1], "its fork")
+
+    def wait(self):
+        wait_until(lambda: self._process.poll() is not None, "its exit")
+        return self._process.poll()
+
+    def kill(self):
+        if self._process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+
+
+def afresh(env, cwd, log):
+    """Start a launcher as a pod does, with no worker to clean up after it."""
+    command = [sys.executable, "-m", "boss_trial.launcher"]
+    return subprocess.Popen(command, env=os.environ | env, cwd=cwd, stdout=log, stderr=log)
+
+
 class Attempt:
-    def __init__(self, folder, key, code, checkpoint, resumes, arguments, **fields):
+    def __init__(self, start, folder, key, code, checkpoint, resumes, arguments, **fields):
         self.folder, self.key, self.log = folder / key, key, folder / f"{key}.log"
         shell = ["sh", "-c", code, "sh", "{dir}"] if code else []
         script = {"command": [*shell, *arguments], "checkpoint": checkpoint}
@@ -26,11 +59,8 @@ class Attempt:
         FolderStore(self.folder).write("assignment.json", assignment.to_bytes())
         env = {"BOSS_STORE": str(folder), "BOSS_ATTEMPT": key, "TMPDIR": str(folder)}
         env |= {"BOSS_SNAPSHOT": f"{resumes.key}/snapshot.safetensors"} if resumes else {}
-        with self.log.open("wb") as log:
-            launcher = [sys.executable, "-m", "boss_trial.launcher"]
-            self.process = subprocess.Popen(
-                launcher, env=os.environ | env, cwd=folder, stdout=log, stderr=log
-            )
+        with self.log.open("ab") as log:
+            self.process = start(env, folder, log)
 
     def wait_for(self, line):
         wait_until(lambda: line in self.log.read_text().splitlines(), line)
@@ -58,19 +88,38 @@ class Attempt:
         return Checkpoint(trial=0, score=self.result.score, key=key, digest=self.result.weights)
 
 
+@pytest.fixture(scope="module")
+def servers():
+    with closing(ForkServers()) as servers:
+        yield servers
+
+
 @pytest.fixture
-def launch(tmp_path):
+def variables():
+    """Extra variables for the test's launchers."""
+    return {}
+
+
+@pytest.fixture
+def launch(tmp_path, servers, variables):
     attempts = []
 
-    def launch(code, checkpoint="best", resumes=None, arguments=(), **fields):
+    def forked(env, cwd, log):
+        return Forked(servers, variables | env, cwd, log)
+
+    def launch(code, checkpoint="best", resumes=None, arguments=(), start=forked, **fields):
         key = f"attempt-{len(attempts)}"
-        attempts.append(Attempt(tmp_path, key, code, checkpoint, resumes, arguments, **fields))
+        attempts.append(
+            Attempt(start, tmp_path, key, code, checkpoint, resumes, arguments, **fields)
+        )
         return attempts[-1]
 
     yield launch
     for attempt in attempts:
         attempt.process.kill()
         attempt.process.wait()
+        if isinstance(attempt.process, Forked):
+            attempt.process.release()
 
 
 def curve(result):
@@ -152,7 +201,7 @@ def test_a_trial_that_ends_badly_keeps_a_checkpoint_that_is_sound(launch, ending
     ],
     ids=["stopped", "saves when stopped", "crashes", "crashes while saving"],
 )
-def test_a_script_that_does_not_finish_hands_in_a_checkpoint_that_has_a_score(
+def test_a_script_that_does_not_finish_uploads_a_checkpoint_that_has_a_score(
     launch, ending, score
 ):
     attempt = launch(f"{SAVES_ITS_BEST}; {ending}")
@@ -232,7 +281,7 @@ def test_scores_are_seen_while_a_program_that_buffers_its_output_runs(launch):
 
 
 @pytest.mark.parametrize(("numbers", "reached"), [("1 2", 2), ("3 4", 4)])
-def test_earlier_epochs_do_not_count_for_a_script_that_began_again(launch, numbers, reached):
+def test_earlier_epochs_do_not_count_for_a_script_that_restarted(launch, numbers, reached):
     code = 'for e in $2; do echo "epoch $e accuracy=0.$e"; echo $e > $1/best; done; echo ready'
     code += "; sleep 99"
     first = launch(code, arguments=["1 2"]).stop_at("ready")
@@ -253,7 +302,9 @@ def test_a_stop_reaches_the_scripts_children_and_waits_for_them_to_save(launch, 
 def test_no_process_is_left_behind(launch, tmp_path, ending):
     waits = "wait" if ending == "the launcher" else "echo accuracy=1"
     attempt = launch(
-        f"setsid nohup sleep 99 2>&1 & echo $! > {tmp_path}/pid; echo ready; {waits}", None
+        f"setsid nohup sleep 99 2>&1 & echo $! > {tmp_path}/pid; echo ready; {waits}",
+        None,
+        start=afresh,
     )
     attempt.wait_for("ready")
     if ending == "the launcher":
@@ -285,7 +336,7 @@ def test_no_process_is_left_behind(launch, tmp_path, ending):
     ids=[
         "resumes and gains nothing",
         "resumes and improves",
-        "begins again and does worse",
+        "restarts and does worse",
         "saves beside it",
     ],
 )
@@ -299,8 +350,8 @@ def test_after_an_interruption_the_score_is_that_of_the_checkpoint(
     assert (second.folder / "checkpoint/best").read_text().strip() == model
 
 
-def test_a_snapshot_is_saved_while_it_runs_and_a_damaged_one_is_passed_over(launch, monkeypatch):
-    monkeypatch.setenv("BOSS_SNAPSHOT_SECONDS", "0.1")
+def test_a_snapshot_is_saved_while_it_runs_and_a_damaged_one_is_passed_over(launch, variables):
+    variables["BOSS_SNAPSHOT_SECONDS"] = "0.1"
     lost = launch("echo state > $1/state; sleep 99")
     wait_until((snapshot := lost.folder / "snapshot.safetensors").exists, "a snapshot")
     lost.process.kill()
@@ -348,8 +399,8 @@ def test_a_best_model_from_before_an_interruption_counts_beside_a_new_last_one(l
     assert (result.score, result.message) == (0.9, "The score is that of best.pt.")
 
 
-def test_a_variable_is_put_into_the_command_as_kubernetes_does_it(launch, monkeypatch):
-    monkeypatch.setenv("WORD", "{seed} $(WORD)")
+def test_a_variable_is_put_into_the_command_as_kubernetes_does_it(launch, variables):
+    variables["WORD"] = "{seed} $(WORD)"
     code = 'echo accuracy=1; shift; printf "%s|" "$@" > out'
     attempt = launch(code, None, arguments=["-w=$(WORD)", "$$(WORD)", "$(UNSET)"])
     kept = zipfile.ZipFile(attempt.folder / attempt.result.checkpoint)
@@ -358,8 +409,8 @@ def test_a_variable_is_put_into_the_command_as_kubernetes_does_it(launch, monkey
 
 class TestHanging:
     @pytest.fixture(autouse=True)
-    def impatient(self, monkeypatch):
-        monkeypatch.setenv("BOSS_STALL_SECONDS", "1")
+    def impatient(self, variables):
+        variables["BOSS_STALL_SECONDS"] = "1"
 
     def test_a_script_with_epochs_left_is_stopped_and_can_resume(self, launch):
         attempt = launch(

@@ -54,7 +54,7 @@ def run_on_device(
     _log.info("Trial %d on %s with %s", assignment.trial, device_name, assignment.parameters)
 
     heartbeat = Heartbeat(workspace.write_progress if ranks.is_leader else lambda _: None)
-    workspace.begin(device_name)
+    workspace.start(device_name)
     try:
         with heartbeat, tf32.disabled(), ThreadPoolExecutor(1) as background:
             data_check = (

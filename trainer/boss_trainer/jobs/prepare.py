@@ -15,7 +15,7 @@ def run(assignment: Prepare, workspace: Workspace) -> None:
     settings = SplitSettings.read(workspace.store)
     dataset = assignment.dataset.with_default_test(settings.default_test)
     assignment = assignment.replace(dataset=dataset)
-    workspace.begin()
+    workspace.start()
     with Heartbeat(workspace.write_progress) as heartbeat:
         if assignment.model.is_pretrained and not assignment.continues:
             from boss_trainer.models import pretrained  # imports torch

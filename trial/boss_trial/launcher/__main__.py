@@ -12,7 +12,7 @@ from pathlib import Path
 from boss_core.contract import EXIT_INTERRUPTED
 from boss_core.documents import digest_of
 from boss_core.programs.script.assignments import ExportScript, TrainScript
-from boss_trial.errors import MisconfiguredError, ending_of, log_to_stderr
+from boss_trial.errors import MisconfiguredError, log_to_stderr, run_to_exit
 from boss_trial.launcher.attempt import ScriptAttempt
 from boss_trial.launcher.export import export
 from boss_trial.redacting import redact_own_output
@@ -23,7 +23,7 @@ from boss_trial.workspace import Workspace
 def main() -> int:
     log_to_stderr()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(EXIT_INTERRUPTED))  # PID 1 has no default
-    code, _ = ending_of(_work)
+    code, _ = run_to_exit(_work)
     return code
 
 

@@ -23,7 +23,7 @@ def fetch_checkpoint(
 def export(workspace: Workspace, assignment: ExportScript, scratch: Path) -> None:
     """Store the winner's checkpoint with its card, and copy both to export.uri."""
     winner, name, folder = assignment.winner, assignment.script.checkpoint_name, scratch / "winner"
-    workspace.begin()
+    workspace.start()
     with Heartbeat(workspace.write_progress):
         stored = _download(workspace, winner, scratch / "stored")
         key = f"{CHECKPOINT_FOLDER}/{stored.name}"

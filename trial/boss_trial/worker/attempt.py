@@ -19,7 +19,7 @@ from boss_core.contract.workers import MAX_OUTPUT, Order, Run
 from boss_core.documents import digest_of
 from boss_core.redaction import Secrets
 from boss_core.store import Store, StoreError, open_store
-from boss_trial.errors import MisconfiguredError, ending_of
+from boss_trial.errors import MisconfiguredError, run_to_exit
 from boss_trial.gpu_sharing import SharedGpu, divide_threads
 from boss_trial.redacting import secrets_of_attempt
 from boss_trial.worker import oom
@@ -27,7 +27,7 @@ from boss_trial.worker.disk import DISK_VARIABLE, Disk
 from boss_trial.worker.forecast import EndForecast
 from boss_trial.worker.forking import Fork, Trainer
 from boss_trial.worker.log import Log
-from boss_trial.workspace import Workspace, write_patiently
+from boss_trial.workspace import Workspace, write_with_retries
 
 _GRACE_SECONDS = 55  # of the 60 that a pod has. The rest is for uploads
 _KILLED = 128 + signal.SIGKILL
@@ -139,7 +139,7 @@ class Attempt:
             self._log.follow()
             self._log.save_if_due(self._context.store)
         elif self._upload is None:
-            self._upload = Fork(lambda: ending_of(self._send_outbox)[0])
+            self._upload = Fork(lambda: run_to_exit(self._send_outbox)[0])
         elif self.state == "Uploading" and (code := self._upload.poll()) is not None:
             if code and not self._run.exit_code:
                 self._run = self._run.replace(
@@ -179,7 +179,7 @@ class Attempt:
         store = open_store(self._context.store.uri)  # a fork needs connections of its own
         disk = self._context.disk
         for key in disk.unsent(self.order.attempt):
-            write_patiently(store, key, disk.outbox(key))
+            write_with_retries(store, key, disk.outbox(key))
             disk.cache.add(key, disk.outbox(key))
         self._log.save(store)
         return 0, ""

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NoReturn, Self
 
-from boss_trial.errors import MisconfiguredError, ending_of, why_not_started
+from boss_trial.errors import MisconfiguredError, run_to_exit, why_not_started
 from boss_trial.processes import reap_children, signal_all
 
 Variables = Mapping[str, str]
@@ -88,7 +88,7 @@ class Trainer:
     @classmethod
     def of(cls, command: Sequence[str]) -> Self:
         """Return a trainer whose attempts execute `command`."""
-        return cls(lambda: ending_of(partial(_execute, command))[0])
+        return cls(lambda: run_to_exit(partial(_execute, command))[0])
 
     @property
     def is_ours(self) -> bool:

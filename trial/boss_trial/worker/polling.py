@@ -21,7 +21,7 @@ from boss_core.contract.workers import (
     report_key,
 )
 from boss_core.store import MissingError, StoreError, TooLargeError, open_store
-from boss_trial.errors import ending_of, log_to_stderr
+from boss_trial.errors import log_to_stderr, run_to_exit
 from boss_trial.worker.attempt import Attempt, WorkerContext
 from boss_trial.worker.disk import Disk
 from boss_trial.worker.forking import Trainer
@@ -41,7 +41,7 @@ def serve(trainer: Trainer) -> int:
     worker = Worker(name, WorkerContext(trainer, store, disk))
     signal.signal(signal.SIGTERM, lambda *_: worker.stop())
     try:
-        return ending_of(worker.run)[0]
+        return run_to_exit(worker.run)[0]
     finally:
         shutil.rmtree(disk.folder, ignore_errors=True)
 

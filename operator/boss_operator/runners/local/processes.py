@@ -85,7 +85,8 @@ class Process:
         self._server = server
         self._idle = idle
         self._answer = b""
-        self._pid: int | None = None
+        self.pid: int | None = None
+        """Known once the server has forked it."""
         self._exit_code: int | None = None
         self._is_interrupted = False
         self._is_server_usable = True
@@ -98,7 +99,7 @@ class Process:
         with suppress(OSError):  # nothing is waiting, or the server has died
             self._answer += self._server.channel.recv(64, socket.MSG_DONTWAIT)
         numbers = [int(line) for line in self._answer.split(b"\n")[:-1]]
-        self._pid, self._exit_code = [*numbers, None, None][:2]
+        self.pid, self._exit_code = [*numbers, None, None][:2]
         if self._exit_code is None and server_code is not None:
             self._kill()
             self._exit_code = shell_exit_code(server_code)
@@ -108,9 +109,9 @@ class Process:
         """Ask the attempt to save and exit, without waiting for it."""
         if self.poll() is None and not self._is_interrupted:
             self._is_interrupted = True
-            if self._pid:
+            if self.pid:
                 with suppress(ProcessLookupError):
-                    os.kill(self._pid, signal.SIGTERM)
+                    os.kill(self.pid, signal.SIGTERM)
             else:  # the server is still importing
                 self._is_server_usable = False
                 self._server.process.terminate()
@@ -134,6 +135,6 @@ class Process:
 
     def _kill(self) -> None:
         self._is_server_usable = False
-        if self._pid:
+        if self.pid:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._pid, signal.SIGKILL)
+                os.killpg(self.pid, signal.SIGKILL)

@@ -45,7 +45,7 @@ def is_worth_keeping(name: str) -> bool:
 
 
 class CheckpointFiles:
-    """A script's checkpoint: `script.checkpoint` or, without it, all that the script has written."""
+    """A script's checkpoint: `script.checkpoint` or, without it, all that it has written."""
 
     def __init__(
         self, script: Script, folder: Path, working_folder: WorkingFolder, student: Path | None

@@ -57,12 +57,12 @@ class Matcher:
         """Return the file's score, or None if the script had not scored it."""
         scores = self.scores.all
         neighbours = _neighbours(scores, file)
-        schedules = [last for last in self._schedules(file) if last in neighbours]
+        scheduled = [last for last in self._schedules(file) if last in neighbours]
         is_after_the_epochs = neighbours[-1] in (self.scores.epochs[-1], self.scores.final)
-        if not self.has_finished and is_after_the_epochs and not self._was_scored(file, schedules):
+        if not self.has_finished and is_after_the_epochs and not self._was_scored(file, scheduled):
             return None
         nearest = _nearest(neighbours, file.written)
-        first = [r for r in schedules if r in nearest]
+        first = [r for r in scheduled if r in nearest]
         if self._may_be_from_the_end(file, nearest) and self._is_an_extra_save(file, first):
             # A single save is also what a script makes whose first epoch stays its best.
             first = first if len(file.saves) == 1 and not file.is_silent_since else []
@@ -72,10 +72,10 @@ class Matcher:
             candidates = scores[-1:]
         elif first:
             candidates = first
-        elif schedules:
+        elif scheduled:
             # Scoring or saving takes longer than training, or the number of saves fits by chance.
             is_sure = file.is_called_best or len(file.saves) > 2 or self._saves_first(file)
-            candidates = schedules if is_sure else [*schedules, *nearest]
+            candidates = scheduled if is_sure else [*scheduled, *nearest]
         elif self._saves_first(file) and not file.is_called_best:
             candidates = [*nearest, *[r for r in neighbours if file.precedes(r)][:1]]
         else:
@@ -83,10 +83,10 @@ class Matcher:
         score = self._choose(candidates, file)
         return None if score is scores[-1] and self._follows_more_training(file) else score
 
-    def _is_an_extra_save(self, file: SavedFile, schedules: list[Reading]) -> bool:
+    def _is_an_extra_save(self, file: SavedFile, scheduled: list[Reading]) -> bool:
         """Whether the last save is the only one, or follows one for each improvement."""
         better = self._improvements(self.scores.epochs, ties=False)
-        is_open = not schedules or self.hints.may_restore
+        is_open = not scheduled or self.hints.may_restore
         follows = is_open and _fits(file.saves[:-1], better, self.scores.all)
         is_last = file.is_silent_since or self.scores.epochs[-1].at.latest < file.written.earliest
         return len(file.saves) == 1 or (follows and is_last)
@@ -133,10 +133,10 @@ class Matcher:
                 best = merit
         return found
 
-    def _was_scored(self, file: SavedFile, schedules: list[Reading]) -> bool:
+    def _was_scored(self, file: SavedFile, scheduled: list[Reading]) -> bool:
         """Whether a save at about the time of the last score is not that of the next epoch."""
         scores = self.scores.all
-        if schedules or file.precedes(scores[-1]):
+        if scheduled or file.precedes(scores[-1]):
             return True
         epoch = _gap(scores[-2].at, scores[-1].at) if len(scores) > 1 else math.inf
         return (
@@ -155,10 +155,8 @@ class Matcher:
             return [epochs[hints.epoch - 1]]
         is_named = file.is_called_best and len(file.saves) == 1
         weak_hints = is_named + self.scores.announces_its_best + hints.may_restore
-        is_sure = (
-            hints.does_restore or has_said_so or weak_hints > 1
-        ) and not hints.by_another_metric
-        if is_sure or self.select_epoch == "Best":
+        is_sure = hints.does_restore or has_said_so or weak_hints > 1
+        if (is_sure and not hints.by_another_metric) or self.select_epoch == "Best":
             return best
         may_have_said_so = said and said.earliest <= file.written.latest
         return [*best, epochs[-1]] if weak_hints or may_have_said_so else epochs[-1:]

@@ -42,7 +42,7 @@ class ScriptProcess:
     def start(
         self, command: Sequence[str], env: Mapping[str, str], cwd: Path, marker: str
     ) -> None:
-        """Start the script. `marker` names a variable of `env` whose value no other process has."""
+        """Start the script. `marker` names a variable of `env` that has a unique value."""
         self._marker = f"{marker}={env[marker]}"
         self._group = _start_guard(self._marker, self._theirs)
         self._empty_at = time.time()
