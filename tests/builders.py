@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from boss_core.api.resources import KINDS
 from boss_core.documents import digest_of
 from boss_operator.ledger.records import Outcome
-from boss_operator.methods import METHODS
+from boss_operator.methods import method_for
+from boss_operator.reconcile.method import State
 from boss_operator.reconcile.spec.freezing import freeze
 from boss_operator.reconcile.study import Study
 
@@ -36,9 +37,19 @@ def written_spec(kind="BossStudy", **fields):
 
 def frozen_spec(**fields):
     study = Study(spec=written_spec(**fields), find_policy=None, default_image="trainer:1")
-    return freeze(
-        METHODS[fields.get("kind", "BossStudy")], study, None, any_success=False
-    ).resolved
+    return freeze(method_for(study.spec), study, None, any_success=False).resolved
+
+
+def suggest(spec, trials=()):
+    return method_for(spec).suggest(State(spec, trials), Foreground())
+
+
+def is_exhausted(spec, trials):
+    return method_for(spec).is_exhausted(State(spec, trials))
+
+
+def export_of(spec, trials):
+    return method_for(spec).export(State(spec, trials))
 
 
 def started(work):

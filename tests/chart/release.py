@@ -6,10 +6,9 @@ import json
 
 import yaml
 
-from boss_operator.methods.boss import suggest as boss
 from boss_operator.runners.jobs.job_builder import Owner, build_jobs
 from boss_operator.settings import Settings
-from tests.builders import frozen_spec, started
+from tests.builders import frozen_spec, started, suggest
 from tests.testbed import CHART
 from tests.testbed.installation import IMAGES
 from tests.testbed.kubelet import running_kubelet
@@ -113,7 +112,7 @@ def job_of(settings, **spec):
     """The Job that an operator with these settings makes for a first trial."""
     settings = Settings.model_validate(settings, extra="forbid")
     spec = frozen_spec(trainer={"image": settings.trainer.image}, **spec)
-    work = boss.next_trial(spec, [])
+    work = suggest(spec, [])
     owner = Owner("BossStudy", "study", "uid", "s3://b")
     return build_jobs(started(work), spec, owner, settings)[0]
 

@@ -5,13 +5,12 @@ from pydantic import ValidationError
 
 from boss_core import migrations
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import suggest as search
-from tests.builders import NOON, frozen_spec
+from tests.builders import NOON, frozen_spec, suggest
 
 
 @pytest.fixture
 def stored():
-    trial = search.next_trial(frozen_spec(), [], None)
+    trial = suggest(frozen_spec(), [])
     return trial.with_new_attempt("sha256:" + "0" * 64, NOON).to_dict()
 
 

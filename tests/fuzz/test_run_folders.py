@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from boss_cli.main import app
 from boss_operator.ledger.database import UnusableLedgerError, open_sqlite
 from boss_operator.ledger.ledger import Ledger
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS
 from tests.cli.studies import run_study
 from tests.fuzz.documents import bad_json
 from tests.fuzz.harness import capped, fuzzing
@@ -68,6 +68,6 @@ def test_a_ledger_with_flipped_bytes_is_refused_or_opens(sound, data):
         (folder / "ledger.db").write_bytes(content)
         # No search goes on from it: a flip can give another valid value, which nothing detects.
         with capped(), suppress(UnusableLedgerError), open_sqlite(folder) as storage:
-            ledger = Ledger(storage, "local/study", METHODS["BossStudy"].layout)
+            ledger = Ledger(storage, "local/study", LAYOUTS["BossStudy"])
             assert [work.trial for work in ledger.trials] in ([], [0], [0, 1], [0, 1, 2])
         assert (folder / "ledger.db").stat().st_size == len(content)

@@ -6,7 +6,7 @@ import optuna
 
 from boss_core.contract import Progress
 from boss_core.store import FolderStore, open_store
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS, method_for
 from boss_operator.reconcile.reconciler import Reconciler
 from boss_operator.reconcile.study import Clock, Study
 from boss_operator.runners import Observation, StartRefusedError, fault_of_exit
@@ -73,9 +73,9 @@ class Rig:
         self.seconds += 1
         if self.reconciler is None:
             clock = Clock(lambda: self.now, lambda: self.seconds)
-            method = METHODS[self.spec.get("kind", "BossStudy")]
             self.reconciler = Reconciler(
-                method,
+                LAYOUTS[self.spec.get("kind", "BossStudy")],
+                method_for,
                 self.key,
                 storage=self.storage,
                 store=self.store,

@@ -13,8 +13,9 @@ from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.contract import RESULT_FILE
 from boss_core.store import FolderStore
+from boss_operator.ledger.layout import AnyLayout
 from boss_operator.ledger.records import Lease, Work
-from boss_operator.reconcile.method import AnyMethod
+from boss_operator.methods import method_for
 from boss_operator.reconcile.reconciler import Reconciler
 from boss_operator.reconcile.study import Clock, Study
 from boss_operator.runners import Observation
@@ -35,9 +36,9 @@ class Driver:
     status: Status
 
     def __init__(
-        self, method: AnyMethod, study: Study, storage: BaseStorage, root: Path, key: str
+        self, layout: AnyLayout, study: Study, storage: BaseStorage, root: Path, key: str
     ) -> None:
-        self.method = method
+        self.layout = layout
         self.study = study
         self.storage = storage
         self.root = root
@@ -49,7 +50,8 @@ class Driver:
         self._running: dict[str, Work] = {}
         self._seen: dict[str, Observation] = {}
         self._reconciler = Reconciler(
-            method,
+            layout,
+            method_for,
             key,
             storage=storage,
             store=self.store,

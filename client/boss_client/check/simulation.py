@@ -15,6 +15,8 @@ from boss_core.api.spec import StudySpec
 from boss_core.contract import DATA_FILE
 from boss_core.documents import digest_of
 from boss_operator.ledger.records import Preparation, Trial, Work
+from boss_operator.methods import method_for
+from boss_operator.reconcile.method import State
 from boss_operator.samplers.background import WORKERS, PendingError
 
 _MAX_SECONDS = 15  # of real time, after which the rest of the study is extrapolated
@@ -98,7 +100,7 @@ def sampler_seconds(rehearsed: Driver, simulated: Driver) -> tuple[float, float]
     counts, slow = range(0, len(trials), math.ceil(len(trials) / _SAMPLED_PROPOSALS)), _Collector()
     for count in counts:
         with suppress(PendingError):
-            simulated.method.next_trial(spec, trials[:count], slow)
+            method_for(spec).suggest(State(spec, trials[:count]), slow)
     if not slow.calls:
         return 0, 0
     cold, warm = (_seconds_of(slow.calls[len(slow.calls) // 2]) for _ in range(2))

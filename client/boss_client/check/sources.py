@@ -16,7 +16,7 @@ from boss_client.manifests import Manifest
 from boss_core.api.spec import StudySpec
 from boss_core.store import FolderStore
 from boss_operator.ledger.database import open_sqlite
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS
 from boss_operator.reconcile.study import Study
 
 
@@ -52,7 +52,7 @@ class Sources:
             find_policy=partial(running.stored_policy, manifest=manifest, folder=search_root),
             find_earlier=lambda _: (earlier, FolderStore(self._root_of(earlier) / earlier)),
         )
-        return Driver(METHODS[manifest.kind.name], study, storage, root, running.key_of(manifest))
+        return Driver(LAYOUTS[manifest.kind.name], study, storage, root, running.key_of(manifest))
 
     def _has_no_result(self, key: str | None) -> bool:
         driver = self.rehearsed.get(key)

@@ -8,6 +8,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from boss_client import terminal
+from boss_client.local import narration
 from boss_client.local.running import LocalStudy
 from boss_core.api import reasons
 from boss_core.api.kind import TrialRow
@@ -112,7 +113,7 @@ def _trial_line(study: LocalStudy, row: TrialRow) -> str:
             ending += f", and was then {row.state}. {row.message}"
     epochs = f", {row.epochs} epoch{'s' * (row.epochs != 1)}"
     length = epochs if study.status and study.status.budget else ""
-    return f"trial {row.trial} ({study.method.origin(row)}{length}) {ending}"
+    return f"trial {row.trial} ({narration.origin(row)}{length}) {ending}"
 
 
 def _closing(study: LocalStudy, status: Status) -> Iterator[str]:
@@ -125,7 +126,7 @@ def _closing(study: LocalStudy, status: Status) -> Iterator[str]:
     if study.has_lost_its_export:
         yield "the study has ended, but its export is not whole"
     elif status.phase == "Succeeded":
-        yield from study.method.closing_lines(status)
+        yield from narration.closing_lines(status)
     else:
         verdict = status.condition("Finished")
         yield f"{status.phase} ({verdict.reason}). {verdict.message}"

@@ -31,7 +31,7 @@ from boss_core.api.status import Status
 from boss_core.store import FolderStore, Store, StoreError
 from boss_operator.ledger.database import FolderBusyError, UnusableLedgerError, open_sqlite
 from boss_operator.ledger.ledger import LedgerError
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS, method_for
 from boss_operator.reconcile.reconciler import Reconciler
 from boss_operator.reconcile.spec import inheritance, policies
 from boss_operator.reconcile.study import Notice, Study
@@ -56,14 +56,14 @@ class LocalStudy:
         is_awaited: bool = False,
     ) -> None:
         key = key_of(manifest)
-        self.method = METHODS[manifest.kind.name]
         self.manifest = manifest
         self.runner = LocalRunner(command_of(manifest), folder / key, free_slots, fork_servers)
         self._woken = threading.Event()
         store, pool = FolderStore(folder / key), SharedPool(wake=self._woken.set)
         self.notices: list[Notice] = []
         self.reconciler = Reconciler(
-            self.method,
+            LAYOUTS[manifest.kind.name],
+            method_for,
             key,
             storage=storage,
             store=store,

@@ -41,11 +41,6 @@ class Budget(Document):
     def amount(self) -> float:
         return self.epochs or self.gpu_hours or 0
 
-    @property
-    def overhead_hours(self) -> float:
-        """What GPUs have been held for beyond the trials' own time. Only the operator knows."""
-        return 0
-
 
 class Spending(Document):
     unit: BudgetUnit

@@ -21,7 +21,7 @@ from boss_operator.kube.worker_poller import WorkerPoller
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
 from boss_operator.ledger.records import Fault, Holder
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS, method_for
 from boss_operator.reconcile.reconciler import Reconciler
 from boss_operator.reconcile.spec import inheritance
 from boss_operator.reconcile.study import Notice, Study
@@ -178,10 +178,10 @@ class Syncer:
             if not runner.delete_all() and not deletion.is_overdue(resource):
                 return RESYNC_SECONDS
             key, uid = _key(entry, resource), resource["metadata"]["uid"]
-            method = METHODS[entry.kind]
+            layout = LAYOUTS[entry.kind]
             keeps = self._settings.ttl_keeps_winner and not deletion.deletes_everything(resource)
             store = self._store.within(key)
-            deletion.delete_data(method, key, uid, storage, store, keeps_winner=keeps)
+            deletion.delete_data(layout, key, uid, storage, store, keeps_winner=keeps)
         deletion.set_finalizer(api, resource, present=False)
         return RESYNC_SECONDS
 
@@ -191,7 +191,7 @@ class Syncer:
         key = _key(entry, resource)
 
         def recorded() -> str | None:
-            holder = ledger.holder_of(storage, key, METHODS[entry.kind].layout)
+            holder = ledger.holder_of(storage, key, LAYOUTS[entry.kind])
             return holder.name if holder else None
 
         return self._holders.acquire(api, resource, key, recorded)
@@ -202,7 +202,8 @@ class Syncer:
             notices: list[Notice] = []
             runner = self._runner(entry, api, resource)
             reconciler = Reconciler(
-                METHODS[entry.kind],
+                LAYOUTS[entry.kind],
+                method_for,
                 _key(entry, resource),
                 storage=storage,
                 store=self._store_of(entry, resource),

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any, Generic
 
 from optuna.distributions import BaseDistribution
 from optuna.study import StudyDirection
 from optuna.trial import TrialState
 
+from boss_core.api.kind import Kind
+from boss_core.api.metric import Metric
 from boss_core.api.parameters import ParameterValues
-from boss_core.api.recipe import Metric
 from boss_core.api.resources import SpecT
 from boss_operator.ledger.records import Trial, TrialT
 
@@ -32,12 +33,15 @@ class OptunaRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout(Generic[SpecT, TrialT]):
-    spec_type: type[SpecT]
+    kind: Kind
     trial_type: type[TrialT]
     home: str
     """The first of the Optuna studies. It also holds the `StudyRecord`."""
     studies: Callable[[SpecT], list[str]]
     row: Callable[[SpecT, TrialT], OptunaRow]
+
+
+AnyLayout = Layout[Any, Any]
 
 
 def direction(metric: Metric) -> StudyDirection:

@@ -6,7 +6,6 @@ transaction, so the process may be killed anywhere.
 
 import contextlib
 from collections.abc import Iterator, Set
-from typing import Any
 
 import optuna
 from optuna.exceptions import DuplicatedStudyError
@@ -17,7 +16,7 @@ from pydantic import ValidationError
 from boss_core import migrations
 from boss_core.api.spec import StudySpec
 from boss_core.documents import problems
-from boss_operator.ledger.layout import Layout, direction, optuna_state
+from boss_operator.ledger.layout import AnyLayout, Layout, direction, optuna_state
 from boss_operator.ledger.records import (
     Bill,
     Exporting,
@@ -47,12 +46,12 @@ def optuna_names(storage: BaseStorage) -> list[str]:
         return list(connection.exec_driver_sql("SELECT study_name FROM studies").scalars())
 
 
-def holder_of(storage: BaseStorage, key: str, layout: Layout[Any, Any]) -> Holder | None:
+def holder_of(storage: BaseStorage, key: str, layout: AnyLayout) -> Holder | None:
     record = load_record(storage, key, layout)
     return record.holder if record else None
 
 
-def delete(storage: BaseStorage, key: str, layout: Layout[Any, Any]) -> None:
+def delete(storage: BaseStorage, key: str, layout: AnyLayout) -> None:
     if record := load_record(storage, key, layout):
         # The first holds the record, so it goes last.
         for study in reversed(layout.studies(record.spec.resolved)):
@@ -61,14 +60,14 @@ def delete(storage: BaseStorage, key: str, layout: Layout[Any, Any]) -> None:
 
 
 def load_record(
-    storage: BaseStorage, key: str, layout: Layout[Any, Any]
+    storage: BaseStorage, key: str, layout: AnyLayout
 ) -> StudyRecord[StudySpec] | None:
     try:
         home = storage.get_study_id_from_name(f"{key}/{layout.home}")
         stored = storage.get_study_user_attrs(home)[_ATTRIBUTE]
     except KeyError:
         return None
-    return migrations.load(StudyRecord[layout.spec_type], stored)  # type: ignore[name-defined]
+    return migrations.load(StudyRecord[layout.kind.spec], stored)  # type: ignore[name-defined]
 
 
 class Ledger:
@@ -78,7 +77,7 @@ class Ledger:
     whether a write arrived: drop this object and load another.
     """
 
-    def __init__(self, storage: BaseStorage, key: str, layout: Layout[Any, Any]) -> None:
+    def __init__(self, storage: BaseStorage, key: str, layout: AnyLayout) -> None:
         self._storage = storage
         self._key = key
         self._layout: Layout[StudySpec, Trial] = layout

@@ -10,8 +10,7 @@ from boss_core.api.resources import SpecT
 from boss_core.api.status import PolicyFile, StudyWarning
 from boss_core.contract import SNAPSHOT_FILE, WEIGHTS_FILE, Assignment, Checkpoint
 from boss_core.documents import Digest, Document, digest_of
-from boss_core.programs.recipe.assignments import Export, Prepare, Train
-from boss_core.programs.script.assignments import ExportScript, TrainScript
+from boss_core.programs.registry import AnyExport, AnyPreparation, AnyTraining
 from boss_core.redaction import redacted
 
 MAX_FAULT_MESSAGE = 1500
@@ -176,7 +175,7 @@ class Work(Document):
 class Trial(Work):
     """A method may add fields of its own in a subclass."""
 
-    assignment: Train | TrainScript
+    assignment: AnyTraining
     partial_result: Outcome | None = None
     """While it has no outcome: the best checkpoint that its ended attempts have left."""
     pending_outcome: Outcome | None = None
@@ -217,12 +216,12 @@ class Trial(Work):
 
 class Preparation(Work):
     stage: Literal["Preparation"] = "Preparation"
-    assignment: Prepare
+    assignment: AnyPreparation
 
 
 class Exporting(Work):
     stage: Literal["Export"] = "Export"
-    assignment: Export | ExportScript
+    assignment: AnyExport
 
     def does(self, due: "Exporting | None") -> bool:
         """Whether it is of the same winner, with the same settings."""

@@ -1,14 +1,12 @@
-"""What the reconciler needs of a method. Each is a folder in `methods`.
+"""The interface of a search method, which decides which trial comes next."""
 
-Its functions are pure: they map a spec and the trials so far to an answer, and do no I/O.
-"""
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Generic, Protocol
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, Generic
-
-from boss_core.api.kind import Kind, TrialRow
+from boss_core.api.kind import TrialRow
 from boss_core.api.resources import SpecT
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
@@ -23,66 +21,100 @@ from boss_operator.samplers.background import Background
 Curves = Mapping[int, Sequence[float]]  # the score after each epoch, by trial
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pool(Generic[SpecT, TrialT]):
-    """For a method that keeps its networks."""
+@dataclass(frozen=True)
+class State(Generic[SpecT, TrialT]):
+    """All that a method knows of a study."""
 
-    worth_keeping: Callable[[SpecT, Sequence[TrialT]], list[Checkpoint]]
-    """The checkpoints that a later trial or the export may need."""
-    retry: Callable[[SpecT, TrialT, Sequence[TrialT]], TrialT]
-    """A trial as its next attempt is to run it, as it may have lost a parent."""
-    export: Callable[[SpecT, Sequence[TrialT]], Exporting | None]
-    """The export of the winner, once it is due."""
-    continuing: Callable[[SpecT, SpecT, Sequence[TrialT], list[Checkpoint]], SpecT]
-    """A spec that starts from an earlier one, given its trials and the copies of its pool."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pruning(Generic[SpecT, TrialT]):
-    """For a method that can stop a trial by its learning curve."""
-
-    is_wanted: Callable[[SpecT], bool]
-    epoch_to_judge: Callable[[SpecT, int, int], int | None]
-    """Of a trial's number and the epochs that it has ended."""
-    is_behind: Callable[[SpecT, TrialT, int, Sequence[TrialT], Curves], bool]
+    spec: SpecT
+    trials: Sequence[TrialT]
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    held_seconds: float = 0
+    """The bill: how long the study has held GPUs, times their number."""
+    stopping: bool = False
+    """Whether a limit has been reached, so that the study must end with the trials it has."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Method(Generic[SpecT, TrialT]):
-    kind: Kind
+class Pruner(Protocol):
+    """Stops unpromising trials by their learning curves."""
+
+    def epoch_to_judge(self, trial: int, finished_epochs: int) -> int | None:
+        """Return the latest epoch at which to consider pruning this trial, if any."""
+
+    def is_behind(self, work: Trial, epoch: int, trials: Sequence[Trial], live: Curves) -> bool:
+        """Whether to prune the trial. `live` has the curves of all running trials."""
+
+
+class Method(ABC, Generic[SpecT, TrialT]):
+    """A search method. It keeps no state and does no I/O, so a restart changes no answer.
+
+    Three members are required. The others' defaults suit a search that keeps no checkpoints.
+    """
+
     layout: Layout[SpecT, TrialT]
 
-    with_defaults: Callable[[SpecT], SpecT]
-    with_defaults_of: Callable[[SpecT, SpecT], SpecT]
-    """An edited spec, with the defaults of the spec that the study began with."""
-    next_trial: Callable[[SpecT, Sequence[TrialT], Background], TrialT | None]
-    """The trial to start now, if there is one."""
-    all_begun: Callable[[SpecT, Sequence[TrialT]], bool]
-    """Whether the sampler has no more to propose."""
-    cut_short: Callable[[SpecT, Sequence[TrialT]], SpecT]
-    """The spec, changed so that it asks for no more than these trials."""
+    @abstractmethod
+    def suggest(self, state: State[SpecT, TrialT], background: Background) -> TrialT | None:
+        """Return the trial to start now, or None if there is none or it must wait for a result."""
 
-    status: Callable[[SpecT, summary.Facts[TrialT]], Status]
-    row: Callable[[TrialT, Mapping[str, Observation]], TrialRow] = summary.row
-    origin: Callable[[Any], str]
-    """For `boss run`: where the trial of a row comes from, in a few words."""
-    closing_lines: Callable[[Any], Iterator[str]]
-    """For `boss run`: what a study with this status has achieved."""
+    @abstractmethod
+    def is_exhausted(self, state: State[SpecT, TrialT]) -> bool:
+        """Whether there are no more points to suggest, whatever the active trials score."""
 
-    fitted: Callable[[SpecT, SpecT, int | None], SpecT] | None = None
-    """A spec with those defaults of the written one that follow from the number of images."""
-    needs_every_result: Callable[[SpecT, Sequence[TrialT]], bool] | None = None
-    """Whether the next trial is worth a wait for those that are about to end."""
-    billed: Callable[[SpecT, Sequence[TrialT], float, datetime], SpecT] | None = None
-    """A spec that knows for how many seconds the study has held GPUs."""
-    unused_parameters: Callable[[SpecT, TrialT, Sequence[TrialT]], list[str]] | None = None
-    """The parameters that had no effect on a trial that has just ended."""
-    pool: Pool[SpecT, TrialT] | None = None
-    pruning: Pruning[SpecT, TrialT] | None = None
-    goal: Callable[[SpecT, Sequence[TrialT], datetime], Limit | None] | None = None
-    """Why the whole study may end before all its trials have run, if so."""
-    files: Callable[[SpecT, Sequence[TrialT]], dict[str, bytes]] | None = None
-    """The results that need no Job, by key, once they are due."""
+    @abstractmethod
+    def status(self, state: State[SpecT, TrialT], facts: summary.Facts[TrialT]) -> Status: ...
+
+    @abstractmethod
+    def with_defaults(self, spec: SpecT) -> SpecT: ...
+
+    @abstractmethod
+    def with_defaults_of(self, spec: SpecT, first: SpecT) -> SpecT:
+        """Return an edited spec with the defaults of the spec that the study started with."""
+
+    def fitted(self, spec: SpecT, written: SpecT, images: int | None) -> SpecT:
+        """Return the spec with the defaults that follow from the number of images."""
+        return spec
+
+    def needs_every_result(self, state: State[SpecT, TrialT]) -> bool:
+        """Whether the next trial is worth a wait for those that are about to end."""
+        return False
+
+    def limit(self, state: State[SpecT, TrialT]) -> Limit | None:
+        """Return the method's own reason to end the study early, if it has one."""
+        return None
+
+    def pruner(self, spec: SpecT) -> Pruner | None:
+        return None
+
+    def before_retry(self, state: State[SpecT, TrialT], work: TrialT) -> TrialT:
+        """Return the trial as its next attempt is to run it."""
+        return work
+
+    def after_trial(self, state: State[SpecT, TrialT], work: TrialT) -> TrialT:
+        """Return a trial that has just ended as it is to be recorded."""
+        return work
+
+    def row(self, work: TrialT, seen: Mapping[str, Observation]) -> TrialRow:
+        """Return the trial's row of the trial table."""
+        return summary.row(work, seen)
+
+    def checkpoints(self, spec: SpecT, trials: Sequence[TrialT]) -> list[Checkpoint]:
+        """Return the checkpoints that a later trial or the export may need, best first."""
+        return []
+
+    def export(self, state: State[SpecT, TrialT]) -> Exporting | None:
+        """Return the export of the winner, once it is due."""
+        return None
+
+    def result_files(self, state: State[SpecT, TrialT]) -> dict[str, bytes]:
+        """Return the results that need no Job, by key, once they are due."""
+        return {}
+
+    def continuing(
+        self, spec: SpecT, earlier: SpecT, trials: Sequence[TrialT], pool: list[Checkpoint]
+    ) -> SpecT:
+        """Return the spec with what it inherits from an earlier study's trials and pool."""
+        return spec
 
 
-AnyMethod = Method[StudySpec, Trial]
+AnyMethod = Method[Any, Any]
+MethodFor = Callable[[StudySpec], AnyMethod]

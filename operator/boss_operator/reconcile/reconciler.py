@@ -17,6 +17,7 @@ from boss_core.documents import digest_of
 from boss_core.published import TrialTable
 from boss_core.redaction import Secrets
 from boss_core.store import Store, StoreError
+from boss_operator.ledger.layout import AnyLayout
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Trial
 from boss_operator.reconcile import limits
@@ -26,7 +27,8 @@ from boss_operator.reconcile.attempts import failures, scheduling
 from boss_operator.reconcile.attempts.launching import Launcher
 from boss_operator.reconcile.attempts.supervision import Supervisor
 from boss_operator.reconcile.billing import Meter
-from boss_operator.reconcile.method import AnyMethod
+from boss_operator.reconcile.context import Context
+from boss_operator.reconcile.method import AnyMethod, MethodFor, State
 from boss_operator.reconcile.spec.freezing import InvalidSpecError, SpecChangedError, fit, freeze
 from boss_operator.reconcile.spec.inheritance import inherit
 from boss_operator.reconcile.spec.relocation import relocated
@@ -36,15 +38,16 @@ from boss_operator.reconcile.study import REAL_TIME, Clock, Notice, Notify, Stud
 from boss_operator.runners import Observation, Runner
 from boss_operator.samplers.background import Background
 
-_CURES = {"dataset", "export", "job_metadata", "pod_template", "resources", "trainer"}
+_REVISION_FIELDS = {"export", "job_metadata", "pod_template", "resources", "trainer", "workers"}
 
 
 class Reconciler:
-    """Serves one study. If `reconcile` raises, make a new one: see `Ledger`."""
+    """Reconciles one study. If `reconcile` raises, make a new one: see `Ledger`."""
 
     def __init__(
         self,
-        method: AnyMethod,
+        layout: AnyLayout,
+        method_for: MethodFor,
         key: str,
         *,
         storage: BaseStorage,
@@ -55,25 +58,25 @@ class Reconciler:
         cleanup_grace: timedelta = timedelta(),
         clock: Clock = REAL_TIME,
     ) -> None:
-        self.ledger = Ledger(storage, key, method.layout)
+        self.ledger = Ledger(storage, key, layout)
         self.store = store
         self._storage = storage
-        self._method = method
+        self._method_for = method_for
         self._runner = runner
         self._clock = clock
-        self._pass_on = notify
-        self._supervisor = Supervisor(method, self.ledger, store, clock, self._notify)
-        self._publisher = Publisher(method, store, self.ledger, clock.monotonic)
-        self._sweeper = Sweeper(method, store, cleanup_grace, self._notify)
-        self._launcher = Launcher(method, self.ledger, store, runner, background, clock)
+        self._send_notice = notify
+        self._supervisor = Supervisor(self.ledger, store, clock, self._notify)
+        self._publisher = Publisher(store, self.ledger, clock.monotonic)
+        self._sweeper = Sweeper(store, cleanup_grace, self._notify)
+        self._launcher = Launcher(self.ledger, store, runner, background, clock)
         self._meter = Meter(self.ledger)
-        self._is_first_pass = True
+        self._has_checked_checkpoints = False
         self._has_checked_export = False
         self._seen: dict[str, Observation] = {}
 
     @property
     def table(self) -> TrialTable | None:
-        """As last published."""
+        """The trial table as last published."""
         return self._publisher.table
 
     @property
@@ -81,7 +84,7 @@ class Reconciler:
         return self._sweeper.more_later
 
     def reconcile(self, study: Study, previous: Status | None) -> Status:
-        """One pass. `previous` supplies nothing but the times of unchanged conditions."""
+        """Run one pass, and return the status. `previous` only dates unchanged conditions."""
         self.ledger.verify()
         # A message may quote the spec as it was before an edit.
         self._publisher.secrets = Secrets.of(
@@ -89,70 +92,38 @@ class Reconciler:
         )
         return self._publisher.secrets.redact_document(self._reconcile(study, previous))
 
-    def _notify(self, notice: Notice) -> None:
-        message = self._publisher.secrets.redact(notice.message)
-        self._pass_on(dataclasses.replace(notice, message=message))
-
     def _reconcile(self, study: Study, previous: Status | None) -> Status:
-        if self.ledger.record is None and (fault := self._why_not_to_begin()):
+        if self.ledger.record is None and (fault := self._why_not_to_start()):
+            method, now = self._method_for(study.spec), self._clock.now()
             return status_without_ledger(
-                self._method,
-                study.spec,
-                self.store,
-                fault,
-                study.generation,
-                previous,
-                self._clock.now(),
+                method, study.spec, self.store, fault, study.generation, previous, now
             )
-        spec, blocker = self._freeze(study)
-        revision = _revision(spec, self._runner)
-        outage = None
+        ctx = self._context(study)
         try:
-            self._seen = self._runner.observe()
-            self._meter.read(self._runner.leases(), self._clock.now())
-            self._end_attempts(spec, revision)
+            self._observe(ctx)
+            self._check_checkpoints_once(ctx)
+            self._supervisor.record_ended_attempts(ctx)
+            self._fit_defaults(ctx, study)
+            self._check_limits(ctx)
+            self._end_unwanted_attempts(ctx)
+            self._stop_ended_attempts(ctx)
+            self._supervisor.conclude_stopped_trials(ctx)
+            self._check_export_once(ctx)
+            self._launch(ctx)
+            self._settle_runner(ctx)
+            self._publish_results(ctx)
+            self._sweeper.sweep(ctx.method, ctx.spec, self.ledger, ctx.seen, self._clock.now())
+            status = self._status(ctx, study, previous)
+            export = scheduling.current_export(ctx, self.ledger)
+            self._publisher.publish_overview(ctx.method.layout.kind, study, status, export)
         except StoreError as error:
-            outage = _outage(self.store, error)
-        if self.ledger.spec and not (blocker or self.ledger.trials):
-            images = preparation.training_images(spec, self.ledger.preparation)
-            self.ledger.save_spec(fit(self._method, self.ledger.spec, images), study.holder)
-            spec = self.ledger.spec.resolved
-        if bill := self._method.billed:
-            spec = bill(spec, self.ledger.trials, self._meter.held_seconds, self._clock.now())
-        limit = self._limit(spec)
-        if limit:
-            spec = self._method.cut_short(spec, self.ledger.trials)
-        try:
-            if not outage:
-                blocker = self._act(spec, revision, study.gpus, limit, blocker)
-        except StoreError as error:
-            outage = _outage(self.store, error)
-        facts = summary.Facts(
-            trials=self.ledger.trials,
-            record=self.ledger.record,
-            store=self.store,
-            seen=self._seen,
-            gpus=study.gpus,
-            holds_gpus=self._meter.is_running,
-            blocker=outage or blocker,
-            limit=limit,
-            generation=study.generation,
-            previous=previous,
-            now=self._clock.now(),
-        )
-        status = _status(self._method, spec, facts)
-        try:
-            if not outage:
-                export = scheduling.current_export(self._method, spec, self.ledger)
-                self._publisher.publish_overview(study, status, export)
-        except StoreError as error:
-            return _status(
-                self._method, spec, dataclasses.replace(facts, blocker=_outage(self.store, error))
-            )
+            ctx.blocker = _outage(self.store, error)
+            self._check_limits(ctx)  # a study that a limit has ended keeps its phase
+            status = self._status(ctx, study, previous)
         return status
 
-    def _why_not_to_begin(self) -> Fault | None:
-        """Beginning again would overwrite the files that a restored ledger is going to need."""
+    def _why_not_to_start(self) -> Fault | None:
+        """Refuse to start over a store that has trials: a restored ledger will need its files."""
         try:
             if not self._publisher.has_published_trials():
                 return None
@@ -164,101 +135,140 @@ class Reconciler:
             "database. Or, to start over, delete that folder or use another name or studyId.",
         )
 
+    def _context(self, study: Study) -> Context:
+        spec, blocker = self._freeze(study)
+        return Context(
+            method=self._method_for(spec),
+            state=State(spec, self.ledger.trials, self._clock.now(), self._meter.held_seconds),
+            revision=_revision(spec, self._runner),
+            gpus=study.gpus,
+            seen=self._seen,
+            blocker=blocker,
+        )
+
     def _freeze(self, study: Study) -> tuple[StudySpec, Fault | None]:
+        """Return the spec to run, and the fault if the written one cannot be used."""
+        method = self._method_for(study.spec)
         any_success = any(work.score is not None for work in self.ledger.trials)
         record = self.ledger.record
         moved = relocated(record, study.moves) if record and study.moves else None
         try:
             stored = moved.spec if moved else self.ledger.spec
-            frozen = freeze(self._method, study, stored, any_success=any_success)
+            frozen = freeze(method, study, stored, any_success=any_success)
             if self.ledger.spec is None:
-                resolved = inherit(self._method, frozen.resolved, study, self._storage, self.store)
+                resolved = inherit(method, frozen.resolved, study, self._storage, self.store)
                 frozen = frozen.replace(resolved=resolved)
         except StoreError as error:
-            return self._method.with_defaults(study.spec), _outage(self.store, error)
+            return method.with_defaults(study.spec), _outage(self.store, error)
         except SpecChangedError as error:
             assert self.ledger.spec
             spec = self.ledger.spec.resolved.replace(suspend=study.spec.suspend)
             return spec, Fault.configuration(reasons.SPEC_CHANGED, str(error))
         except InvalidSpecError as error:
             last = self.ledger.spec
-            spec = last.resolved if last else self._method.with_defaults(study.spec)
+            spec = last.resolved if last else method.with_defaults(study.spec)
             fault = Fault.configuration(reasons.INVALID_SPEC, str(error))
             return spec.replace(suspend=study.spec.suspend), fault
         except failures.CannotBeginError as error:
-            return self._method.with_defaults(study.spec), error.fault
+            return method.with_defaults(study.spec), error.fault
         if moved and moved != record:
             self.ledger.save_record(moved)
         self.ledger.save_spec(frozen, study.holder)
         return frozen.resolved, None
 
-    def _end_attempts(self, spec: StudySpec, revision: str) -> None:
-        if self._is_first_pass:
-            checkpoints.readmit(self.store, self.ledger)
-            checkpoints.note_missing(self._method, spec, self.store, self.ledger)
-            self._is_first_pass = False
-        self._supervisor.collect(spec, revision, self._seen)
-
-    def _limit(self, spec: StudySpec) -> limits.Limit | None:
-        trials, goal, now = self.ledger.trials, self._method.goal, self._clock.now()
-        return limits.overrun(spec, trials, now) or (goal(spec, trials, now) if goal else None)
-
-    def _act(
-        self,
-        spec: StudySpec,
-        revision: str,
-        gpus: int,
-        limit: limits.Limit | None,
-        blocker: Fault | None,
-    ) -> Fault | None:
-        """Returns what blocks the study, if anything does."""
-        failed = limit is not None and limit.fails
-        if limit:
-            self._supervisor.stop_trials(spec, limit, self._seen)
-        if spec.suspend or failed:
-            self._supervisor.suspend(spec, self._seen)
-        if self.ledger.missing:
-            self._do_without_missing_checkpoints(spec)
-        self._stop_unwanted()
-        self._supervisor.conclude(spec, self._seen)
-        if not (blocker or self._has_checked_export):
-            if notice := exports.redo_if_damaged(self._method, spec, self.ledger, self.store):
-                self._notify(notice)
-            self._has_checked_export = True
-        if not limit:
-            blocker = blocker or failures.timeout_too_short(spec, self.ledger.trials)
-            if not (blocker or self._method.all_begun(spec, self.ledger.trials)):
-                blocker = failures.deadline_too_short(spec, self.ledger.trials, revision)
-        if not (blocker or spec.suspend or failed):
-            blocker = self._launcher.advance(spec, revision, gpus, self._seen)
-        expects_more = spec.uses_workers and not (
-            blocker or spec.suspend or limit or self._method.all_begun(spec, self.ledger.trials)
-        )
-        self._runner.settle(spec, revision, self.ledger.under_way(), expects_more=expects_more)
+    def _observe(self, ctx: Context) -> None:
+        ctx.seen = self._seen = self._runner.observe()
         self._meter.read(self._runner.leases(), self._clock.now())
-        if not failed:
-            self._publisher.publish_results(spec)
-        self._publisher.publish_table(self._seen)
-        self._sweeper.sweep(spec, self.ledger, self._seen, self._clock.now())
-        return blocker
 
-    def _do_without_missing_checkpoints(self, spec: StudySpec) -> None:
-        export = scheduling.current_export(self._method, spec, self.ledger)
-        if not (export and export.succeeded):  # an exported winner is a copy, and stays the winner
-            checkpoints.write_off_missing(self.store, self.ledger)
-            self._supervisor.end_attempts_with_lost_inputs(spec, self._seen)
+    def _check_checkpoints_once(self, ctx: Context) -> None:
+        """Compare the ledger with the store, as either may have been restored."""
+        if not self._has_checked_checkpoints:
+            checkpoints.readmit(self.store, self.ledger)
+            checkpoints.note_missing(ctx.method, ctx.spec, self.store, self.ledger)
+            self._has_checked_checkpoints = True
 
-    def _stop_unwanted(self) -> None:
+    def _fit_defaults(self, ctx: Context, study: Study) -> None:
+        """Until the first trial, fill in the defaults that depend on the size of the data."""
+        if self.ledger.spec and not (ctx.blocker or self.ledger.trials):
+            images = preparation.training_images(ctx.spec, self.ledger.preparation)
+            self.ledger.save_spec(fit(ctx.method, self.ledger.spec, images), study.holder)
+            ctx.state = dataclasses.replace(ctx.state, spec=self.ledger.spec.resolved)
+
+    def _check_limits(self, ctx: Context) -> None:
+        state = State(ctx.spec, self.ledger.trials, self._clock.now(), self._meter.held_seconds)
+        ctx.limit = limits.overrun(state.spec, state.trials, state.now) or ctx.method.limit(state)
+        ctx.state = dataclasses.replace(state, stopping=ctx.limit is not None)
+
+    def _end_unwanted_attempts(self, ctx: Context) -> None:
+        """Record the end of attempts that a limit, a suspension or a lost input rules out."""
+        if ctx.limit:
+            self._supervisor.stop_trials(ctx, ctx.limit)
+        if ctx.spec.suspend or ctx.has_failed:
+            self._supervisor.suspend(ctx)
+        if self.ledger.missing:
+            export = scheduling.current_export(ctx, self.ledger)
+            if not (export and export.succeeded):  # an exported winner is a copy, and stays
+                checkpoints.write_off_missing(self.store, self.ledger)
+                self._supervisor.end_attempts_with_lost_inputs(ctx)
+
+    def _stop_ended_attempts(self, ctx: Context) -> None:
+        """Have the runner stop whatever the ledger no longer counts as active."""
         wanted = {work.attempt.key for work in self.ledger.under_way()}
-        if unwanted := self._seen.keys() - wanted:
+        if unwanted := ctx.seen.keys() - wanted:
             for key in unwanted:
                 self._runner.stop(key)
-            # Only to see which of them linger. Other news is for the next pass to collect.
+            # Only to see which of them linger. Other news is for the next pass to record.
             after = self._runner.observe()
             for key in unwanted:
-                del self._seen[key]
+                del ctx.seen[key]
                 if key in after:
-                    self._seen[key] = Observation("Stopping")
+                    ctx.seen[key] = Observation("Stopping")
+
+    def _check_export_once(self, ctx: Context) -> None:
+        if not (ctx.blocker or self._has_checked_export):
+            if notice := exports.redo_if_damaged(ctx, self.ledger, self.store):
+                self._notify(notice)
+            self._has_checked_export = True
+
+    def _launch(self, ctx: Context) -> None:
+        spec, trials = ctx.spec, self.ledger.trials
+        if not (ctx.blocker or ctx.limit):
+            ctx.blocker = failures.timeout_too_short(spec, trials)
+        if not (ctx.blocker or ctx.is_exhausted):
+            ctx.blocker = failures.deadline_too_short(spec, trials, ctx.revision)
+        if not (ctx.blocker or spec.suspend or ctx.has_failed):
+            ctx.blocker = self._launcher.fill_slots(ctx)
+
+    def _settle_runner(self, ctx: Context) -> None:
+        spec, active = ctx.spec, self.ledger.under_way()
+        expects_more = spec.uses_workers and not (ctx.blocker or spec.suspend or ctx.is_exhausted)
+        self._runner.settle(spec, ctx.revision, active, expects_more=expects_more)
+        self._meter.read(self._runner.leases(), self._clock.now())
+
+    def _publish_results(self, ctx: Context) -> None:
+        if not ctx.has_failed:
+            self._publisher.publish_results(ctx.method.result_files(ctx.state))
+        self._publisher.publish_table(ctx.method, ctx.seen)
+
+    def _status(self, ctx: Context, study: Study, previous: Status | None) -> Status:
+        facts = summary.Facts(
+            trials=self.ledger.trials,
+            record=self.ledger.record,
+            store=self.store,
+            seen=ctx.seen,
+            gpus=ctx.gpus,
+            holds_gpus=self._meter.is_running,
+            blocker=ctx.blocker,
+            limit=ctx.limit,
+            generation=study.generation,
+            previous=previous,
+            now=self._clock.now(),
+        )
+        return _status(ctx.method, ctx.state, facts)
+
+    def _notify(self, notice: Notice) -> None:
+        message = self._publisher.secrets.redact(notice.message)
+        self._send_notice(dataclasses.replace(notice, message=message))
 
 
 def status_without_ledger(
@@ -270,24 +280,29 @@ def status_without_ledger(
     previous: Status | None,
     now: datetime,
 ) -> Status:
-    """The last status, with the reason why it is stale."""
+    """Return the last status, with the reason why it is stale."""
     if previous:
         return summary.blocked(previous, fault, generation, now)
     facts: summary.Facts[Trial] = summary.Facts(
         store=store, blocker=fault, generation=generation, previous=None, now=now
     )
-    return _status(method, method.with_defaults(spec).replace(suspend=False), facts)
+    return _status(
+        method, State(method.with_defaults(spec).replace(suspend=False), [], now), facts
+    )
 
 
 def _revision(spec: StudySpec, runner: Runner) -> str:
-    fields = _CURES | {"metric", "script"} if spec.own_script else _CURES
-    cures = spec.model_dump_json(include=fields | {"workers"} if spec.workers else fields)
-    return digest_of(f"{cures}{runner.revision}".encode())
+    fields = _REVISION_FIELDS | spec.program.revision_fields
+    settings = spec.model_dump_json(include=fields)
+    return digest_of(f"{settings}{runner.revision}".encode())
 
 
-def _status(method: AnyMethod, spec: StudySpec, facts: summary.Facts[Trial]) -> Status:
-    status, latest = method.status(spec, facts), facts.record.preparation if facts.record else None
-    return status.replace(stage="Preparation") if preparation.is_due(spec, latest) else status
+def _status(
+    method: AnyMethod, state: State[StudySpec, Trial], facts: summary.Facts[Trial]
+) -> Status:
+    status = method.status(state, facts)
+    is_preparing = preparation.is_due(state.spec, facts.record and facts.record.preparation)
+    return status.replace(stage="Preparation") if is_preparing else status
 
 
 def _outage(store: Store, error: StoreError) -> Fault:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from boss_core.api.recipe.policy import PolicySource
+from boss_core.api.policy import PolicySource
 from boss_core.api.spec import StudySpec
 from boss_core.store import Store
 from boss_operator.ledger.records import Holder

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from boss_operator.methods import METHODS
+from boss_operator.methods import method_for
 from boss_operator.reconcile.spec.freezing import SpecChangedError, freeze
 from boss_operator.reconcile.study import Study
 from tests.builders import manifest, written_spec
@@ -62,7 +62,7 @@ def edit(namespace, storage, tmp_path):
 
 def refreeze(fields):
     first = Study(spec=written_spec(fields.get("kind", "BossStudy")), find_policy=None)
-    method = METHODS[fields.get("kind", "BossStudy")]
+    method = method_for(first.spec)
     frozen = freeze(method, first, None, any_success=False)
     return freeze(
         method, Study(spec=written_spec(**fields), find_policy=None), frozen, any_success=True

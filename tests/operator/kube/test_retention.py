@@ -13,7 +13,7 @@ from boss_operator.kube.retention.retained import RetainedStudies
 from boss_operator.kube_api import Api, connect
 from boss_operator.ledger import ledger
 from boss_operator.ledger.records import Holder
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS
 from boss_operator.reconcile.study import Clock
 from boss_operator.settings import Settings
 from tests.builders import manifest
@@ -168,12 +168,12 @@ def test_nothing_expires_where_the_resources_cannot_be_seen(team, monkeypatch):
         without_crds.setattr("boss_operator.kube_api.VERSION", "v0")
         with pytest.raises(ApiException, match="404"):
             team.survives()
-    assert ledger.holder_of(team.rig.storage, team.rig.key, METHODS["BossStudy"].layout)
+    assert ledger.holder_of(team.rig.storage, team.rig.key, LAYOUTS["BossStudy"])
 
 
 def test_every_page_of_resources_is_listed(team, monkeypatch):
     monkeypatch.setattr("boss_operator.kube_api._PAGE", 1)
     for name in "ab":
         team.cluster.apply(manifest(name))
-    found = Api(connect(), team.namespace).list_studies(METHODS["BossStudy"].kind)
+    found = Api(connect(), team.namespace).list_studies(LAYOUTS["BossStudy"].kind)
     assert [each["metadata"]["name"] for each in found] == ["a", "b"]

@@ -8,7 +8,7 @@ import pytest
 from boss_core.contract import EXIT_MISCONFIGURED
 from boss_core.documents import digest_of
 from boss_operator.ledger import ledger
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS
 from tests.builders import DIGITS
 from tests.operator.rig import Rig
 
@@ -29,7 +29,7 @@ def test_the_warm_up_starts_from_the_old_pool_which_may_then_go(old, storage, tm
     new = Rig(storage, tmp_path, **FROM_OLD, **plan, suspend=True)
     new.reconcile()
     shutil.rmtree(old.store.uri)
-    ledger.delete(storage, old.key, METHODS["BossStudy"].layout)
+    ledger.delete(storage, old.key, LAYOUTS["BossStudy"])
     new.spec["suspend"] = False
     new.restart()
     status = new.run_to_the_end(lambda work: {"score": -1.0 + work.trial / 100})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from boss_operator.methods.boss import pruning
+from boss_operator.methods import method_for
 from tests.builders import frozen_spec
 
 SCRIPT = {"command": ["train"]}
@@ -33,7 +33,10 @@ def test_the_metric_may_be_renamed_until_a_success_but_not_turned_round(make_rig
 @pytest.mark.parametrize(("command", "first"), [(["train"], 1), (["train", "{epochs}"], 18)])
 def test_a_script_of_unknown_length_is_judged_from_its_first_score(command, first):
     spec = frozen_spec(script={"command": command}, pruner={"name": "median"})
-    assert next(e for e in range(1, 164) if pruning.epoch_to_judge(spec, 0, e)) == first
+    assert (
+        next(e for e in range(1, 164) if method_for(spec).pruner(spec).epoch_to_judge(0, e))
+        == first
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from boss_core.store import FolderStore
 from boss_operator.kube.gpus.quota import GpuQuotas
 from boss_operator.kube.queue import Entry
 from boss_operator.kube_api import Api, RefusedError, connect
-from boss_operator.methods.boss import suggest as boss
 from boss_operator.reconcile.artifacts import preparation
 from boss_operator.runners import StartRefusedError
 from boss_operator.runners.jobs import kueue
@@ -20,7 +19,7 @@ from boss_operator.runners.jobs.pod.claims import Claims
 from boss_operator.runners.jobs.pod.resources import gpus_of_job
 from boss_operator.runners.jobs.runner import JobRunner
 from boss_operator.settings import Settings
-from tests.builders import frozen_spec, manifest, started
+from tests.builders import frozen_spec, manifest, started, suggest
 from tests.testbed.processes import wait_until
 
 SETTINGS = Settings(
@@ -43,7 +42,7 @@ class Namespace:
     def start(self, prepares=False, gpu_limit=None, **pod):
         """Start an attempt with these fields in its pod. Return its runner and its Job."""
         spec = frozen_spec(podTemplate={"spec": pod})
-        work = started(preparation.next_try(spec, None) if prepares else boss.next_trial(spec, []))
+        work = started(preparation.next_try(spec, None) if prepares else suggest(spec, []))
         work = work.with_attempt(key=f"{work.title}/{len(self.api.list_jobs(''))}")
         limited = {"namespaces": [self.cluster.namespace], "gpuLimits": {"total": gpu_limit}}
         quotas = GpuQuotas(Settings.model_validate(SETTINGS.to_dict() | limited), lambda _: None)
@@ -161,7 +160,7 @@ def test_on_autopilot_the_preparation_keeps_off_the_gpus_nodes_or_else_takes_a_g
 def test_no_template_hides_its_claims_from_the_count():
     spec = frozen_spec(podTemplate={"metadata": {"annotations": None}, "spec": claiming("gpus")})
     claims, owner = Claims({"gpus": {"r0": 2}}), Owner("BossStudy", "study", "uid", "")
-    [job] = build_jobs(started(boss.next_trial(spec, [])), spec, owner, SETTINGS, claims)
+    [job] = build_jobs(started(suggest(spec, [])), spec, owner, SETTINGS, claims)
     assert gpus_of_job(job) == 2
     assert gpus_of_trainer(trainer_resources(spec, SETTINGS, claims), claims) == 2
 

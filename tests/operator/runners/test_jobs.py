@@ -5,13 +5,12 @@ import boto3
 import pytest
 
 from boss_core.redaction import MOUNT_PREFIX, SECRET_PREFIX
-from boss_operator.methods.boss import suggest as boss
 from boss_operator.reconcile.artifacts import preparation
 from boss_operator.runners.jobs.job_builder import OWNER_LABEL, Owner, build_jobs, build_worker
 from boss_operator.runners.jobs.observation import observe
 from boss_operator.runners.jobs.pod.resources import forgotten_gpu, gpus_of_job
 from boss_operator.settings import Settings
-from tests.builders import NOON, frozen_spec, started
+from tests.builders import NOON, frozen_spec, started, suggest
 
 GPU = {"limits": {"nvidia.com/gpu": 1}}
 ENDPOINT = "https://s3.example"
@@ -38,7 +37,7 @@ def job(
         trainer={"image": "unused", "resources": GPU, "podTemplates": [chart_template or {}]},
     )
     spec = frozen_spec(**fields)
-    work = preparation.next_try(spec, None) if prepares else boss.next_trial(spec, [])
+    work = preparation.next_try(spec, None) if prepares else suggest(spec, [])
     return build(started(work), spec, Owner("BossStudy", name, "uid", uri), settings)
 
 

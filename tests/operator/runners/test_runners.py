@@ -8,7 +8,6 @@ from kubernetes.config import kube_config
 
 from boss_core.store import FolderStore
 from boss_operator.kube_api import Api, connect
-from boss_operator.methods.boss import suggest as boss
 from boss_operator.reconcile.attempts import results
 from boss_operator.runners import Observation
 from boss_operator.runners.gpu_quota import NoQuota
@@ -18,12 +17,12 @@ from boss_operator.runners.jobs.runner import JobRunner
 from boss_operator.runners.local.processes import Program
 from boss_operator.runners.local.runner import LocalRunner
 from boss_operator.settings import Settings
-from tests.builders import frozen_spec, manifest, started
+from tests.builders import frozen_spec, manifest, started, suggest
 from tests.testbed.kubelet import running_kubelet
 from tests.testbed.processes import wait_until
 
 SPEC = frozen_spec()
-WORK = started(boss.next_trial(SPEC, []))
+WORK = started(suggest(SPEC, []))
 KEY = WORK.attempt.key
 
 

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import suggest as boss
 from boss_operator.samplers.unit_scale import UnitScale
-from tests.builders import ended, frozen_spec, started
+from tests.builders import ended, frozen_spec, started, suggest
 
 SPACE = {
     "learningRate": {"min": 1e-4, "max": 1, "scale": "Log"},
@@ -34,7 +33,7 @@ def distance(work):
 def test_a_hypercube_comes_first_and_then_the_sampler_closes_in(name, metric):
     spec, trials = spec_with(name, metric={"name": metric}), []
     for _ in range(15):
-        work = boss.next_trial(spec, trials)
+        work = suggest(spec, trials)
         trials.append(ended(work, -spec.metric.merit(distance(work))))
     rates = [work.assignment.parameters["learningRate"] for work in trials]
     assert sorted(int(-2 * math.log10(rate)) for rate in rates[:8]) == list(range(8))
@@ -42,14 +41,14 @@ def test_a_hypercube_comes_first_and_then_the_sampler_closes_in(name, metric):
     assert {work.assignment.parameters["batchSize"] for work in trials} == {32, 64, 128}
 
     restored = [Trial.model_validate_json(work.to_bytes()) for work in trials[:-1]]
-    assert boss.next_trial(spec, restored).assignment == trials[-1].assignment
+    assert suggest(spec, restored).assignment == trials[-1].assignment
 
 
 @pytest.mark.parametrize("name", ["gp", "smac"])
 def test_diverged_running_and_equal_trials_leave_proposals_apart(name):
     spec, trials = spec_with(name, parameters={}), []
     for score in [None, 0.5] * 4 + [...] * 2:
-        work = started(boss.next_trial(spec, trials))
+        work = started(suggest(spec, trials))
         trials.append(work if score is ... else ended(work, score))
     assert len({str(work.assignment.parameters) for work in trials}) == 10
 

@@ -12,13 +12,12 @@ from benchmarks import equal_compute
 from boss_client.manifests import read_manifests
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.store import FolderStore
-from boss_operator.methods.boss import suggest as boss
 from boss_operator.methods.shared.parents import pool
 from boss_operator.reconcile.attempts import results
 from boss_trainer.jobs.attempt import run_attempt
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
-from tests.builders import frozen_spec, started
+from tests.builders import export_of, frozen_spec, started, suggest
 from tests.testbed import ROOT
 
 MANIFESTS = read_manifests(sorted((ROOT / "examples/papers").glob("*.yaml")))
@@ -98,13 +97,13 @@ def test_a_shrunken_experiment_runs_to_its_export(spec, tmp_path):
         assert outcome.state == "Succeeded", outcome
         return work.replace(outcome=outcome)
 
-    while work := boss.next_trial(spec, trials):
+    while work := suggest(spec, trials):
         trials.append(run(work))
     assert len(trials) == spec.trials.total
     last, wanted = trials[-1].assignment, spec.distillation
     assert bool(last.student) == (wanted.enabled and PARENTS[wanted.student])
     assert bool(last.teacher) == (wanted.enabled and PARENTS[wanted.teacher])
-    assert run(boss.export(spec, trials)).outcome.weights == pool(spec, trials)[0].digest
+    assert run(export_of(spec, trials)).outcome.weights == pool(spec, trials)[0].digest
 
 
 def test_a_study_that_is_in_several_tables_is_the_same_in_each():

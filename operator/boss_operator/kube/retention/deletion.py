@@ -16,7 +16,8 @@ from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, Retenti
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
-from boss_operator.reconcile.method import AnyMethod
+from boss_operator.ledger.layout import AnyLayout
+from boss_operator.methods import method_for
 
 FINALIZER = f"{GROUP}/delete-data"
 EXPIRED_ANNOTATION = f"{GROUP}/expired"
@@ -50,7 +51,7 @@ def is_overdue(resource: Object) -> bool:
 
 
 def delete_data(
-    method: AnyMethod,
+    layout: AnyLayout,
     key: str,
     uid: str,
     storage: BaseStorage,
@@ -59,15 +60,15 @@ def delete_data(
     keeps_winner: bool = False,
 ) -> None:
     """Delete the study's files and ledger rows, if the resource with this UID holds it."""
-    holder = ledger.holder_of(storage, key, method.layout)
+    holder = ledger.holder_of(storage, key, layout)
     if holder and holder.uid == uid:
-        kept = (*_winner_prefixes(method, key, storage, store),) if keeps_winner else ()
+        kept = (*_winner_prefixes(layout, key, storage, store),) if keeps_winner else ()
         for name in store.keys():  # noqa: SIM118
             if not name.startswith(kept):
                 store.delete(name)
         since = holder.deleted_at or datetime.now(UTC).replace(microsecond=0)
         publish(store, Retention(since=since, expired=True))
-        ledger.delete(storage, key, method.layout)
+        ledger.delete(storage, key, layout)
 
 
 def read_overview(store: Store) -> Overview | None:
@@ -85,18 +86,19 @@ def publish(store: Store, retention: Retention) -> None:
 
 
 def _winner_prefixes(
-    method: AnyMethod, key: str, storage: BaseStorage, store: Store
+    layout: AnyLayout, key: str, storage: BaseStorage, store: Store
 ) -> Iterator[str]:
     """Yield the prefixes of the keys that `boss pull` and `boss trials` need."""
     yield from (OVERVIEW_KEY, TRIAL_TABLE_KEY, POLICY_KEY)
     # A ledger that has been restored may not know of the latest export.
     if (overview := read_overview(store)) and overview.export:
         yield f"{overview.export.key}/"
-    rows = ledger.Ledger(storage, key, method.layout)
+    rows = ledger.Ledger(storage, key, layout)
     assert rows.record
     yield from rows.record.published
     if rows.export and rows.export.succeeded:
         yield f"{rows.export.attempt.key}/"
-    if method.pool and not (overview and overview.export):  # the best so far stands in for it
-        pool = method.pool.worth_keeping(rows.record.spec.resolved, rows.trials)
+    if not (overview and overview.export):  # the best so far stands in for it
+        spec = rows.record.spec.resolved
+        pool = method_for(spec).checkpoints(spec, rows.trials)
         yield from (best.key for best in pool[:1])

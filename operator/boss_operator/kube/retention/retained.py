@@ -28,11 +28,11 @@ from boss_operator.kube.retention import deletion, ttl
 from boss_operator.kube.study import identity, status_writer
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
+from boss_operator.ledger.layout import AnyLayout
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Holder
-from boss_operator.methods import METHODS
+from boss_operator.methods import LAYOUTS, method_for
 from boss_operator.reconcile.artifacts.cleanup import Sweeper
-from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import REAL_TIME, Clock
 from boss_operator.settings import Settings
 
@@ -85,9 +85,9 @@ class Resources:
         )
 
 
-def studies_in(storage: BaseStorage) -> dict[str, AnyMethod]:
-    """Return the method of every study in the ledger, by its key."""
-    homes = {method.layout.home: method for method in METHODS.values()}
+def studies_in(storage: BaseStorage) -> dict[str, AnyLayout]:
+    """Return the layout of every study in the ledger, by its key."""
+    homes = {layout.home: layout for layout in LAYOUTS.values()}
     names = (name.rpartition("/") for name in ledger.optuna_names(storage))
     return {key: homes[last] for key, _, last in names if last in homes and key.count("/") == 1}
 
@@ -122,14 +122,14 @@ class RetainedStudies:
     def sync(self, storage: BaseStorage) -> float:
         """Do what is due, and return the seconds until the next sync."""
         wake_at, stop_at = self._clock.now() + _RECHECK, None
-        for key, method in self._without_a_resource(storage):
+        for key, layout in self._without_a_resource(storage):
             with self._lock_of(key):
                 if key in self._last_seen or self._due.get(key, _NOW) <= self._clock.now():
                     stop_at = stop_at or time.monotonic() + _LONGEST_SYNC_SECONDS
                     if time.monotonic() > stop_at:
                         return 0
                     try:
-                        self._due[key] = self._sync_one(key, method, storage)
+                        self._due[key] = self._sync_one(key, layout, storage)
                     except Exception as error:  # one damaged study holds up no other
                         _log.error("Could not reconcile the retained %s", key, exc_info=error)
                         metrics.ERRORS.inc()
@@ -137,30 +137,30 @@ class RetainedStudies:
                 wake_at = min(wake_at, self._due[key])
         return max(1, (wake_at - self._clock.now()).total_seconds())
 
-    def _without_a_resource(self, storage: BaseStorage) -> Iterator[tuple[str, AnyMethod]]:
+    def _without_a_resource(self, storage: BaseStorage) -> Iterator[tuple[str, AnyLayout]]:
         studies = studies_in(storage)
         for remembered in (self._due, self._last_seen):
             for key in remembered.copy().keys() - studies.keys():
                 remembered.pop(key, None)
         resources_of = cache(partial(Resources.if_watched, self._connection, self._settings))
-        for key, method in studies.items():
+        for key, layout in studies.items():
             namespace, study_id = key.split("/")
             if (resources := resources_of(namespace)) and study_id not in resources.ids:
-                yield key, method
+                yield key, layout
 
-    def _sync_one(self, key: str, method: AnyMethod, storage: BaseStorage) -> datetime:
+    def _sync_one(self, key: str, layout: AnyLayout, storage: BaseStorage) -> datetime:
         """Return when the study is next due."""
         namespace, _, study_id = key.partition("/")
         api, store = Api(self._connection, namespace), self._store.within(key)
         now = self._clock.now().replace(microsecond=0)
-        record = ledger.load_record(storage, key, method.layout)
+        record = ledger.load_record(storage, key, layout)
         if not (record and (holder := record.holder)):
             return _NEVER
         overview = deletion.read_overview(store)
         # A resource rewrites study.json. So if that lacks the mark, the ledger is from a dump
         # that is older than the study's last resource.
         if not holder.deleted_at or (overview and not overview.retention):
-            found = api.get_study(method.kind, holder.name)
+            found = api.get_study(layout.kind, holder.name)
             if found and identity.study_id(found) in (study_id, None):
                 return now + _SHORTLY  # it is newer than the list, or has yet to get its id
             holder = holder.replace(deleted_at=now)
@@ -168,7 +168,7 @@ class RetainedStudies:
         if uid:  # one that was blocked never became the holder, and can only ask to keep it
             holder = holder.replace(keep=is_kept or (holder.keep if uid != holder.uid else None))
         assert holder.deleted_at
-        rows = Ledger(storage, key, method.layout)
+        rows = Ledger(storage, key, layout)
         rows.save_spec(record.spec, holder)
         if uid:
             self._last_seen.pop(key, None)
@@ -180,11 +180,12 @@ class RetainedStudies:
                 return now + _RECHECK
             keeps = record.spec.written.deletion_policy != "Delete"
             keeps &= self._settings.ttl_keeps_winner
-            deletion.delete_data(method, key, holder.uid, storage, store, keeps_winner=keeps)
+            deletion.delete_data(layout, key, holder.uid, storage, store, keeps_winner=keeps)
             _log.info("The retained study %s has expired", key)
             return _NEVER
-        sweeper = Sweeper(method, store, self._grace, lambda n: _log.warning("%s", n.message))
-        sweeper.sweep(record.spec.resolved, rows, (), self._clock.now())
+        sweeper = Sweeper(store, self._grace, lambda n: _log.warning("%s", n.message))
+        spec = record.spec.resolved
+        sweeper.sweep(method_for(spec), spec, rows, (), self._clock.now())
         return min(expires_at or _NEVER, now + _RECHECK if sweeper.more_later else _NEVER)
 
     def _expiry_of(self, holder: Holder, has_finished: bool) -> datetime | None:

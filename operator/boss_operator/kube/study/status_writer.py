@@ -12,7 +12,7 @@ from boss_operator.kube.queue import Entry
 from boss_operator.kube.study import events
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger.records import Fault
-from boss_operator.methods import METHODS
+from boss_operator.methods import method_for
 from boss_operator.reconcile.reconciler import status_without_ledger
 
 
@@ -43,9 +43,8 @@ def report(api: Api, resource: Object, status: Status) -> Status:
 def report_blocked(api: Api, resource: Object, store: Store, fault: Fault) -> None:
     """Mark a study as blocked, without reading its ledger."""
     generation, now = resource["metadata"]["generation"], datetime.now(UTC)
-    method = METHODS[resource["kind"]]
-    spec = method.kind.spec.model_validate(resource["spec"])
+    spec = KINDS[resource["kind"]].spec.model_validate(resource["spec"])
     status = status_without_ledger(
-        method, spec, store, fault, generation, status_of(resource), now
+        method_for(spec), spec, store, fault, generation, status_of(resource), now
     )
     report(api, resource, status)

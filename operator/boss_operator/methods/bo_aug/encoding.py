@@ -4,7 +4,7 @@ from optuna.distributions import BaseDistribution, FloatDistribution
 
 from boss_core.api.augsearch import AugSearchSpec
 from boss_core.api.parameters import ParameterValues
-from boss_core.api.recipe.policy import Step, SubPolicies
+from boss_core.api.policy import Step, SubPolicies
 
 _MAX_MAGNITUDE = 9
 _DECIMALS = 2  # rounded before training, so that the status shows the exact policy

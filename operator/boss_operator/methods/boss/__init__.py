@@ -1,45 +1,46 @@
 """BOSS: after a warm-up, each trial starts from one top-K checkpoint and distils from another."""
 
-from boss_core.api.bossstudy import BOSS_STUDY, BossStudySpec
-from boss_operator.ledger.layout import Layout
+from boss_core.api.bossstudy import BossStudySpec, BossStudyStatus
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.boss import pruning
-from boss_operator.methods.boss import suggest as search
-from boss_operator.methods.shared import parents, summary, unused
-from boss_operator.methods.shared import warm_start as beginning
-from boss_operator.reconcile.method import Method, Pool, Pruning
+from boss_operator.methods.boss import suggest
+from boss_operator.methods.boss.pruning import CurvePruner
+from boss_operator.methods.shared import parents, status
+from boss_operator.methods.shared.base import PoolMethod, StudyState
+from boss_operator.reconcile.status.summary import Facts
+from boss_operator.samplers.background import Background
 
-METHOD: Method[BossStudySpec, Trial] = Method(
-    kind=BOSS_STUDY,
-    layout=Layout(
-        spec_type=BossStudySpec,
-        trial_type=Trial,
-        home="warmup",
-        studies=lambda _: ["warmup", "distillation"],
-        row=search.optuna_row,
-    ),
-    with_defaults=search.with_defaults,
-    with_defaults_of=search.with_defaults_of,
-    fitted=beginning.fitted,
-    next_trial=search.next_trial,
-    all_begun=search.all_begun,
-    cut_short=search.cut_short,
-    goal=search.goal,
-    needs_every_result=search.needs_every_result,
-    billed=search.billed,
-    pool=Pool(
-        worth_keeping=parents.worth_keeping,
-        retry=search.retry,
-        export=search.export,
-        continuing=beginning.continuing,
-    ),
-    pruning=Pruning(
-        is_wanted=lambda spec: spec.pruner is not None,
-        epoch_to_judge=pruning.epoch_to_judge,
-        is_behind=pruning.is_behind,
-    ),
-    unused_parameters=unused.of_trial,
-    status=summary.status,
-    origin=summary.origin,
-    closing_lines=summary.closing_lines,
-)
+
+class Boss(PoolMethod):
+    def suggest(self, state: StudyState, background: Background) -> Trial | None:
+        return None if state.stopping else suggest.next_trial(state.spec, state.trials, background)
+
+    def is_exhausted(self, state: StudyState) -> bool:
+        spec, trials = state.spec, state.trials
+        return (
+            state.stopping or len(trials) >= spec.trials.total or suggest.is_used_up(spec, trials)
+        )
+
+    def needs_every_result(self, state: StudyState) -> bool:
+        trials = state.trials
+        return bool(trials) and suggest.next_stage(state.spec, trials) != trials[-1].stage
+
+    def pruner(self, spec: BossStudySpec) -> CurvePruner | None:
+        return CurvePruner(spec, spec.pruner) if spec.pruner else None
+
+    def before_retry(self, state: StudyState, work: Trial) -> Trial:
+        if parents.has_lost_one(work, state.trials):
+            return suggest.with_new_parents(state.spec, state.trials, work)
+        return work
+
+    def status(self, state: StudyState, facts: Facts[Trial]) -> BossStudyStatus:
+        spec, trials = state.spec, state.trials
+        planned = len(trials) if state.stopping else spec.trials.total
+        ended = sum(work.outcome is not None for work in trials)
+        progress = f"{ended} of {planned} trials have ended."
+        usable = len(parents.pool(spec, trials))
+        needed = spec.distillation.parents if spec.distillation.enabled else 0
+        if usable < needed and len(trials) >= (spec.trials.warmup or 0):
+            progress += (
+                f" The pool has {usable} of the {needed} checkpoints that distillation needs."
+            )
+        return status.build(self, state, facts, progress, planned)

@@ -1,1 +1,41 @@
-"""A study with a budget: a ladder of ever longer trials, each of which goes on from the best."""
+"""The budget method: a ladder of ever longer trials, each of which continues from the best."""
+
+from boss_core.api.bossstudy import BossStudyStatus
+from boss_operator.ledger.records import Trial
+from boss_operator.methods.budget import ladder, spending, suggest
+from boss_operator.methods.shared import parents, status
+from boss_operator.methods.shared.base import PoolMethod, StudyState
+from boss_operator.reconcile.limits import Limit
+from boss_operator.reconcile.status.summary import Facts
+from boss_operator.samplers.background import Background
+
+
+class Budgeted(PoolMethod):
+    def suggest(self, state: StudyState, background: Background) -> Trial | None:
+        return None if self.is_exhausted(state) else suggest.next_trial(state, background)
+
+    def is_exhausted(self, state: StudyState) -> bool:
+        return (
+            state.stopping
+            or len(state.trials) >= state.spec.trials.total
+            or suggest.is_hopeless(state.spec, state.trials)
+            or spending.account(state).is_spent
+        )
+
+    def needs_every_result(self, state: StudyState) -> bool:
+        return ladder.next_rung(state.spec, state.trials, spending.account(state)).number > 0
+
+    def limit(self, state: StudyState) -> Limit | None:
+        return super().limit(state) or spending.overrun(state)
+
+    def before_retry(self, state: StudyState, work: Trial) -> Trial:
+        work = suggest.within_the_time_left(state, work)
+        if parents.has_lost_one(work, state.trials):
+            return suggest.with_new_parents(state.spec, state.trials, work)
+        return work
+
+    def status(self, state: StudyState, facts: Facts[Trial]) -> BossStudyStatus:
+        spent = spending.spending(state)
+        ended = sum(work.outcome is not None for work in state.trials)
+        progress = f"{ended} trials have ended: {spent}."
+        return status.build(self, state, facts, progress, planned=None).replace(budget=spent)

@@ -1,4 +1,4 @@
-"""How long the next trial is. That follows from the share of the budget that has been spent.
+"""Decides how long the next trial is, from the share of the budget that has been spent.
 
 A trial's rung is not stored, so a budget that is raised or a trial that ends early needs no care.
 """
@@ -63,14 +63,14 @@ def is_given(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
 
 
 def place_among_the_first(spec: BossStudySpec, trials: Sequence[Trial]) -> int:
-    """The single epoch that measures the pace is no fair try, so its point runs again."""
+    """Return the next trial's index in trials.first. The one that measured the pace runs again."""
     assert spec.budget
     was_measured = spec.budget.gpu_hours and trials and trials[0].succeeded
     return len(trials) - bool(was_measured)
 
 
 def _early_rungs(spec: BossStudySpec, trials: Sequence[Trial], account: Account) -> Iterator[Rung]:
-    """Where the last trial is capped, all are shorter by as much, and there are more of them."""
+    """Yield the rungs before the last. A cap on epochs makes their trials more and shorter."""
     crowding = _crowding(spec, trials, account)
     for number, (share, usual) in enumerate(_EARLY_RUNGS):
         fewest = round(usual * crowding)
@@ -80,7 +80,7 @@ def _early_rungs(spec: BossStudySpec, trials: Sequence[Trial], account: Account)
 
 
 def _crowding(spec: BossStudySpec, trials: Sequence[Trial], account: Account) -> float:
-    """How many trials of the greatest length fit into the last rung's usual share."""
+    """Return how many trials of the greatest length fit into the last rung's usual share."""
     rest = account.total * (1 - sum(share for share, _ in _EARLY_RUNGS))
     return max(1, account.epochs_for(rest) / _cap(spec, trials, teachers=0))
 
@@ -94,11 +94,11 @@ def _last_rung(spec: BossStudySpec, trials: Sequence[Trial], account: Account) -
 def _cap(spec: BossStudySpec, trials: Sequence[Trial], teachers: int) -> int:
     timeout = spec.trials.timeout_seconds
     in_time = epochs_within(timeout, trials, teachers) if timeout else math.inf
-    return int(min(spec.training.epochs, in_time))
+    return int(min(spec.program.training.epochs, in_time))
 
 
 def _half_an_epoch(spec: BossStudySpec) -> float:
-    """So that a length is rounded to the nearest, where it is not an estimate."""
+    """Return the margin that rounds an exact length to the nearest epoch."""
     return 0.5 if spec.budget and spec.budget.epochs else 0
 
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from boss_core.api import reasons
 from boss_core.api.budget import Budget, Spending, cost_in_epochs
 from boss_operator.ledger.records import Attempt, Trial
+from boss_operator.methods.shared.base import StudyState
 from boss_operator.reconcile import limits
 
 _HOUR = 3600
@@ -19,13 +20,15 @@ _NOT_WORTH_A_TRIAL = 0.1
 
 
 class Account(ABC):
+    """A budget in its own unit, and how many epochs an amount of it buys."""
+
     total: float
     committed: float
     """What the trials so far will have cost when they have all ended."""
 
     @abstractmethod
     def epochs_for(self, amount: float, teachers: int = 0) -> int:
-        """The length of a trial that costs no more. 0 if there is none."""
+        """Return the length of the longest trial that costs no more than `amount`, or 0."""
 
     @property
     def left(self) -> float:
@@ -36,44 +39,33 @@ class Account(ABC):
         return not self.epochs_for(self.left)
 
 
-def account(budget: Budget, trials: Sequence[Trial]) -> Account:
-    return _Epochs(budget.epochs, trials) if budget.epochs else _Hours(budget, trials)
-
-
-class _Billed(Budget):
-    overhead: float
-
-    @property
-    def overhead_hours(self) -> float:
-        return self.overhead
-
-
-def billed(budget: Budget, trials: Sequence[Trial], held_seconds: float, now: datetime) -> Budget:
-    """It also pays for the start of pods, for idle workers and for the export."""
-    overhead = max(0, held_seconds / _HOUR - _gpu_hours(trials, now))
-    return _Billed(gpu_hours=budget.gpu_hours, overhead=overhead)
-
-
-def spending(budget: Budget, trials: Sequence[Trial], now: datetime) -> Spending:
+def account(state: StudyState) -> Account:
+    budget = _budget(state)
     if budget.epochs:
-        spent, digits = _Epochs(budget.epochs, trials).committed, 1
-    else:
-        spent, digits = _gpu_hours(trials, now) + budget.overhead_hours, 4
+        return _Epochs(budget.epochs, state.trials)
+    # The bill also covers the start of pods, idle workers and the export.
+    overhead = _spent_hours(state) - _gpu_hours(state.trials, state.now)
+    return _Hours(_PLANNED * budget.amount - overhead, state.trials)
+
+
+def spending(state: StudyState) -> Spending:
+    """Return what is spent and what is left, for the status."""
+    budget = _budget(state)
+    spent, digits = (account(state).committed, 1) if budget.epochs else (_spent_hours(state), 4)
     left = max(0, budget.amount - spent)
     return Spending(unit=budget.unit, spent=round(spent, digits), left=round(left, digits))
 
 
-def overrun(budget: Budget, trials: Sequence[Trial], now: datetime) -> limits.Limit | None:
-    """Trials may be slower than was measured, or lose time to faults."""
-    if not budget.gpu_hours:
-        return None
-    if _gpu_hours(trials, now) + budget.overhead_hours >= _STOPPED_AT * budget.gpu_hours:
-        return limits.Limit("BudgetSpent", f"Trials have used up {budget.gpu_hours:g} GPU hours.")
+def overrun(state: StudyState) -> limits.Limit | None:
+    """Return a limit if the hours have run out, as trials were slower than planned."""
+    hours = _budget(state).gpu_hours
+    if hours and _spent_hours(state) >= _STOPPED_AT * hours:
+        return limits.Limit("BudgetSpent", f"Trials have used up {hours:g} GPU hours.")
     return None
 
 
 def epochs_within(seconds: float, trials: Sequence[Trial], teachers: int) -> float:
-    """The length of a trial that would safely end in that time."""
+    """Return the length of a trial that would safely end in that time."""
     if not (pace := _seconds_per_epoch(trials)):
         return math.inf
     return max(1, int(_SLACK * seconds / pace / cost_in_epochs(1, teachers)))
@@ -89,18 +81,18 @@ class _Epochs(Account):
 
 
 class _Hours(Account):
-    """Goes by the pace of the longest trial so far.
+    """A budget in GPU hours, planned by the pace of the longest trial so far.
 
     That pace includes a start-up, so a longer trial takes less than it predicts. A shorter one is
     taken to last no less than the quickest so far. Each is planned as if it had its GPU to itself.
     """
 
-    def __init__(self, budget: Budget, trials: Sequence[Trial]) -> None:
+    def __init__(self, total: float, trials: Sequence[Trial]) -> None:
         self._pace = self._least = 0.0
         if longest := _longest(trials):
             self._least = min(_hours_used(work) for work in trials if work.succeeded)
             self._pace = max(_hours_used(longest), 1e-7) / float(_cost(longest))
-        self.total = _PLANNED * budget.amount - budget.overhead_hours
+        self.total = total
         self.committed = _gpu_hours(trials) + sum(map(self._to_come, trials))
 
     def epochs_for(self, amount: float, teachers: int = 0) -> int:
@@ -118,6 +110,15 @@ class _Hours(Account):
         return 0 if work.outcome else max(self._least, self._pace * float(_cost(work))) / _SLACK
 
 
+def _budget(state: StudyState) -> Budget:
+    assert state.spec.budget
+    return state.spec.budget
+
+
+def _spent_hours(state: StudyState) -> float:
+    return max(state.held_seconds / _HOUR, _gpu_hours(state.trials, state.now))
+
+
 def _cost(work: Trial) -> Fraction:
     return cost_in_epochs(work.epochs, len(work.assignment.teachers))
 
@@ -127,13 +128,13 @@ def _longest(trials: Sequence[Trial]) -> Trial | None:
 
 
 def _seconds_per_epoch(trials: Sequence[Trial]) -> float:
-    """0 until a trial has succeeded."""
+    """Return the pace of the longest trial, or 0 until one has succeeded."""
     longest = _longest(trials)
     return _seconds(longest) / _cost(longest) if longest else 0
 
 
 def _seconds(work: Trial) -> float:
-    """Of the attempts that led to its result."""
+    """Return the time of the attempts that led to the trial's result."""
     own = (work.outcome and work.outcome.seconds) or 0
     return max(own, (work.attempt.seconds or 0) + limits.inherited_seconds(work))
 
@@ -143,7 +144,7 @@ def _hours_used(work: Trial) -> float:
 
 
 def _gpu_hours(trials: Sequence[Trial], now: datetime | None = None) -> float:
-    """Of all attempts, the lost ones too. With `now`, also of those that are running."""
+    """Return the GPU hours of all ended attempts and, with `now`, of the running ones."""
     pace = _seconds_per_epoch(trials)
 
     def seconds(work: Trial, attempt: Attempt) -> float:

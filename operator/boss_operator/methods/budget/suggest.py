@@ -1,4 +1,4 @@
-"""Chooses the next trial of a study that has a budget."""
+"""Proposes the next trial of a budget: its length, its parents and its parameters."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,10 +9,8 @@ from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.budget import ladder, teaching
 from boss_operator.methods.budget.spending import Account, account
-from boss_operator.methods.shared import assignments as assigning
-from boss_operator.methods.shared import parameters as drawing
-from boss_operator.methods.shared import parents, seeds
-from boss_operator.methods.shared import warm_start as beginning
+from boss_operator.methods.shared import assignments, parameters, parents, seeds, warm_start
+from boss_operator.methods.shared.base import StudyState
 from boss_operator.methods.shared.parents import Parents
 from boss_operator.samplers import untried
 from boss_operator.samplers.background import Background
@@ -21,21 +19,16 @@ from boss_operator.samplers.space import Space, halfway, middle, near
 _HOPELESS = 20  # trials that give no score, before any has given one
 
 
-def all_begun(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
-    assert spec.budget
-    if sum(work.went_wrong for work in trials) >= _HOPELESS and not _leader(spec, trials):
-        return True
-    return len(trials) >= spec.trials.total or account(spec.budget, trials).is_spent
+def is_hopeless(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
+    """Whether so many trials have given no score that the rest of the budget would be wasted."""
+    return sum(work.went_wrong for work in trials) >= _HOPELESS and not _leader(spec, trials)
 
 
-def next_trial(
-    spec: BossStudySpec, trials: Sequence[Trial], background: Background | None
-) -> Trial | None:
-    """None if there are to be no more, or if it needs a result that is yet to come."""
+def next_trial(state: StudyState, background: Background) -> Trial | None:
+    """Return the trial to start now, or None if it needs a result that is yet to come."""
+    spec, trials = state.spec, state.trials
     assert spec.budget
-    if all_begun(spec, trials):
-        return None
-    funds, leader = account(spec.budget, trials), _leader(spec, trials)
+    funds, leader = account(state), _leader(spec, trials)
     rung = ladder.next_rung(spec, trials, funds)
     builds = rung.number > 0 and not ladder.is_given(spec, trials)
     # A budget in hours says nothing until a trial has been timed.
@@ -49,54 +42,50 @@ def next_trial(
         return None
 
     chosen = Parents(student, *teachers[:1])
-    space, place = drawing.space_of(spec, chosen), ladder.place_among_the_first(spec, trials)
+    space, place = parameters.space_of(spec, chosen), ladder.place_among_the_first(spec, trials)
     if leader:
-        drawn = _following(spec, trials, space, leader, rung)
+        drawn = _near_the_leader(spec, trials, space, leader, rung)
         fixed = parents.inherited(spec, trials, chosen)
     else:
-        drawn = drawing.sampled(spec, trials, "Warmup", space, background)
-        fixed = drawing.given(spec, space, place)
+        drawn = parameters.sampled(spec, trials, "Warmup", space, background)
+        fixed = parameters.given(spec, space, place)
     alike = (work for work in trials if (Parents.of(work), work.epochs) == (chosen, epochs))
     values = untried.nearest_untried(space, drawn, fixed, [w.assignment.parameters for w in alike])
     stage: BossStage = "Distillation" if student or teachers else "Warmup"
-    shortened = spec.replace(training=spec.training.lasting(epochs))
-    work = assigning.new_trial(shortened, len(trials), stage, values)
-    work = assigning.with_parents(spec, work, chosen, teachers[1:])
-    return beginning.with_inherited_student(spec, trials, work, place)
+    work = assignments.lasting(assignments.new_trial(spec, len(trials), stage, values), epochs)
+    work = assignments.with_parents(spec, trials, work, chosen, teachers[1:])
+    return warm_start.with_inherited_student(spec, trials, work, place)
 
 
-def builds_on_the_leader(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
-    """Whether the next trial would."""
-    assert spec.budget
-    return ladder.next_rung(spec, trials, account(spec.budget, trials)).number > 0
-
-
-def with_new_parents(spec: BossStudySpec, work: Trial, trials: Sequence[Trial]) -> Trial:
-    """The best that are left and fit its parameters. It gets no more teachers than it paid for."""
+def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> Trial:
+    """Give the trial the best parents that fit it, and no more teachers than it paid for."""
     shape = parents.shape_of(spec, trials, work)
     members = parents.eligible(spec, trials)
     fitting = [m for m in members if parents.shape_of(spec, trials, m) == shape]
     student = fitting[0] if fitting and work.assignment.student else None
     teachers = teaching.teachers(spec, trials, student) if student else fitting
     teachers = teachers[: len(work.assignment.teachers)]
-    return assigning.with_parents(spec, work, Parents(student, *teachers[:1]), teachers[1:])
+    return assignments.with_parents(
+        spec, trials, work, Parents(student, *teachers[:1]), teachers[1:]
+    )
 
 
-def within_the_time_left(spec: BossStudySpec, work: Trial, trials: Sequence[Trial]) -> Trial:
-    """The user's program may begin again after a fault, and would then be stopped unfinished.
+def within_the_time_left(state: StudyState, work: Trial) -> Trial:
+    """Shorten a retried trial that the budget would otherwise stop unfinished.
 
-    A trial that is shortened cannot resume, so one that is past halfway takes its chance.
+    The user's program may restart from its first epoch after a fault. A shortened trial cannot
+    resume, so one that is past halfway keeps its length.
     """
+    spec = state.spec
     assert spec.budget
     reached = max(attempt.epoch or 0 for attempt in work.attempts)
-    if not (spec.budget.gpu_hours and spec.runs_own_program) or 2 * reached >= work.epochs:
+    if not spec.budget.gpu_hours or spec.program.always_resumes or 2 * reached >= work.epochs:
         return work
-    funds = account(spec.budget, trials)
+    funds = account(state)
     if funds.left >= 0:
         return work
     epochs = max(1, work.epochs - funds.epochs_for(-funds.left, len(work.assignment.teachers)))
-    training = work.assignment.training.lasting(epochs)
-    return work.replace(assignment=work.assignment.replace(training=training))
+    return assignments.lasting(work, epochs)
 
 
 def _as_student(spec: BossStudySpec, trials: Sequence[Trial], leader: Trial) -> Checkpoint | None:
@@ -106,7 +95,7 @@ def _as_student(spec: BossStudySpec, trials: Sequence[Trial], leader: Trial) -> 
 
 
 def _leader(spec: BossStudySpec, trials: Sequence[Trial]) -> Trial | None:
-    """The best trial, but one whose children keep going wrong gives way to the next."""
+    """Return the best trial, or the next best if the children of the best keep failing."""
     candidates = [trials[member.trial] for member in parents.pool(spec, trials)]
     candidates = candidates or parents.leaders(spec, [w for w in trials if w.succeeded], 1)
     students = (work.assignment.own_student for work in trials if work.went_wrong)
@@ -129,11 +118,13 @@ def _teachers(
     return teachers if funds.epochs_for(funds.left, len(teachers)) else []
 
 
-def _following(
+def _near_the_leader(
     spec: BossStudySpec, trials: Sequence[Trial], space: Space, leader: Trial, rung: ladder.Rung
 ) -> ParameterValues:
-    """Short trials favour settings that learn fast and overfit later. So a longer one goes only
-    halfway from the known good values to those of the leader."""
+    """Return parameters halfway between the known good values and the leader's.
+
+    Short trials favour settings that learn fast and overfit later, so they are only half trusted.
+    """
     theirs = {name: v for name, v in leader.assignment.parameters.items() if name in space}
     known_good, *_ = spec.trials.first or [{}]
     centre = halfway(space, middle(space) | theirs, known_good)

@@ -10,11 +10,9 @@ from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared.parents import eligible, fit_together, is_plain, leaders
 
-_MOST_TEACHERS = 3
-
 
 def is_worth_it(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
-    """For one trial, each time that twice the epochs or more have given no better score."""
+    """Whether the next trial gets teachers: once, each time twice the epochs gain nothing."""
     untaught = [work for work in trials if work.succeeded and not work.assignment.teacher]
     if is_plain(spec, trials) or spec.distillation.teacher == "None" or not untaught:
         return False
@@ -27,10 +25,10 @@ def is_worth_it(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
 def teachers(
     spec: BossStudySpec, trials: Sequence[Trial], student: Checkpoint | None
 ) -> list[Checkpoint]:
-    """The leaders together, where the trainer can average them. Or else the best of the others."""
+    """Return the leaders if the program takes several, or else the best beside the student."""
     members = eligible(spec, trials)
-    if spec.distillation.loss.name == "kl" and not spec.trainer.command:
-        return members[:_MOST_TEACHERS]
-    if spec.script and student:
+    if (most := spec.program.max_teachers(spec.distillation.loss)) > 1:
+        return members[:most]
+    if spec.program.parents_must_match and student:
         members = [member for member in members if fit_together(spec, trials, student, member)]
     return [member for member in members if member != student][:1]

@@ -1,4 +1,4 @@
-"""Where a trial's parameters come from: the sampler, or the spec."""
+"""Chooses a trial's parameters: by the sampler, or as trials.first gives them."""
 
 import random
 from collections.abc import Sequence
@@ -16,12 +16,15 @@ _LONG_HISTORY = 100  # from here on, TPE would hold up the studies that share th
 
 
 def space_of(spec: BossStudySpec, parents: Parents) -> Space:
-    has_alpha = parents.teacher or not spec.alpha_needs_a_teacher
+    has_alpha = parents.teacher or not spec.program.takes_teacher
     return {name: p for name, p in spec.parameters.items() if name != "alpha" or has_alpha}
 
 
 def history(spec: BossStudySpec, trials: Sequence[Trial], stage: BossStage) -> list[Trial]:
-    """What suits a fresh network says little about a trained one, so each stage learns alone."""
+    """Return the trials that the sampler learns from.
+
+    What suits a fresh network says little about a trained one, so each stage learns alone.
+    """
     return [work for work in trials if work.stage == stage] if spec.sampler.options else []
 
 
@@ -30,7 +33,7 @@ def sampled(
     trials: Sequence[Trial],
     stage: BossStage,
     space: Space,
-    background: Background | None,
+    background: Background,
 ) -> ParameterValues:
     number, past = len(trials), history(spec, trials, stage)
     # The first trials of a stage form a Latin hypercube only if they share a seed.
@@ -38,12 +41,12 @@ def sampled(
     shared_seed = random.Random(f"{spec.seed} {stage}").getrandbits(31)
     seed = shared_seed if in_the_cube else seeds.for_draws(spec, number)
     propose = sampling.proposal(spec.sampler, spec.metric, space, past, seed)
-    if background and (in_the_cube or len(past) >= _LONG_HISTORY):
+    if in_the_cube or len(past) >= _LONG_HISTORY:
         return background.result((number, stage), propose)
     return propose()
 
 
 def given(spec: BossStudySpec, space: Space, place: int) -> ParameterValues:
-    """That entry of trials.first, if it has one."""
+    """Return that entry of trials.first, or no values if there is none."""
     [point] = (spec.trials.first or [])[place : place + 1] or [{}]
     return {name: Axis(name, space[name]).typed(value) for name, value in point.items()}

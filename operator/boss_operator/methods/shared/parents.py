@@ -29,24 +29,24 @@ class Parents(NamedTuple):
 
 
 def leaders(spec: BossStudySpec, trials: Sequence[Trial], count: int) -> list[Trial]:
-    """Best first. Of two equal scores the earlier trial leads."""
+    """Return the best trials, best first. Of two equal scores the earlier trial leads."""
     best = heapq.nlargest if spec.metric.maximised else heapq.nsmallest
     return best(count, trials, key=operator.attrgetter("outcome.score"))
 
 
 def pool(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
-    """The top K of both stages."""
+    """Return the top K checkpoints of both stages, best first."""
     usable = [work for work in trials if work.has_checkpoint]
     return [checkpoint_of(spec, work) for work in leaders(spec, usable, spec.distillation.top_k)]
 
 
 def eligible(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
-    """The members of the pool that may be parents."""
+    """Return the members of the pool that may be parents."""
     return [m for m in pool(spec, trials) if not seeds.is_mixed(spec, trials, m.trial)]
 
 
 def winner(spec: BossStudySpec, trials: Sequence[Trial]) -> Trial | None:
-    """The best trial whose checkpoint is not lost. In a plain search it never had one."""
+    """Return the best trial whose checkpoint is not lost. In a plain search it has none."""
     scored = [work for work in trials if work.score is not None and not work.checkpoint_lost]
     return next(iter(leaders(spec, scored, 1)), None)
 
@@ -56,8 +56,13 @@ def worth_keeping(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoi
     return pool(spec, trials) + ([previous] if previous else [])
 
 
+def has_lost_one(work: Trial, trials: Sequence[Trial]) -> bool:
+    """Whether the checkpoint of one of the trial's parents is lost."""
+    return any(trials[parent.trial].checkpoint_lost for parent in work.assignment.own_inputs)
+
+
 def is_ignoring_students(trials: Sequence[Trial]) -> bool:
-    """Whether the study's script has turned out to take none."""
+    """Whether the study's script has turned out to take no student."""
     outcomes = (work.outcome for work in trials if work.outcome and work.score is not None)
     first = next(outcomes, None)
     return bool(first and first.ignores_student and all(o.ignores_student for o in outcomes))
@@ -74,7 +79,7 @@ def is_plain(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
 def possible(
     spec: BossStudySpec, trials: Sequence[Trial], seed: int, shape: ParameterValues | None = None
 ) -> Iterator[Parents]:
-    """A uniform draw from the pool, and then the other pairs. With a `shape`, only those of it."""
+    """Yield a uniform draw from the pool, then all other pairs. `shape` filters the pool."""
     wanted, members = spec.distillation, eligible(spec, trials)
     if shape is not None:
         members = [member for member in members if shape_of(spec, trials, member) == shape]
@@ -88,12 +93,13 @@ def possible(
         else:
             teacher = student if wanted.teacher == "Student" else next(drawn, None)
         student = None if ignores_students else student
-        yield _fit_for_a_script(spec, trials, Parents(student, teacher), members)
+        yield _with_a_matching_teacher(spec, trials, Parents(student, teacher), members)
 
 
 def shape_of(
     spec: BossStudySpec, trials: Sequence[Trial], of: Checkpoint | Trial
 ) -> ParameterValues:
+    """Return the parameters that a warm start from that trial inherits."""
     values = trials[of.trial].assignment.parameters.items()
     return {name: value for name, value in values if is_inherited(spec, name)}
 
@@ -101,29 +107,29 @@ def shape_of(
 def is_inherited(spec: BossStudySpec, parameter: str) -> bool:
     """Whether a warm start keeps its student's value."""
     shapes_network = spec.parameters[parameter].shapes_network
-    return shapes_network or seeds.may_choose_the_split(spec, parameter)
+    return shapes_network or spec.program.may_choose_split(parameter)
 
 
 def fit_together(spec: BossStudySpec, trials: Sequence[Trial], *parents: Checkpoint) -> bool:
-    """Whether they have one shape and one split, as a script has one set of arguments for all."""
+    """Whether the checkpoints have the same shape and the same splits."""
     first, *others = (
-        (shape_of(spec, trials, parent), seeds.of_the_line(spec, trials, parent.trial))
+        (shape_of(spec, trials, parent), seeds.of_lineage(spec, trials, parent.trial))
         for parent in parents
     )
     return all(other == first for other in others)
 
 
 def inherited(spec: BossStudySpec, trials: Sequence[Trial], parents: Parents) -> ParameterValues:
-    """The values that a trial must have, for its parents' weights to fit."""
-    source = parents.student or (parents.teacher if spec.script else None)
+    """Return the values that a trial must have for its parents' weights to fit."""
+    source = parents.student or (parents.teacher if spec.program.parents_must_match else None)
     return shape_of(spec, trials, source) if source else {}
 
 
-def _fit_for_a_script(
+def _with_a_matching_teacher(
     spec: BossStudySpec, trials: Sequence[Trial], drawn: Parents, members: list[Checkpoint]
 ) -> Parents:
     student, teacher = drawn
-    if not (spec.script and student and teacher):
+    if not (spec.program.parents_must_match and student and teacher):
         return drawn
     others = [m for m in members if m != student] if spec.distillation.teacher == "Pool" else []
     fitting = (one for one in (teacher, *others) if fit_together(spec, trials, student, one))
@@ -131,7 +137,7 @@ def _fit_for_a_script(
 
 
 def _previous(spec: BossStudySpec, trials: Sequence[Trial]) -> Checkpoint | None:
-    """The last round that left a checkpoint. Before the first, the best of the warm-up."""
+    """Return the last round's checkpoint or, before the first round, the warm-up's best."""
     for work in reversed(trials):
         if work.stage == "Distillation" and work.has_checkpoint:
             return checkpoint_of(spec, work)
@@ -139,5 +145,5 @@ def _previous(spec: BossStudySpec, trials: Sequence[Trial]) -> Checkpoint | None
 
 
 def checkpoint_of(spec: BossStudySpec, work: Trial) -> Checkpoint:
-    parameters = work.assignment.parameters if spec.has_own_code else None
+    parameters = work.assignment.parameters if spec.program.user_code else None
     return work.checkpoint.replace(parameters=parameters)

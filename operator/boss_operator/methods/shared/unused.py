@@ -1,4 +1,4 @@
-"""The parameters that had no effect, as the trials' code never read them."""
+"""Finds the parameters that had no effect, as the trials' code never read them."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from boss_operator.ledger.records import Trial
 
 
 def of_trial(spec: BossStudySpec, work: Trial, trials: Sequence[Trial]) -> list[str]:
-    """Return those of a trial that has just ended. One with no score goes by the others.
+    """Return the unused parameters of an ended trial. One with no score goes by the others.
 
     A parameter that decides by `when` whether a used one applies has had an effect.
     """
@@ -26,9 +26,7 @@ def of_trial(spec: BossStudySpec, work: Trial, trials: Sequence[Trial]) -> list[
 def warnings(spec: BossStudySpec, trials: Sequence[Trial]) -> list[StudyWarning]:
     if not (names := _of_all(trials)):
         return []
-    reason, advice = "UnusedParameters", "Read it from `parameters` in your code"
-    if spec.script:
-        reason, advice = "CheckScript", f"Put {{{names[0]}}} in script.command"
+    reason, advice = spec.program.unused_parameter_advice(names[0])
     message = (
         f"No trial has read {', '.join(names)}. Such a parameter is not tuned, and is left out of "
         f"the results. {advice}, or remove it."
@@ -37,7 +35,7 @@ def warnings(spec: BossStudySpec, trials: Sequence[Trial]) -> list[StudyWarning]
 
 
 def _of_all(trials: Sequence[Trial]) -> list[str]:
-    """Return those that no trial with a score has used, although some had them."""
+    """Return the parameters that no trial with a score has used, although some had them."""
     outcomes = (work.outcome for work in trials if work.outcome)
     names = {name for outcome in outcomes for name in outcome.unused_parameters or []}
     for work in trials if names else []:

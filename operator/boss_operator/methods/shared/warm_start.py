@@ -1,11 +1,10 @@
-"""Where a BossStudy begins: at a point that is known to be good, or where another study ended."""
+"""Starts a BossStudy from the pool and the best parameters of the study that it continues."""
 
 from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BossStudySpec
-from boss_core.api.budget_space import reaching
 from boss_core.api.continuation import Inherited
-from boss_core.api.known_parameters import OF_THE_OPTIMIZER, can_be
+from boss_core.api.known_parameters import can_be, reaching
 from boss_core.api.parameters import ParameterValues
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Checkpoint
@@ -21,22 +20,14 @@ def continuing(
 ) -> BossStudySpec:
     assert spec.continue_from
     [best] = leaders(earlier, [work for work in trials if work.score is not None], 1)
-    values = best.assignment.parameters
-    if best.assignment.training.optimizer.name not in spec.optimizers:
-        values = {name: value for name, value in values.items() if name not in OF_THE_OPTIMIZER}
-    elif spec.searches_optimizer:
-        values = {"optimizer": best.assignment.training.optimizer.name} | values
-    # The digits never change, and `inherit` has compared the built-in trainer's splits of them.
-    are_digits = all(each.dataset and each.dataset.name == "digits" for each in (spec, earlier))
-    is_split_alike = not spec.runs_own_program or spec.dataset == earlier.dataset
     pool = [member for member in pool if not seeds.is_mixed(earlier, trials, member.trial)]
     seed = (trials[pool[0].trial] if pool else best).assignment.seed
-    pool = [m for m in pool if seeds.of_the_line(earlier, trials, m.trial) <= {seed}]
+    pool = [m for m in pool if seeds.of_lineage(earlier, trials, m.trial) <= {seed}]
     inherited = Inherited(
         pool=pool[: spec.distillation.top_k],
-        seed=seed if spec.runs_own_program else None,
-        parameters=values,
-        has_same_splits=are_digits and is_split_alike,
+        seed=seed if spec.program.splits_by_seed else None,
+        parameters=spec.program.inherited_parameters(best.assignment),
+        has_same_splits=spec.program.has_same_splits(earlier.program),
     )
     return spec.replace(continue_from=spec.continue_from.replace(inherited=inherited))
 
@@ -63,7 +54,7 @@ def fitted(spec: BossStudySpec, written: BossStudySpec, images: int | None) -> B
 def with_inherited_student(
     spec: BossStudySpec, trials: Sequence[Trial], work: Trial, place: int
 ) -> Trial:
-    """Warm-up trials take the earlier pool in turn, since its ranking was on other data."""
+    """Give a warm-up trial a student of the earlier pool, in turn: its ranks are of other data."""
     if work.stage != "Warmup" or not spec.inherited or warm_starts.are_given_up(trials):
         return work
     values = work.assignment.parameters
@@ -78,8 +69,8 @@ def with_inherited_student(
 
 
 def warnings(spec: BossStudySpec) -> list[StudyWarning]:
-    """That the earlier study may have trained on what now gives scores, where nothing checks."""
-    if not spec.inherited or spec.inherited.has_same_splits or spec.prepares_data:
+    """Warn that the earlier study may have trained on what scores now, where nothing checks."""
+    if not spec.inherited or spec.inherited.has_same_splits or spec.program.needs_preparation:
         return []
     message = (
         f"Make sure that {spec.continues} did not train on what this study scores on. That is "

@@ -55,8 +55,7 @@ def write_off_missing(store: Store, ledger: Ledger) -> None:
 
 
 def _needed(method: AnyMethod, spec: StudySpec, ledger: Ledger) -> Iterator[str]:
-    if method.pool:
-        yield from (member.key for member in method.pool.worth_keeping(spec, ledger.trials))
+    yield from (member.key for member in method.checkpoints(spec, ledger.trials))
     for work in ledger.unfinished():
         inputs = work.assignment.own_inputs
         yield from (each.key for each in inputs if not ledger.trials[each.trial].checkpoint_lost)

@@ -21,9 +21,8 @@ _PAUSE_AFTER_FAILURE = timedelta(minutes=10)
 class Sweeper:
     """It knows only the files of recorded attempts, so an empty ledger deletes nothing."""
 
-    def __init__(self, method: AnyMethod, store: Store, grace: timedelta, notify: Notify) -> None:
+    def __init__(self, store: Store, grace: timedelta, notify: Notify) -> None:
         self.more_later = True
-        self._method = method
         self._store = store
         self._grace = grace
         self._notify = notify
@@ -34,7 +33,12 @@ class Sweeper:
         self._failed_at: datetime | None = None
 
     def sweep(
-        self, spec: StudySpec, ledger: Ledger, alive: Collection[str], now: datetime
+        self,
+        method: AnyMethod,
+        spec: StudySpec,
+        ledger: Ledger,
+        alive: Collection[str],
+        now: datetime,
     ) -> None:
         """A store that deletes nothing is worth a warning, but stops no study."""
         if self._failed_at and now < self._failed_at + _PAUSE_AFTER_FAILURE:
@@ -43,20 +47,25 @@ class Sweeper:
             return
         self._swept_at = now
         try:
-            self._delete_what_is_due(spec, ledger, alive, now)
+            self._delete_what_is_due(method, spec, ledger, alive, now)
         except StoreError as error:
             self._failed_at, self.more_later = now, True
             self._notify(Notice("CleanUpFailed", redacted(str(error))))
 
     def _delete_what_is_due(
-        self, spec: StudySpec, ledger: Ledger, alive: Container[str], now: datetime
+        self,
+        method: AnyMethod,
+        spec: StudySpec,
+        ledger: Ledger,
+        alive: Container[str],
+        now: datetime,
     ) -> None:
         files = {key for work in ledger.trials for key in _large_files(work, alive)}
         if self._gone is None:
             self._gone = files - set(self._store.keys()) if files else set()
-        spare = files - self._gone - _needed(self._method, spec, ledger, since=now)
+        spare = files - self._gone - _needed(method, spec, ledger, since=now)
         # A ledger that is restored from a backup refers to the files of its own time.
-        due = spare and spare - _needed(self._method, spec, ledger, since=now - self._grace)
+        due = spare and spare - _needed(method, spec, ledger, since=now - self._grace)
         for key in sorted(due)[:_MOST_IN_ONE_GO]:
             self._purge(key)
             self._gone.add(key)
@@ -119,5 +128,5 @@ def _needed(method: AnyMethod, spec: StudySpec, ledger: Ledger, since: datetime)
         if isinstance(work, Trial) and work.partial_result:
             keys.add(work.key_of(work.partial_result))
     trials = [work for work in older if isinstance(work, Trial)]
-    kept = method.pool.worth_keeping(spec, trials) if method.pool else []
+    kept = method.checkpoints(spec, trials)
     return keys | {checkpoint.key for checkpoint in kept}

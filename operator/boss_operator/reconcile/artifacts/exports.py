@@ -13,7 +13,7 @@ from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting
 from boss_operator.reconcile.artifacts import checkpoints, preparation
 from boss_operator.reconcile.attempts import scheduling
-from boss_operator.reconcile.method import AnyMethod
+from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.study import Notice
 
 
@@ -23,17 +23,15 @@ class _Card(Document):
     onnx: Digest | None = None
 
 
-def redo_if_damaged(
-    method: AnyMethod, spec: StudySpec, ledger: Ledger, store: Store
-) -> Notice | None:
+def redo_if_damaged(ctx: Context, ledger: Ledger, store: Store) -> Notice | None:
     """An export that cannot be made again stays on record, as the user may restore its files."""
-    export = scheduling.current_export(method, spec, ledger)
-    if not (method.pool and export and export.succeeded):
+    spec, export = ctx.spec, scheduling.current_export(ctx, ledger)
+    if not (export and export.succeeded):
         return None
     if not _matches(store, export.weights_key, export.weights):
         # If the winner's checkpoint is lost too, the attempt finds out, and the next best wins.
         uri = store.uri_of(export.weights_key)
-        sources = method.pool.worth_keeping(spec, ledger.trials)
+        sources = ctx.method.checkpoints(spec, ledger.trials)
     elif uri := _other_damage(spec, export, store):
         sources = [export.assignment.winner]
     else:

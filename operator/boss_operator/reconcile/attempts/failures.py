@@ -9,7 +9,6 @@ from typing import ClassVar
 
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
-from boss_core.programs.script.assignments import OfAScript
 from boss_operator.ledger.records import Attempt, Fault, Trial, Work
 from boss_operator.reconcile.attempts import warm_starts
 
@@ -196,12 +195,8 @@ def is_worth_resuming(work: Work) -> bool:
     A script that begins again each time seems to advance too, so its attempts are counted.
     """
     furthest = max((attempt.epoch or 0 for attempt in work.attempts[:-1]), default=0)
-    deadlines = sum(map(is_overdue, work.attempts)) if _is_a_script(work) else 0
+    deadlines = 0 if work.assignment.resumes_reliably else sum(map(is_overdue, work.attempts))
     return (work.attempt.epoch or 0) > furthest and deadlines < MAX_DEADLINES
-
-
-def _is_a_script(work: Work) -> bool:
-    return isinstance(work.assignment, OfAScript)
 
 
 def _has_stalled(attempt: Attempt) -> bool:
@@ -247,7 +242,9 @@ def _since_it_last_advanced(work: Work) -> list[Attempt]:
         has_crashed = bool(attempt.fault and attempt.fault.cause == "Unexplained")
         crashes += has_crashed
         is_one_too_many = has_crashed and crashes > MAX_SCRIPT_CRASHES - MAX_CRASHES + 1
-        is_doubted = _is_a_script(work) and (is_one_too_many or _has_stalled(attempt))
+        is_doubted = not work.assignment.resumes_reliably and (
+            is_one_too_many or _has_stalled(attempt)
+        )
         if (attempt.epoch or 0) > furthest and not is_doubted:
             first, furthest = index, attempt.epoch or 0
     return work.attempts[first:]

@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
-from boss_core.contract import ASSIGNMENT_FILE, OfAScript
+from boss_core.contract import ASSIGNMENT_FILE
 from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Work
 from boss_operator.reconcile.attempts import failures, results, scheduling
-from boss_operator.reconcile.method import AnyMethod
+from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.study import Clock
 from boss_operator.runners import Observation, Runner, StartRefusedError
 from boss_operator.samplers.background import Background
@@ -23,14 +23,12 @@ _QUOTA_REASONS = (reasons.JOB_REFUSED, reasons.POD_REFUSED)
 class Launcher:
     def __init__(
         self,
-        method: AnyMethod,
         ledger: Ledger,
         store: Store,
         runner: Runner,
         background: Background,
         clock: Clock,
     ) -> None:
-        self._method = method
         self._ledger = ledger
         self._store = store
         self._runner = runner
@@ -38,16 +36,17 @@ class Launcher:
         self._clock = clock
         self._assigned: str | None = None
 
-    def advance(self, spec: StudySpec, revision: str, gpus: int, seen: Seen) -> Fault | None:
-        """Adds what it starts to `seen`. Returns what blocks the study, if anything does."""
+    def fill_slots(self, ctx: Context) -> Fault | None:
+        """Start attempts and add them to `ctx.seen`. Return the blocking fault, if any."""
+        spec, revision, seen = ctx.spec, ctx.revision, ctx.seen
         blockage = self._blockage(revision)
         under_way = self._ledger.under_way()
         now = self._clock.now()
         # They keep their slots, or new trials would be sent to the same node.
-        resting = [
+        backing_off = [
             w for w in self._ledger.unfinished() if failures.is_backing_off(w, revision, now)
         ]
-        free_slots = spec.trials.parallel - len(under_way) - len(resting)
+        free_slots = spec.trials.parallel - len(under_way) - len(backing_off)
         # Their successors are drawn now, so that no worker waits for the operator.
         ending = sum(own.is_ending for own in seen.values())
         if blockage:
@@ -61,17 +60,15 @@ class Launcher:
                 if not work.attempt.launched:
                     self._launch(work, spec, seen)
             for slot in range(free_slots + ending):
-                if slot >= free_slots and self._needs_every_result(spec):
+                if slot >= free_slots and ctx.method.needs_every_result(ctx.state):
                     break
-                chosen = scheduling.next_work(
-                    self._method, spec, self._ledger, self._background, resting
-                )
+                chosen = scheduling.next_work(ctx, self._ledger, self._background, backing_off)
                 if chosen is None or _is_still_saving(chosen, seen):
                     break
                 attempted = chosen.with_new_attempt(revision, self._clock.now())
                 attempted = attempted.with_attempt(
                     resumes=self._latest_snapshot(attempted),
-                    gpus=gpus or None,
+                    gpus=ctx.gpus or None,
                     share=1 / spec.trials_per_gpu if spec.trials_per_gpu > 1 else None,
                 )
                 self._ledger.save(attempted)
@@ -79,10 +76,6 @@ class Launcher:
         except StartRefusedError as error:
             refusal = error.fault
         return self._obstacle(refusal, seen) or (blockage.fault if blockage else None)
-
-    def _needs_every_result(self, spec: StudySpec) -> bool:
-        needs = self._method.needs_every_result
-        return bool(needs and needs(spec, self._ledger.trials))
 
     def _latest_snapshot(self, work: Work) -> str | None:
         *earlier, new = work.attempts
@@ -94,7 +87,7 @@ class Launcher:
         # A script that was stopped while it saved has left a broken file, on which it crashes.
         crashes = [a for a in earlier if a.fault and a.fault.cause == "Unexplained"]
         is_broken = sum(attempt.resumes == last.resumes for attempt in crashes) >= 2
-        return None if is_broken and isinstance(work.assignment, OfAScript) else last.resumes
+        return None if is_broken and not work.assignment.resumes_reliably else last.resumes
 
     def _blockage(self, revision: str) -> failures.Blockage | None:
         blockage = failures.blockage(self._ledger.unfinished(), self._ledger.works, revision)

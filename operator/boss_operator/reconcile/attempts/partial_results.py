@@ -49,12 +49,12 @@ def _beats(spec: StudySpec, kept: Outcome, outcome: Outcome) -> bool:
     if outcome.score is None:
         return True
     is_better = spec.metric.merit(kept.score or 0) > spec.metric.merit(outcome.score)
-    return is_better and spec.training.select_epoch != "Last"
+    return is_better and spec.program.training.select_epoch != "Last"
 
 
 def _valid(spec: StudySpec, work: Trial) -> Outcome | None:
     """Return the partial result, unless it is of other data, another script or other parents."""
     kept = work.partial_result
     alike = {each.key for each in work.attempts if each.assignment == work.attempt.assignment}
-    is_current = kept and kept.attempt in alike and not work.assignment.is_outdated_by(spec)
+    is_current = kept and kept.attempt in alike and not spec.program.outdates(work.assignment)
     return kept if is_current else None

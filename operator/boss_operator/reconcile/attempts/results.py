@@ -10,8 +10,6 @@ from boss_core.api.known_parameters import KNOWN_PARAMETERS, OPTIONAL_PARAMETERS
 from boss_core.api.status import MAX_EXAMPLE, MAX_MESSAGE, StudyWarning
 from boss_core.contract import MAX_CARD_BYTES, DataSummary, Progress, Result
 from boss_core.documents import problems
-from boss_core.programs.script.assignments import OfAScript, ScriptResult
-from boss_core.programs.script.spec import CARD_FILE
 from boss_core.redaction import redacted
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.records import Exporting, Fault, Outcome, Preparation, Trial, Work
@@ -91,13 +89,13 @@ def missing_checkpoint(store: Store, work: Work) -> str | None:
     result = _parsed(store, work, contract.RESULT_FILE)
     if not (isinstance(result, Result) and result.weights):
         return None
-    name = result.checkpoint if isinstance(result, ScriptResult) else contract.WEIGHTS_FILE
+    name = result.checkpoint_file
     key = f"{work.attempt.key}/{name}"
     return key if name in work.assignment.checkpoint_files and not store.has(key) else None
 
 
 def _parsed(store: Store, work: Work, name: str) -> Result | Fault | None:
-    kind = ScriptResult if isinstance(work.assignment, OfAScript) else Result
+    kind = work.assignment.result_type
     try:
         result = kind.model_validate_json(_read(store, work.attempt.key, name))
     except MissingError:
@@ -132,14 +130,9 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
         scores=[epoch.score for epoch in result.epochs] if with_scores else None,
         warnings=[*map(_redacted_warning, result.warnings or [])] or None,
         unused_parameters=unused or None,
+        **result.extras,
     )
-    field, name = "weights", contract.WEIGHTS_FILE
-    if isinstance(result, ScriptResult):
-        own = {"checkpoint", "metrics", "ignores_student"}
-        outcome, name = (
-            outcome.replace(**result.model_dump(include=own, by_alias=False)),
-            result.checkpoint or "",
-        )
+    field, name = "weights", result.checkpoint_file or ""
     if isinstance(work, Preparation):
         field, name = "data", contract.DATA_FILE
     elif not (work.assignment.needs_a_checkpoint or outcome.checkpoint):
@@ -161,7 +154,7 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
 
 def _card_digest(store: Store, work: Exporting) -> str | None:
     """The card holds the other files' digests. A trainer of the user's own need write none."""
-    name = CARD_FILE if isinstance(work.assignment, OfAScript) else contract.MODEL_CARD_FILE
+    name = work.assignment.card_file
     try:
         return store.digest(f"{work.attempt.key}/{name}", limit=MAX_CARD_BYTES)
     except (MissingError, TooLargeError):

@@ -1,24 +1,21 @@
 """Decides when an attempt is over, and records how it ended."""
 
 import logging
-from collections.abc import Mapping
 from datetime import datetime
 
 from boss_core.api import reasons
-from boss_core.api.spec import StudySpec
 from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Outcome, Trial, Work
 from boss_operator.reconcile import limits
 from boss_operator.reconcile.artifacts import checkpoints
 from boss_operator.reconcile.attempts import failures, partial_results, results
-from boss_operator.reconcile.method import AnyMethod, Pruning
+from boss_operator.reconcile.context import Context
+from boss_operator.reconcile.method import Pruner
 from boss_operator.reconcile.study import Clock, Notice, Notify
 from boss_operator.runners import PREEMPTED, Observation
 
 _log = logging.getLogger(__name__)
-
-Seen = Mapping[str, Observation]
 
 _SUPERSEDED = Fault.infrastructure(reasons.SUPERSEDED, "The settings changed.")
 _SUSPENDED = Fault.infrastructure(reasons.SUSPENDED, "The study was suspended.")
@@ -33,78 +30,77 @@ _NO_RESULT = Fault.unexplained("InvalidResult", "The trainer exited with 0 and w
 
 
 class Supervisor:
-    def __init__(
-        self, method: AnyMethod, ledger: Ledger, store: Store, clock: Clock, notify: Notify
-    ) -> None:
-        self._method = method
+    def __init__(self, ledger: Ledger, store: Store, clock: Clock, notify: Notify) -> None:
         self._ledger = ledger
         self._store = store
         self._clock = clock
         self._notify = notify
         self._stalls = results.StallWatch(store, clock.monotonic)
-        self._judged_at: dict[int, int] = {}
-        self._heard_from: set[str] = set()
-        self._collected: set[str] = set()
+        self._judged_at: dict[int, int] = {}  # the epoch, by trial
+        self._reported: set[str] = set()  # the attempts whose first progress has been read
+        self._collected: set[str] = set()  # those whose partial result has been read
 
-    def collect(self, spec: StudySpec, revision: str, seen: Seen) -> None:
-        self.conclude(spec, seen)
+    def record_ended_attempts(self, ctx: Context) -> None:
+        """Record the attempts that have ended, and end those that are late or unpromising."""
+        self.conclude_stopped_trials(ctx)
         for work in self._ledger.under_way():
-            own = seen.get(work.attempt.key)
-            if work.assignment.is_outdated_by(spec):
-                self._record(work, _SUPERSEDED, spec, own)  # even a result would be for other data
-            elif fault := self._why_over(work, own, revision):
-                self._end(work, fault, spec, own)
-            elif own and own.state == "Running":
-                self._note_start(work, own)
-        self._time_out(spec, seen)
-        if pruning := self._pruning(spec):
-            self._prune(pruning, spec, seen)
+            seen = ctx.seen.get(work.attempt.key)
+            if ctx.spec.program.outdates(work.assignment):
+                self._record(ctx, work, _SUPERSEDED)  # even a result would be for other data
+            elif fault := self._why_over(work, seen, ctx.revision):
+                self._end(ctx, work, fault)
+            elif seen and seen.state == "Running":
+                self._note_start(work, seen)
+        if timeout := ctx.spec.trials.timeout_seconds:
+            self._time_out(ctx, timeout)
+        if pruner := ctx.method.pruner(ctx.spec):
+            self._prune(ctx, pruner)
 
-    def conclude(self, spec: StudySpec, seen: Seen) -> None:
-        """Take in what stopped attempts have left, and end the trials that waited for that."""
+    def conclude_stopped_trials(self, ctx: Context) -> None:
+        """Collect what stopped attempts have left, and end the trials that waited for that."""
         for work in self._ledger.unfinished():
             if isinstance(work, Trial) and not work.under_way:
-                updated = self._once_exited(work, spec, seen.get(work.attempt.key))
+                updated = self._once_exited(ctx, work)
                 if updated != work:
-                    self._save(updated, spec)
+                    self._save(ctx, updated)
                     self._announce_outcome(updated)
 
-    def suspend(self, spec: StudySpec, seen: Seen) -> None:
+    def suspend(self, ctx: Context) -> None:
         for work in self._ledger.under_way():
-            self._end(work, _SUSPENDED, spec, seen.get(work.attempt.key))
+            self._end(ctx, work, _SUSPENDED)
 
-    def end_attempts_with_lost_inputs(self, spec: StudySpec, seen: Seen) -> None:
-        """End those that have yet to start. One that runs may have read its inputs in time."""
+    def end_attempts_with_lost_inputs(self, ctx: Context) -> None:
+        """End the waiting attempts whose parents are lost. A running one may have read them."""
         for work in self._ledger.under_way():
             inputs = (self._ledger.trials[each.trial] for each in work.assignment.own_inputs)
             if not work.attempt.running_since and any(each.checkpoint_lost for each in inputs):
-                self._end(work, _LOST_INPUT, spec, seen.get(work.attempt.key))
+                self._end(ctx, work, _LOST_INPUT)
 
-    def stop_trials(self, spec: StudySpec, limit: limits.Limit, seen: Seen) -> None:
+    def stop_trials(self, ctx: Context, limit: limits.Limit) -> None:
         stopped = Outcome(state="Pruned", reason="Stopped", message=f"Stopped: {limit.reason}.")
         for work in self._ledger.unfinished():
             if not isinstance(work, Trial):
                 continue
             if work.under_way:
-                self._end(work, stopped, spec, seen.get(work.attempt.key))
+                self._end(ctx, work, stopped)
             elif not work.pending_outcome:
                 seconds = limits.trial_seconds(work, self._clock.now()) or None
                 self._ledger.save(work.replace(pending_outcome=stopped.replace(seconds=seconds)))
 
     def _note_start(self, work: Work, seen: Observation) -> None:
-        """When and where it runs. The device comes with the trainer's first progress."""
+        """Record when and where the attempt runs. The device comes with its first progress."""
         since = work.attempt.running_since or seen.started_at or self._clock.now()
         noted = work.with_attempt(running_since=since, node=seen.node)
-        if work.attempt.key not in self._heard_from and (
+        if work.attempt.key not in self._reported and (
             progress := results.read_progress(self._store, work.attempt.key)
         ):
-            self._heard_from.add(work.attempt.key)
+            self._reported.add(work.attempt.key)
             noted = noted.with_attempt(device=progress.device)
         if noted != work:
             self._ledger.save(noted)
 
     def _why_over(self, work: Work, seen: Observation | None, revision: str) -> Fault | None:
-        """What to blame, should the attempt turn out to have no result. None if it goes on."""
+        """Return the fault to record if the attempt has no result, or None if it is not over."""
         attempt = work.attempt
         if seen is None and attempt.launched:
             return _VANISHED
@@ -116,39 +112,32 @@ class Supervisor:
             return PREEMPTED
         return _SUPERSEDED if attempt.revision != revision else None
 
-    def _running_trials(self, seen: Seen) -> list[Trial]:
+    def _running_trials(self, ctx: Context) -> list[Trial]:
         return [
             work
             for work in self._ledger.under_way()
             if isinstance(work, Trial) and work.attempt.running_since
-            if seen[work.attempt.key].state == "Running"
+            if ctx.seen[work.attempt.key].state == "Running"
         ]
 
-    def _time_out(self, spec: StudySpec, seen: Seen) -> None:
-        if timeout := spec.trials.timeout_seconds:
-            for work in self._running_trials(seen):
-                if (seconds := limits.trial_seconds(work, self._clock.now())) >= timeout:
-                    message = f"Ran for longer than {timeout} s."
-                    late = Outcome(
-                        state="Pruned", reason="TimedOut", message=message, seconds=seconds
-                    )
-                    self._end(work, late, spec, seen[work.attempt.key])
+    def _time_out(self, ctx: Context, timeout: int) -> None:
+        for work in self._running_trials(ctx):
+            if (seconds := limits.trial_seconds(work, self._clock.now())) >= timeout:
+                message = f"Ran for longer than {timeout} s."
+                late = Outcome(state="Pruned", reason="TimedOut", message=message, seconds=seconds)
+                self._end(ctx, work, late)
 
-    def _pruning(self, spec: StudySpec) -> Pruning[StudySpec, Trial] | None:
-        pruning = self._method.pruning
-        return pruning if pruning and pruning.is_wanted(spec) else None
-
-    def _prune(self, pruning: Pruning[StudySpec, Trial], spec: StudySpec, seen: Seen) -> None:
-        running = self._running_trials(seen)
+    def _prune(self, ctx: Context, pruner: Pruner) -> None:
+        running = self._running_trials(ctx)
         reports = {w.trial: results.read_progress(self._store, w.attempt.key) for w in running}
         curves = {trial: report.scores if report else [] for trial, report in reports.items()}
         for work in running:
             curve = curves[work.trial]
-            epoch = pruning.epoch_to_judge(spec, work.trial, len(curve))
+            epoch = pruner.epoch_to_judge(work.trial, len(curve))
             if epoch is None or epoch <= self._judged_at.get(work.trial, 0):
                 continue
             self._judged_at[work.trial] = epoch
-            if pruning.is_behind(spec, work, epoch, self._ledger.trials, curves):
+            if pruner.is_behind(work, epoch, self._ledger.trials, curves):
                 behind = Outcome(
                     state="Pruned",
                     reason="Unpromising",
@@ -156,15 +145,14 @@ class Supervisor:
                     seconds=limits.trial_seconds(work, self._clock.now()),
                     scores=curve,
                 )
-                self._end(work, behind, spec, seen[work.attempt.key])
+                self._end(ctx, work, behind)
 
-    def _end(
-        self, work: Work, otherwise: Outcome | Fault, spec: StudySpec, seen: Observation | None
-    ) -> None:
-        """A result counts, whatever else has happened to the attempt."""
+    def _end(self, ctx: Context, work: Work, otherwise: Outcome | Fault) -> None:
+        """End the attempt with its result if it wrote one, and with `otherwise` if not."""
+        seen = ctx.seen.get(work.attempt.key)
         if seen and seen.neighbours:
             work = work.with_attempt(neighbours=seen.neighbours)
-        prunes = self._pruning(spec) is not None
+        prunes = ctx.method.pruner(ctx.spec) is not None
         result = results.read_result(self._store, work, self._ledger.trials, with_scores=prunes)
         ending = result or otherwise
         if isinstance(result, Outcome):
@@ -183,10 +171,12 @@ class Supervisor:
                 ending = results.crowded(ending.message)
         # Other programs may train on after they have diverged, and need not report each epoch.
         ended_early = isinstance(ending, Outcome) and ending.state != "Succeeded"
-        if ended_early and not spec.runs_own_program:
+        if ended_early and ctx.spec.program.reports_every_epoch:
             progress = results.read_progress(self._store, work.attempt.key)
-            ending = ending.replace(epochs=_begun(work, progress.epoch if progress else 0))
-        self._record(work, ending, spec, seen)
+            ending = ending.replace(
+                epochs=_started_epochs(work, progress.epoch if progress else 0)
+            )
+        self._record(ctx, work, ending)
 
     def _has_lost_an_input(self, work: Work) -> bool:
         own = work.assignment.own_inputs
@@ -199,67 +189,59 @@ class Supervisor:
             checkpoints.write_off(self._store, self._ledger, {c.trial for c in unusable})
         return bool(unusable)
 
-    def _record(
-        self, work: Work, ending: Outcome | Fault, spec: StudySpec, seen: Observation | None
-    ) -> None:
+    def _record(self, ctx: Context, work: Work, ending: Outcome | Fault) -> None:
         now = self._clock.now()
-        since = work.attempt.running_since or (seen.started_at if seen else None)
-        until = None if ending is _STALLED else _ran_until(seen, now)
-        seconds = max(0, (until - since).total_seconds()) if since and until else None
-        node = (seen and seen.node) or work.attempt.node
-        work = work.with_attempt(running_since=since, ended_at=now, seconds=seconds, node=node)
-        if seen and work.assignment.needs_gpu:
-            work = work.with_attempt(share=round(seen.share, 4) if seen.neighbours else None)
-            if taken := seen.held_since or since:
-                held = max(0, ((seen.ended_at or now) - taken).total_seconds())
-                work = work.with_attempt(held_seconds=round(held * work.attempt.own_gpus, 3))
-        outcome = ending if isinstance(ending, Outcome) else None
+        work = _with_times(work, ctx.seen.get(work.attempt.key), now, stalled=ending is _STALLED)
+        outcome: Outcome | None
         if isinstance(ending, Fault):
             work = work.with_attempt(fault=ending)
-            trials = self._ledger.trials
-            closing = self._method.all_begun(spec, trials)
-            if failures.is_hopeless(work, trials, spec, closing=closing):
-                is_silent = spec.runs_own_program and not any(a.epoch for a in work.attempts)
-                epochs = None if is_silent else _begun(work)
-                outcome = Outcome(state="Failed", message=ending.message, epochs=epochs)
-            elif isinstance(work, Trial) and self._is_out_of_time(work):
-                message = (
-                    f"It reached its deadline and could not go on. {failures.DEADLINE_ADVICE}"
-                )
-                outcome = Outcome(state="Pruned", reason="TimedOut", message=message)
-        if outcome and outcome.seconds is None and seconds is not None:
+            outcome = self._outcome_if_given_up(ctx, work, ending)
+        else:
+            outcome = ending
+        if outcome and outcome.seconds is None and work.attempt.seconds is not None:
             outcome = outcome.replace(seconds=round(limits.trial_seconds(work, now), 3))
         if not isinstance(work, Trial):
             work = work.replace(outcome=outcome)
         elif outcome and outcome.state == "Succeeded":
-            work = partial_results.concluded(spec, work.replace(pending_outcome=outcome))
+            work = partial_results.concluded(ctx.spec, work.replace(pending_outcome=outcome))
         else:
-            work = self._once_exited(work.replace(pending_outcome=outcome), spec, seen)
-        self._save(work, spec)
+            work = self._once_exited(ctx, work.replace(pending_outcome=outcome))
+        self._save(ctx, work)
         self._stalls.forget(work.attempt.key)
-        self._heard_from.discard(work.attempt.key)
+        self._reported.discard(work.attempt.key)
         if (fault := work.attempt.fault) and fault not in (_SUSPENDED, _SUPERSEDED, _LOST_INPUT):
             self._notify(Notice(fault.reason, f"{work.title}: {fault.message}"))
         self._announce_outcome(work)
+
+    def _outcome_if_given_up(self, ctx: Context, work: Work, fault: Fault) -> Outcome | None:
+        """Return how a trial ends after this fault, or None if it gets another attempt."""
+        if failures.is_hopeless(work, self._ledger.trials, ctx.spec, closing=ctx.is_exhausted):
+            is_known = ctx.spec.program.reports_every_epoch or any(a.epoch for a in work.attempts)
+            epochs = _started_epochs(work) if is_known else None
+            return Outcome(state="Failed", message=fault.message, epochs=epochs)
+        if isinstance(work, Trial) and self._is_out_of_time(work):
+            message = f"It reached its deadline and could not go on. {failures.DEADLINE_ADVICE}"
+            return Outcome(state="Pruned", reason="TimedOut", message=message)
+        return None
 
     def _is_out_of_time(self, work: Trial) -> bool:
         return failures.is_overdue(work.attempt) and not (
             failures.is_worth_resuming(work) and self._store.has(work.attempt.snapshot_key)
         )
 
-    def _save(self, work: Work, spec: StudySpec) -> None:
-        if isinstance(work, Trial) and work.outcome and (find := self._method.unused_parameters):
-            unused = find(spec, work, self._ledger.trials) or None
-            work = work.replace(outcome=work.outcome.replace(unused_parameters=unused))
+    def _save(self, ctx: Context, work: Work) -> None:
+        if isinstance(work, Trial) and work.outcome:
+            work = ctx.method.after_trial(ctx.state, work)
         self._ledger.save(work)
 
-    def _once_exited(self, work: Trial, spec: StudySpec, seen: Observation | None) -> Trial:
+    def _once_exited(self, ctx: Context, work: Trial) -> Trial:
+        """Return the trial with its partial result and outcome, if its last attempt has exited."""
         if work.assignment.checkpoint_files and work.attempt.key not in self._collected:
-            if seen and seen.state != "Ended":
+            if (seen := ctx.seen.get(work.attempt.key)) and seen.state != "Ended":
                 return work
-            work = partial_results.collected(self._store, spec, work)
+            work = partial_results.collected(self._store, ctx.spec, work)
             self._collected.add(work.attempt.key)
-        return partial_results.concluded(spec, work)
+        return partial_results.concluded(ctx.spec, work)
 
     def _announce_outcome(self, work: Work) -> None:
         fault, outcome = work.attempt.fault, work.outcome
@@ -286,13 +268,28 @@ def _with_earlier_attempts(outcome: Outcome, seconds: float) -> Outcome:
     )
 
 
-def _begun(work: Work, ended: int = 0) -> int:
-    """The epochs of the attempt that came furthest, with the one that it did not end."""
+def _started_epochs(work: Work, ended: int = 0) -> int:
+    """Return how many epochs the furthest attempt started."""
     return 1 + max(0, ended, *(attempt.epoch or 0 for attempt in work.attempts))
 
 
+def _with_times(work: Work, seen: Observation | None, now: datetime, *, stalled: bool) -> Work:
+    """Return the work with its attempt ended, and with how long that ran and held its GPUs."""
+    since = work.attempt.running_since or (seen.started_at if seen else None)
+    until = None if stalled else _ran_until(seen, now)
+    seconds = max(0, (until - since).total_seconds()) if since and until else None
+    node = (seen and seen.node) or work.attempt.node
+    work = work.with_attempt(running_since=since, ended_at=now, seconds=seconds, node=node)
+    if seen and work.assignment.needs_gpu:
+        work = work.with_attempt(share=round(seen.share, 4) if seen.neighbours else None)
+        if taken := seen.held_since or since:
+            held = max(0, ((seen.ended_at or now) - taken).total_seconds())
+            work = work.with_attempt(held_seconds=round(held * work.attempt.own_gpus, 3))
+    return work
+
+
 def _ran_until(seen: Observation | None, now: datetime) -> datetime | None:
-    """Nobody knows when an attempt stopped working if it vanished or lost its node."""
+    """Return when the attempt stopped working, or None if it vanished or lost its node."""
     if seen is None:
         return None
     return now if seen.state in ("Running", "Stopping") else seen.ended_at

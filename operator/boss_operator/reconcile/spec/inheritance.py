@@ -59,7 +59,6 @@ def inherit(
 def _continuing(
     name: str, method: AnyMethod, spec: StudySpec, study: Study, storage: BaseStorage, store: Store
 ) -> tuple[StudySpec, Predecessor]:
-    assert method.pool
     assert study.find_earlier
     key, theirs = study.find_earlier(name)
     ledger = Ledger(storage, key, method.layout)
@@ -73,7 +72,7 @@ def _continuing(
         )
     if all(work.score is None for work in ledger.trials):
         raise CannotContinueError(f"No trial of {name} has a score.")
-    pool = [*_copies(method.pool.worth_keeping(earlier, ledger.trials), ledger, theirs, store)]
+    pool = [*_copies(method.checkpoints(earlier, ledger.trials), ledger, theirs, store)]
     if not pool and any(work.outcome and work.outcome.weights for work in ledger.trials):
         raise CannotContinueError(f"The checkpoints in {theirs.uri} are missing or corrupt.")
     data = preparation.prepared(earlier, ledger.preparation)
@@ -81,7 +80,7 @@ def _continuing(
     classes = _classes_in(theirs, data.key if data else card)
     continued = Predecessor(name, theirs, earlier.to_dict(), data)
     store.write(EARLIER_STUDY_KEY, continued.copied_to(store).replace(classes=classes).to_bytes())
-    return method.pool.continuing(spec, earlier, ledger.trials, pool), continued
+    return method.continuing(spec, earlier, ledger.trials, pool), continued
 
 
 def _copies(

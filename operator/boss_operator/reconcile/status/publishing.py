@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-from boss_core.api.kind import TrialRow
+from boss_core.api.kind import Kind, TrialRow
 from boss_core.api.policy import POLICY_KEY
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
@@ -30,13 +30,10 @@ _ROWS_A_SECOND = 500  # a long table is written less often, so that a pass costs
 
 
 class Publisher:
-    def __init__(
-        self, method: AnyMethod, store: Store, ledger: Ledger, monotonic: Callable[[], float]
-    ) -> None:
+    def __init__(self, store: Store, ledger: Ledger, monotonic: Callable[[], float]) -> None:
         self.table: TrialTable | None = None
         self.secrets = Secrets.of()
         """What it hides in messages and parameters. The reconciler adds those of the spec."""
-        self._method = method
         self._store = store
         self._ledger = ledger
         self._monotonic = monotonic
@@ -53,18 +50,19 @@ class Publisher:
             pass
         return False
 
-    def publish_results(self, spec: StudySpec) -> None:
-        files = self._method.files(spec, self._ledger.trials) if self._method.files else {}
+    def publish_results(self, files: Mapping[str, bytes]) -> None:
         for key, data in files.items():
             self._ledger.save_published(key, self._write(key, data))
 
-    def publish_overview(self, study: Study, status: Status, export: Exporting | None) -> None:
+    def publish_overview(
+        self, kind: Kind, study: Study, status: Status, export: Exporting | None
+    ) -> None:
         record = self._ledger.record
         spec = record.spec.resolved if record else study.spec
         policy = record.published.get(POLICY_KEY) if record else None
         overview = Overview.of(
             status,
-            kind=self._method.kind.name,
+            kind=kind.name,
             spec=without_secrets(_without_commands(spec).to_dict()),
             gpus=study.gpus,
             data=preparation.prepared(spec, self._ledger.preparation),
@@ -73,20 +71,22 @@ class Publisher:
         )
         self._write(OVERVIEW_KEY, self.secrets.redact_document(overview).to_bytes())
 
-    def publish_table(self, seen: Mapping[str, Observation]) -> None:
+    def publish_table(self, method: AnyMethod, seen: Mapping[str, Observation]) -> None:
         trials = self._ledger.trials
         if seen and self._monotonic() < self._table_at + len(trials) // _ROWS_A_SECOND:
             return
-        table = TrialTable(trials=self._rows(trials, seen))
+        table = TrialTable(trials=self._rows(method, trials, seen))
         if table != self.table:
             self._write(TRIAL_TABLE_KEY, table.to_bytes())
             self.table, self._table_at = table, self._monotonic()
 
-    def _rows(self, trials: Sequence[Trial], seen: Mapping[str, Observation]) -> list[TrialRow]:
+    def _rows(
+        self, method: AnyMethod, trials: Sequence[Trial], seen: Mapping[str, Observation]
+    ) -> list[TrialRow]:
         rows = []
         for number, work in enumerate(trials):
             final = self._final_rows.get(number)
-            rows.append(final or self.secrets.redact_document(self._method.row(work, seen)))
+            rows.append(final or self.secrets.redact_document(method.row(work, seen)))
             if work.outcome:
                 self._final_rows[number] = rows[-1]
         return rows

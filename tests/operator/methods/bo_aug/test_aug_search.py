@@ -12,10 +12,10 @@ from boss_core.api.recipe.policy import Policy
 from boss_core.published import TRIAL_TABLE_KEY, TrialTable
 from boss_core.store import StoreError
 from boss_operator.methods.bo_aug import encoding
-from boss_operator.methods.bo_aug import suggest as bo_aug
 from boss_operator.methods.bo_aug.runs import pooled_policy, runs_of, sub_policies_of
+from boss_operator.reconcile.method import State
 from boss_operator.reconcile.spec import policies
-from tests.builders import Foreground, ended, frozen_spec, started
+from tests.builders import ended, frozen_spec, started, suggest
 
 DIVERGED = {"outcome": "Diverged", "score": None, "message": "Diverged in epoch 1."}
 
@@ -45,7 +45,7 @@ def test_only_the_listed_operations_are_encoded(ops, pair):
 
 def test_a_trial_gets_bo_augs_recipe_under_what_the_manifest_says():
     spec = search_spec(training={"optimizer": {}}, parameters={"batchSize": {"value": 32}})
-    assignment = json.loads(bo_aug.next_trial(spec, [], Foreground()).assignment.to_bytes())
+    assignment = json.loads(suggest(spec, []).assignment.to_bytes())
     policy = assignment["training"].pop("augmentation")["policy"]
     assert [len(steps) for steps in policy["subPolicies"]] == [2, 2, 2]
     assert assignment["training"] == {
@@ -78,7 +78,7 @@ def test_however_trials_end_each_run_spends_its_budget_and_no_slot_waits_for_a_r
     )
     trials, running = [], []
     while True:
-        while len(running) < parallel and (work := bo_aug.next_trial(spec, trials, Foreground())):
+        while len(running) < parallel and (work := suggest(spec, trials)):
             trials.append(started(work))
             running.append(work.trial)
         searches = [work for work in trials if work.stage == "Search"]
@@ -91,7 +91,7 @@ def test_however_trials_end_each_run_spends_its_budget_and_no_slot_waits_for_a_r
     assert sorted(work.run for work in searches) == sorted([*range(runs)] * per_run)
     assert len({work.assignment.seed for work in searches}) == len(searches)
     assert len(trials) <= spec.planned_trials
-    policy = pooled_policy(runs_of(spec, trials))
+    policy = pooled_policy(runs_of(State(spec, trials)))
     assert len(policy.sub_policies if policy else []) == len(
         {work.run for work in searches if work.succeeded}
     )
@@ -106,11 +106,11 @@ def test_a_run_learns_from_its_own_scores_and_no_others(sampler):
     def fifth_of_run_0(own_sign, other_sign):
         trials = []
         for _ in range(8):
-            work = bo_aug.next_trial(spec, trials, Foreground())
+            work = suggest(spec, trials)
             sign = other_sign if work.run else own_sign
             trials.append(ended(work, sign * work.encoding["sub0.p1"]))
         assert len({work.encoding["sub0.p1"] for work in trials}) == 8
-        return bo_aug.next_trial(spec, trials, Foreground()).encoding
+        return suggest(spec, trials).encoding
 
     assert fifth_of_run_0(1, 1) == fifth_of_run_0(1, -1)
     assert fifth_of_run_0(1, 1)["sub0.p1"] > fifth_of_run_0(-1, 1)["sub0.p1"]

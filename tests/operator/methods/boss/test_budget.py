@@ -9,10 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.documents import digest_of
-from boss_operator.methods.boss import suggest as search
 from boss_operator.methods.shared.warm_start import fitted
 from boss_operator.runners import PREEMPTED, Observation
-from tests.builders import ended, frozen_spec, started, written_spec
+from tests.builders import ended, frozen_spec, is_exhausted, started, suggest, written_spec
 from tests.operator.rig import Rig
 
 SCRIPT = {"command": ["train", "{epochs}", "{lr}", "{student}"], "checkpoint": "best.pt"}
@@ -39,7 +38,7 @@ def played(spec, score=climbing, trials=(), *, never_ends=None):
     were under way before each ending."""
     trials, due, busy, now = [*trials], {}, [], 0
     while True:
-        while len(due) < spec.trials.parallel and (work := search.next_trial(spec, trials)):
+        while len(due) < spec.trials.parallel and (work := suggest(spec, trials)):
             trials.append(started(work))
             due[work.trial] = math.inf if work.trial == never_ends else now + work.epochs
         if (now := min(due.values(), default=math.inf)) == math.inf:
@@ -80,7 +79,7 @@ def test_the_whole_budget_is_spent_and_no_more(epochs, parallel, longest, score)
     trials, _ = played(spec, score)
     assert epochs - 1 < cost(trials) <= epochs
     assert 1 <= min(lengths(trials)) <= max(lengths(trials)) <= longest
-    assert search.all_ended(spec, trials)
+    assert is_exhausted(spec, trials)
 
 
 @pytest.mark.parametrize("parallel", [2, 4, 8])
@@ -132,7 +131,7 @@ def test_a_study_whose_trials_all_diverge_gives_up():
 def test_a_script_that_takes_only_a_teacher_gets_the_best_and_no_student():
     spec = spec_of(script=SCRIPT | {"command": ["train", "{epochs}", "{teacher}"]})
     trials = []
-    while work := search.next_trial(spec, trials):
+    while work := suggest(spec, trials):
         work = ended(work, stalling(work))
         trials.append(work.replace(outcome=work.outcome.replace(ignores_student=True)))
     assert (set(students(trials)), trials[9].assignment.teacher.trial) == ({None}, 6)
@@ -216,7 +215,7 @@ def test_first_trials_may_lie_outside_the_default_ranges():
     ],
 )
 def test_the_default_space_adds_only_what_the_spec_leaves_room_for(fields, expected):
-    work = search.next_trial(spec_of(**fields), [])
+    work = suggest(spec_of(**fields), [])
     usual = {"learningRate", "momentum", "weightDecay", "batchSize"}
     assert work.assignment.parameters.keys() - usual == expected
     assert not work.assignment.training.augmentation.flip
@@ -224,8 +223,8 @@ def test_the_default_space_adds_only_what_the_spec_leaves_room_for(fields, expec
 
 def test_without_a_budget_a_factory_keeps_its_own_meaning_of_mixup():
     fields = {"parameters": {"mixup": {"value": 0.5}}}
-    ours = search.next_trial(frozen_spec(**fields), [])
-    theirs = search.next_trial(frozen_spec(**fields, model={"factory": "acme:net"}), [])
+    ours = suggest(frozen_spec(**fields), [])
+    theirs = suggest(frozen_spec(**fields, model={"factory": "acme:net"}), [])
     assert (ours.assignment.regularizers.mixup, theirs.assignment.regularizers) == (0.5, None)
 
 

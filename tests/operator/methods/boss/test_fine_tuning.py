@@ -4,7 +4,7 @@ import pytest
 
 from boss_core.documents import digest_of
 from boss_operator.ledger.records import FrozenSpec
-from boss_operator.methods import METHODS
+from boss_operator.methods import method_for
 from boss_operator.reconcile.spec.freezing import freeze
 from boss_operator.reconcile.study import Study
 from tests.builders import frozen_spec, written_spec
@@ -102,7 +102,8 @@ def test_what_is_admitted_also_runs_with_the_defaults(make_rig, fields):
 
 
 def test_a_study_of_an_earlier_release_keeps_its_recipe():
-    method, written = METHODS["BossStudy"], written_spec(model={"name": "torchvision/googlenet.A"})
+    written = written_spec(model={"name": "torchvision/googlenet.A"})
+    method = method_for(written)
     stored = {"written": written.to_dict(), "resolved": method.with_defaults(written).to_dict()}
     frozen = FrozenSpec[type(written)].model_validate(stored)
     again = freeze(method, Study(spec=written, find_policy=None), frozen, any_success=True)
@@ -121,7 +122,7 @@ def test_a_study_that_began_without_some_of_the_defaults_does_not_get_them(field
     def frozen(before, **more):
         spec = written_spec(model={"name": "torchvision/googlenet.A"}, **fields | more)
         study = Study(spec=spec, find_policy=None)
-        return freeze(METHODS["BossStudy"], study, before, any_success=bool(before))
+        return freeze(method_for(study.spec), study, before, any_success=bool(before))
 
     began = frozen(None, training=fields.get("training", {}) | got)
     assert frozen(began) == began

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from boss_core.contract import EXIT_MISCONFIGURED
-from boss_operator.methods.boss import suggest as boss
-from tests.builders import frozen_spec
+from tests.builders import frozen_spec, suggest
 
 OWN_MODEL = {"factory": "mine:network"}
 
@@ -22,7 +21,7 @@ OWN_MODEL = {"factory": "mine:network"}
     ],
 )
 def test_only_what_the_trainer_reads_is_drawn(fields, drawn):
-    assert boss.next_trial(frozen_spec(**fields), []).assignment.parameters.keys() == drawn
+    assert suggest(frozen_spec(**fields), []).assignment.parameters.keys() == drawn
 
 
 def test_parents_come_with_their_own_parameters(make_rig):

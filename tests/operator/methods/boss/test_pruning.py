@@ -4,9 +4,8 @@ import random
 import optuna
 import pytest
 
-from boss_operator.methods.boss import pruning
-from boss_operator.methods.boss import suggest as boss
-from tests.builders import ended, frozen_spec, started
+from boss_operator.methods import method_for
+from tests.builders import ended, frozen_spec, started, suggest
 
 PLAIN = {"distillation": {"enabled": False}, "sampler": {"name": "random"}}
 
@@ -14,15 +13,17 @@ PLAIN = {"distillation": {"enabled": False}, "sampler": {"name": "random"}}
 def trials_with(spec, curves):
     trials = []
     for curve in curves:
-        work = ended(boss.next_trial(spec, trials), curve[-1])
+        work = ended(suggest(spec, trials), curve[-1])
         trials.append(work.replace(outcome=work.outcome.replace(scores=curve)))
-    return [*trials, started(boss.next_trial(spec, trials))]
+    return [*trials, started(suggest(spec, trials))]
 
 
 def is_pruned(spec, trials, curve):
     work = trials[-1]
-    epoch = pruning.epoch_to_judge(spec, work.trial, len(curve))
-    return bool(epoch) and pruning.is_behind(spec, work, epoch, trials, {work.trial: curve})
+    epoch = method_for(spec).pruner(spec).epoch_to_judge(work.trial, len(curve))
+    return bool(epoch) and method_for(spec).pruner(spec).is_behind(
+        work, epoch, trials, {work.trial: curve}
+    )
 
 
 @pytest.mark.parametrize(("metric", "direction"), [("accuracy", "maximize"), ("loss", "minimize")])
@@ -49,7 +50,10 @@ def test_the_median_rule_decides_as_optunas_does(metric, direction):
 def test_hyperband_shares_trials_among_brackets_as_its_paper_does():
     spec = frozen_spec(training={"epochs": 81}, pruner={"name": "hyperband", "minEpochs": 1})
     firsts = collections.Counter(
-        next((e for e in (1, 3, 9, 27) if pruning.epoch_to_judge(spec, trial, e)), None)
+        next(
+            (e for e in (1, 3, 9, 27) if method_for(spec).pruner(spec).epoch_to_judge(trial, e)),
+            None,
+        )
         for trial in range(14_300)
     )
     shares = [firsts[epoch] / 100 for epoch in (1, 3, 9, 27, None)]

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boss_core.api.parameters import Parameter
-from boss_operator.methods.boss import suggest as boss
+from boss_operator.methods.boss import Boss
 from boss_operator.methods.shared.parents import worth_keeping
+from boss_operator.reconcile.method import State
 from boss_operator.samplers.space import near
-from tests.builders import NOON, ended, frozen_spec, started
+from tests.builders import ended, export_of, frozen_spec, started, suggest
 
 RANDOM = {"name": "random"}
 
@@ -18,14 +19,14 @@ def history(spec, scores):
     """Runs trials one at a time. `...` leaves a trial running."""
     trials = []
     for score in scores:
-        work = started(boss.next_trial(spec, trials))
+        work = started(suggest(spec, trials))
         trials.append(work if score is ... else ended(work, score))
     return trials
 
 
 def search(spec, objective):
     trials = []
-    while work := boss.next_trial(spec, trials):
+    while work := suggest(spec, trials):
         trials.append(ended(work, objective(work.assignment.parameters)))
     return [work.assignment.parameters for work in trials]
 
@@ -49,7 +50,7 @@ def test_however_trials_end_parents_are_two_members_of_the_top_k(
     )
     trials, running, scores = [], [], {}
     while True:
-        while len(running) < parallel and (work := boss.next_trial(spec, trials)):
+        while len(running) < parallel and (work := suggest(spec, trials)):
             student, teacher = work.assignment.student, work.assignment.teacher
             sign = -1 if metric == "accuracy" else 1
             top = sorted(scores, key=lambda trial: (sign * scores[trial], trial))[:top_k]
@@ -75,14 +76,14 @@ def test_however_trials_end_parents_are_two_members_of_the_top_k(
 
 def test_distillation_begins_while_warm_up_trials_still_run():
     spec = frozen_spec(trials={"total": 8, "warmup": 4})
-    assert boss.next_trial(spec, history(spec, [0.5, ..., 0.6, ...])).stage == "Distillation"
+    assert suggest(spec, history(spec, [0.5, ..., 0.6, ...])).stage == "Distillation"
 
 
 def test_a_short_pool_fills_idle_slots_with_warm_up_but_spares_half_of_the_second_stage():
     spec = frozen_spec(trials={"total": 8, "warmup": 2})
     trials = history(spec, [0.5, ..., ..., ..., ...])
     assert {work.stage for work in trials} == {"Warmup"}
-    assert boss.next_trial(spec, trials) is None
+    assert suggest(spec, trials) is None
 
 
 def test_every_ordered_pair_of_the_pool_is_drawn():
@@ -127,7 +128,7 @@ def test_the_sampler_takes_over_from_the_student_once_it_has_its_results(scores,
     settings = {"trials": {"total": 9, "warmup": 2}, "sampler": {"options": {"startupTrials": 2}}}
     near, usual = frozen_spec(**settings, distillation=NEAR), frozen_spec(**settings)
     trials = history(near, [0.5, 0.6, *scores])
-    assert (boss.next_trial(near, trials) == boss.next_trial(usual, trials)) == leaves
+    assert (suggest(near, trials) == suggest(usual, trials)) == leaves
 
 
 def test_the_second_stage_learns_nothing_from_the_warm_up():
@@ -208,9 +209,9 @@ def test_each_option_of_tpe_changes_its_proposals(option):
 def test_the_export_waits_for_the_last_trial_and_takes_the_earliest_best():
     spec = frozen_spec(trials={"total": 4, "warmup": 2})
     trials = history(spec, [0.5, 0.9, 0.9, ...])
-    assert boss.export(spec, trials) is None
+    assert export_of(spec, trials) is None
     trials[3] = ended(trials[3], None)
-    assert boss.export(spec, trials).assignment.winner == trials[1].checkpoint
+    assert export_of(spec, trials).assignment.winner == trials[1].checkpoint
 
 
 def parents_in(trials):
@@ -229,14 +230,14 @@ def test_self_distillation_learns_from_the_last_round_that_left_a_checkpoint():
     trials = history(spec, [0.7, 0.6, 0.8, 0.5, None, 0.6])
     assert parents_in(trials[2:]) == [(None, 0), (None, 2), (None, 3), (None, 3)]
     assert [checkpoint.trial for checkpoint in worth_keeping(spec, trials)] == [2, 5]
-    assert boss.goal(spec, trials[:-1], NOON) is None
-    assert boss.goal(spec, trials, NOON).reason == "PatienceExhausted"
+    assert Boss().limit(State(spec, trials[:-1])) is None
+    assert Boss().limit(State(spec, trials)).reason == "PatienceExhausted"
 
 
 @pytest.mark.parametrize("scores", [[0.7, ...], [0.7, 0.6, ...]])
 def test_a_round_of_self_distillation_waits_for_all_before_it(scores):
     spec = frozen_spec(**SELF_DISTILLATION)
-    assert boss.next_trial(spec, history(spec, scores)) is None
+    assert suggest(spec, history(spec, scores)) is None
 
 
 def test_identical_parents_are_one_member_of_the_pool():
@@ -248,4 +249,4 @@ def test_identical_parents_are_one_member_of_the_pool():
 
 def test_taps_of_the_users_own_reach_the_first_trial():
     spec = frozen_spec(distillation={"loss": {"name": "attention", "taps": ["stage1"]}})
-    assert boss.next_trial(spec, []).assignment.distillation_loss.taps == ["stage1"]
+    assert suggest(spec, []).assignment.distillation_loss.taps == ["stage1"]

@@ -2,9 +2,8 @@
 
 import pytest
 
-from boss_operator.methods.boss import suggest as search
 from boss_operator.methods.shared import seeds
-from tests.builders import ended, frozen_spec
+from tests.builders import ended, frozen_spec, suggest
 
 COMMAND = ["train", "{epochs}", "{seed}", "{student}", "--teacher={teacher}"]
 SCRIPT = {"command": COMMAND, "checkpoint": "m"}
@@ -14,7 +13,7 @@ PLANS = [{"trials": {"total": 12, "warmup": 4}}, {"budget": {"epochs": 200}}]
 
 def run(spec, trials=(), total=99):
     trials = [*trials]
-    while len(trials) < total and (work := search.next_trial(spec, trials)):
+    while len(trials) < total and (work := suggest(spec, trials)):
         trials.append(ended(work, work.trial * 7 % 5))
     assert len(trials) == total or any(work.assignment.inputs for work in trials)
     return trials

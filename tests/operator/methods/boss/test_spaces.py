@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boss_core.api.bossstudy import BossStudySpec
-from boss_operator.methods.boss import suggest as search
 from boss_operator.methods.shared.parents import Parents
-from tests.builders import ended, frozen_spec, started
+from tests.builders import ended, frozen_spec, is_exhausted, started, suggest
 
 PLAIN = {"command": ["train"]}
 WARM = {"command": ["train", "{student}"], "checkpoint": "best.pt"}
@@ -28,7 +27,7 @@ POINTS = [
 
 def run(spec, score=lambda work: work.trial % 3):
     trials = []
-    while work := search.next_trial(spec, trials):
+    while work := suggest(spec, trials):
         trials.append(ended(work, score(work)))
     return trials
 
@@ -43,8 +42,8 @@ def test_every_sampler_tries_each_point_once_and_then_stops(name):
     spec = frozen_spec(script=PLAIN, parameters=SPACE, sampler={"name": name, **options})
     trials = run(spec)
     assert sorted(map(json.dumps, points(trials))) == sorted(map(json.dumps, POINTS))
-    assert search.is_used_up(spec, trials)
-    assert not search.is_used_up(spec, trials[:-1])
+    assert is_exhausted(spec, trials)
+    assert not is_exhausted(spec, trials[:-1])
 
 
 @given(data=st.data(), parallel=st.integers(1, 4), script=st.sampled_from([WARM, TAUGHT]))
@@ -61,14 +60,14 @@ def test_however_trials_end_none_repeats_another_and_weights_always_fit(data, pa
     trials = []
     while True:
         running = [work for work in trials if not work.outcome]
-        if len(running) < parallel and (work := search.next_trial(spec, trials)):
+        if len(running) < parallel and (work := suggest(spec, trials)):
             trials.append(started(work))
         elif running:
             work = data.draw(st.sampled_from(running))
             trials[work.trial] = ended(work, data.draw(st.sampled_from([None, 1, 2, 3])))
         else:
             break
-    assert search.all_ended(spec, trials)
+    assert is_exhausted(spec, trials)
     tried = [(Parents.of(work).numbers, json.dumps(work.assignment.parameters)) for work in trials]
     assert len(set(tried)) == len(tried)
     for work in trials:
@@ -151,7 +150,7 @@ def test_a_rule_that_the_api_server_cannot_check_blocks_the_study_until_it_is_ke
 def test_a_script_that_takes_no_student_is_searched_plainly():
     spec = frozen_spec(script=PLAIN | {"checkpoint": "m"}, parameters=SPACE, trials={"warmup": 2})
     trials = []
-    while work := search.next_trial(spec, trials):
+    while work := suggest(spec, trials):
         work = ended(work, 1)
         trials.append(work.replace(outcome=work.outcome.replace(ignores_student=True)))
     assert [work.assignment.inputs for work in trials] == [[]] * len(POINTS)
@@ -166,7 +165,7 @@ def test_once_its_alphas_are_used_up_a_study_does_not_repeat_its_warm_up():
     )
     trials = run(spec, lambda work: -work.trial)
     assert [work.stage for work in trials] == ["Warmup"] * 2 + ["Distillation"] * 4
-    assert search.is_used_up(spec, trials)
+    assert is_exhausted(spec, trials)
 
 
 def test_a_scripts_batch_size_may_be_a_fraction():

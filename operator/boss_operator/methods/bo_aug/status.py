@@ -1,8 +1,8 @@
-"""Sums an AugSearch up: its status, its trial table, and what `boss run` says of it."""
+"""Builds the status and the trial table of an AugSearch."""
 
 import math
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from boss_core.api.augsearch import (
     AugSearchSpec,
@@ -14,14 +14,14 @@ from boss_core.api.augsearch import (
     MeanScore,
     PooledPolicy,
 )
-from boss_core.api.recipe.policy import POLICY_KEY, Policy, describe
+from boss_core.api.policy import POLICY_KEY, Policy, describe
 from boss_core.documents import digest_of
-from boss_core.rounding import format_score
-from boss_operator.methods.bo_aug import suggest as search
+from boss_operator.methods.bo_aug import suggest
 from boss_operator.methods.bo_aug.runs import (
     AugTrial,
     Contender,
     Run,
+    SearchState,
     pooled_policy,
     runs_of,
     sub_policies_of,
@@ -31,16 +31,15 @@ from boss_operator.reconcile.status.summary import Facts, Verdict
 from boss_operator.runners import Observation
 
 
-def status(spec: AugSearchSpec, facts: Facts[AugTrial]) -> AugSearchStatus:
-    trials = facts.trials
-    runs = runs_of(spec, trials)
+def build(state: SearchState, facts: Facts[AugTrial]) -> AugSearchStatus:
+    spec, trials, runs = state.spec, state.trials, runs_of(state)
     pooled = pooled_policy(runs)
     policy = _published(pooled, facts) if pooled else None
     leaders = [_leader(run, choice) for run in runs if (choice := run.choice())]
     compared = {
-        name: works for name, (_, works) in search.comparison(spec, trials, pooled).items()
+        name: works for name, (_, works) in suggest.comparison(spec, trials, pooled).items()
     }
-    seeds = spec.comparison.seeds if spec.comparison else 0
+    seeds = spec.comparison.seeds if spec.comparison and not state.stopping else 0
     ended = sum(work.outcome is not None for work in trials)
 
     ending: Verdict | None = None
@@ -51,7 +50,7 @@ def status(spec: AugSearchSpec, facts: Facts[AugTrial]) -> AugSearchStatus:
         elif not leaders and all(run.decided for run in runs):
             ending = summary.no_trial_succeeded(facts)
     # An extended search confirms and compares again; one with few scores has fewer leaders.
-    planned = len(trials) if ending or facts.limit else max(spec.planned_trials, len(trials))
+    planned = len(trials) if ending or state.stopping else max(spec.planned_trials, len(trials))
     return AugSearchStatus(
         **summary.shared_fields(spec, facts, ending, f"{ended} of {planned} trials have ended."),
         stage=_stage(spec, runs),
@@ -98,7 +97,7 @@ def _published(policy: Policy, facts: Facts[AugTrial]) -> PooledPolicy | None:
 
 
 def _gaps(compared: dict[Contender, list[AugTrial]]) -> list[str]:
-    """A mean leaves out the networks that diverged, which flatters their policy."""
+    """Say how many trials gave no score, as a mean without them flatters their policy."""
     return [
         f"In the comparison, {unscored} of {len(works)} {contender} trials gave no score."
         for contender, works in compared.items()
@@ -131,28 +130,3 @@ def _comparison(compared: dict[Contender, list[AugTrial]]) -> ComparisonStatus |
         no_policy=mean_of("NoPolicy"),
         trivial_augment=mean_of("TrivialAugment"),
     )
-
-
-def origin(row: AugTrialRow) -> str:
-    if row.run is None:
-        return f"comparison, {row.policy}"
-    return f"run {row.run}" + ("" if row.confirms is None else f", confirms {row.confirms}")
-
-
-def closing_lines(status: AugSearchStatus) -> Iterator[str]:
-    assert status.policy
-    yield f"Succeeded. {status.condition('Finished').message}"
-    yield from (f"  {describe(sub_policy)}" for sub_policy in status.policy.sub_policies)
-    if compared := status.comparison:
-        contenders = {
-            "this policy": compared.searched,
-            "no policy": compared.no_policy,
-            "TrivialAugment": compared.trivial_augment,
-        }
-        for name, score in contenders.items():
-            if score:
-                mean = format_score(score.mean)
-                if score.standard_error is not None:
-                    mean += f" ± {format_score(score.standard_error, like=score.mean)}"
-                yield f"{mean} on {compared.scored_on.lower()} with {name}"
-    yield f"the policy is {status.policy.uri}"
