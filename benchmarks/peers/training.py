@@ -6,7 +6,7 @@ from pathlib import Path
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import ASSIGNMENT_FILE, DATA_FILE, Artifact
-from boss_core.programs.recipe.assignments import Regularizers, Train
+from boss_core.programs.recipe.assignments import Regularizers
 from boss_core.store import FolderStore
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.jobs.components import Components
@@ -64,14 +64,9 @@ class Network:
         epochs: int,
         source: "Network | None" = None,
     ) -> None:
-        assignment = Train(
-            **gym.spec.recipe_fields() | {"training": gym.spec.training.lasting(epochs)},
-            trial=trial,
-            seed=1000 * gym.spec.seed + trial,
-            parameters=parameters,
-            regularizers=Regularizers.among(parameters),
-            data=gym.data,
-        )
+        spec = gym.spec.replace(training=gym.spec.training.lasting(epochs))
+        assignment = spec.program.assign_trial(trial, 1000 * spec.seed + trial, parameters)
+        assignment = assignment.replace(regularizers=Regularizers.among(parameters), data=gym.data)
         gym.store.write(f"trial/{ASSIGNMENT_FILE}", assignment.to_bytes())
         device = devices.choose_device()
         self.components = components = Components(

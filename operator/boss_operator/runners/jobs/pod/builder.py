@@ -10,6 +10,7 @@ from typing import Any
 from boss_core.api.spec import StudySpec
 from boss_core.contract import GPUS_VARIABLE, Assignment
 from boss_core.contract.workers import DISK_BYTES_VARIABLE
+from boss_core.programs import Container
 from boss_operator.kube_api import Object
 from boss_operator.runners import STOP_GRACE_SECONDS
 from boss_operator.runners.jobs.pod import launcher
@@ -59,9 +60,10 @@ def build_pod(
     claims: Claims = NO_CLAIMS,
 ) -> Object:
     """The pod template, with a trial's devices."""
+    container = spec.program.container(assignment)
     ours = _default_pod(settings, variables)
-    ours = merged(ours, {"spec": launcher.pod_fields(assignment, settings.launcher, _SECURITY)})
-    own = launcher.trainer_fields(assignment, settings.launcher)
+    ours = merged(ours, {"spec": launcher.pod_fields(container, settings.launcher, _SECURITY)})
+    own = launcher.trainer_fields(container, settings.launcher)
     pod = _layered(ours, own, spec, settings, claims)
     if claims.total:
         pod = merged(pod, {"metadata": {"annotations": {CLAIMED_ANNOTATION: str(claims.total)}}})
@@ -71,7 +73,7 @@ def build_pod(
         trainer["resources"] = with_default_requests(trainer["resources"], defaults)
         launcher.share_resources(pod, trainer["resources"])
         named = {variable["name"] for variable in trainer["env"]}
-        derived = _endpoint_variables(trainer, spec, settings.store)
+        derived = _endpoint_variables(trainer, container, spec, settings.store)
         if assignment.needs_gpu:
             derived[GPUS_VARIABLE] = str(gpus_of_trainer(trainer["resources"], claims) or "")
         trainer["env"][:0] = _as_env({n: v for n, v in derived.items() if n not in named})
@@ -183,9 +185,7 @@ def _layered(
     default = settings.trainer.resources
     default = without_gpus(default) if claims.total else default
     resources = default if spec.resources is None else spec.resources.to_dict()
-    container: Object = {"name": CONTAINER, "image": spec.trainer.image, "resources": resources}
-    if spec.trainer.command:
-        container["command"] = spec.trainer.command
+    container = {"name": CONTAINER, "resources": resources}
     layers = [
         ours,
         *settings.trainer.pod_templates,
@@ -236,7 +236,9 @@ def without_devices(pod: Object) -> tuple[list[Object], Object]:
     return [beside], devices
 
 
-def _endpoint_variables(trainer: Object, spec: StudySpec, store: StoreSettings) -> dict[str, str]:
+def _endpoint_variables(
+    trainer: Object, container: Container, spec: StudySpec, store: StoreSettings
+) -> dict[str, str]:
     """AWS_ENDPOINT_URL would also send a workload identity's login to the S3 server.
 
     The user's own code may read it, so it is still given where no login of ours depends on it.
@@ -244,8 +246,8 @@ def _endpoint_variables(trainer: Object, spec: StudySpec, store: StoreSettings) 
     if any(v["name"] == "AWS_ENDPOINT_URL" and v.get("value") != "" for v in trainer["env"]):
         return {}  # a template names another address, which the S3-only variable would hide
     variables = {"AWS_ENDPOINT_URL_S3": store.endpoint}
-    is_ours = spec.own_script or trainer["command"] == _BUILT_IN_TRAINER
-    if not is_ours or (spec.has_own_code and store.secret_name):
+    is_ours = container.launcher or trainer["command"] == _BUILT_IN_TRAINER
+    if not is_ours or (spec.program.user_code and store.secret_name):
         variables["AWS_ENDPOINT_URL"] = store.endpoint
     return variables
 

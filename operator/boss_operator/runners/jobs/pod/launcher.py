@@ -1,7 +1,6 @@
 """What the pod of a script has beyond a trainer's: the launcher, in an image that lacks it."""
 
-from boss_core.contract import Assignment
-from boss_core.programs.script.assignments import ExportScript, TrainScript
+from boss_core.programs import Container
 from boss_operator.kube_api import Object
 from boss_operator.settings import LauncherSettings
 
@@ -23,28 +22,28 @@ WORKER = [*_BUNDLED, "-m", "boss_trial.worker"]
 MOUNT = {"name": _VOLUME, "mountPath": _FOLDER, "readOnly": True}
 
 
-def trainer_fields(assignment: Assignment, settings: LauncherSettings) -> Object:
-    """How the container named trainer differs."""
-    match assignment:
-        case TrainScript(script=script):
-            return {
-                **({"image": script.image} if script.image else {}),
-                "command": LAUNCHER,
-                "volumeMounts": [MOUNT],
-                # Scripts write caches and logs wherever their image lets them.
-                "securityContext": {"readOnlyRootFilesystem": False},
-            }
-        case ExportScript():
-            return {**_our_image(settings), "command": ["python", *_LAUNCHER]}
-    return {}
+def trainer_fields(container: Container, settings: LauncherSettings) -> Object:
+    """Return the fields of the container named trainer that the program decides."""
+    if container.launcher == "InOperatorImage":
+        return {**_our_image(settings), "command": ["python", *_LAUNCHER]}
+    if container.launcher == "Injected":
+        return {
+            "image": container.image,
+            "command": LAUNCHER,
+            "volumeMounts": [MOUNT],
+            # Scripts write caches and logs wherever their image lets them.
+            "securityContext": {"readOnlyRootFilesystem": False},
+        }
+    command = {"command": container.command} if container.command else {}
+    return {"image": container.image, **command}
 
 
-def pod_fields(assignment: Assignment, settings: LauncherSettings, security: Object) -> Object:
-    """How the rest of the pod differs. `security` is the context of our containers."""
+def pod_fields(container: Container, settings: LauncherSettings, security: Object) -> Object:
+    """Return what the launcher needs of the pod. `security` is the context of our containers."""
     fields: Object = {}
-    if settings.user and isinstance(assignment, TrainScript | ExportScript):
+    if settings.user and container.launcher:
         fields["securityContext"] = {"runAsUser": settings.user, "runAsGroup": settings.user}
-    if isinstance(assignment, TrainScript):
+    if container.launcher == "Injected":
         fields |= bundle_fields(settings, security)
     return fields
 
