@@ -36,7 +36,7 @@ def job(
         store={"uri": "s3://bucket", "secretName": secret, "endpoint": ENDPOINT},
         trainer={"image": "unused", "resources": GPU, "podTemplates": [chart_template or {}]},
     )
-    spec = frozen_spec(**fields)
+    spec = frozen_spec(**fields, **{"dataset": {"uri": "s3://data"}} if prepares else {})
     work = preparation.next_try(spec, None) if prepares else suggest(spec, [])
     return build(started(work), spec, Owner("BossStudy", name, "uid", uri), settings)
 
@@ -194,8 +194,7 @@ FACTORY = {"model": {"factory": "mine:network"}}
     ("fields", "expected"),
     [
         ({}, {S3_ONLY: ENDPOINT}),
-        (FACTORY | {"secret": ""}, {S3_ONLY: ENDPOINT}),
-        (FACTORY, {S3_ONLY: ENDPOINT, EVERY_SERVICE: ENDPOINT}),
+        (FACTORY, {S3_ONLY: ENDPOINT}),
         (
             {"trainer": {"command": ["t"]}, "secret": ""},
             {S3_ONLY: ENDPOINT, EVERY_SERVICE: ENDPOINT},
@@ -211,7 +210,7 @@ FACTORY = {"model": {"factory": "mine:network"}}
         ),
     ],
 )
-def test_only_code_of_ones_own_gets_the_endpoint_for_every_aws_service(fields, expected):
+def test_only_a_trainer_of_ones_own_gets_the_endpoint_for_every_aws_service(fields, expected):
     found = variables(job(**fields))
     assert {name: found[name]["value"] for name in found if "ENDPOINT" in name} == expected
 

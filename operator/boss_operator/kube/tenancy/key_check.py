@@ -16,7 +16,8 @@ from boss_core.documents import digest_of
 from boss_operator.kube_api import Api, Object, RefusedError
 from boss_operator.ledger.records import Fault
 from boss_operator.runners.jobs import kueue, observation
-from boss_operator.runners.jobs.pod.builder import build_check_pods, merged
+from boss_operator.runners.jobs.pod.builder import build_check_pods
+from boss_operator.runners.jobs.pod.template import merged
 from boss_operator.settings import Settings
 
 LABEL = f"{GROUP}/key-check"

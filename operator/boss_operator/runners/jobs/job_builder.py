@@ -12,8 +12,10 @@ from boss_core.documents import digest_of
 from boss_operator.kube_api import Object
 from boss_operator.ledger.records import Trial, Work
 from boss_operator.runners import contract_variables
-from boss_operator.runners.jobs.pod.builder import as_worker, build_pod, merged, without_devices
+from boss_operator.runners.jobs.pod.builder import as_worker, build_pod
 from boss_operator.runners.jobs.pod.claims import NO_CLAIMS, Claims
+from boss_operator.runners.jobs.pod.cpu_only import without_devices
+from boss_operator.runners.jobs.pod.template import merged
 from boss_operator.settings import Settings
 
 STUDY_LABEL = f"{GROUP}/study"
@@ -76,7 +78,7 @@ def build_worker(
     variables = {STORE_VARIABLE: owner.store_uri, WORKER_VARIABLE: name}
     pod = build_pod(work.assignment, spec, settings, variables, claims)
     annotations = {WORKER_ANNOTATION: name, REVISION_ANNOTATION: work.attempt.revision}
-    return _job(name, annotations, as_worker(pod, settings), spec, owner, settings)
+    return _job(name, annotations, as_worker(pod, spec, settings), spec, owner, settings)
 
 
 def _job(

@@ -11,7 +11,7 @@ from boss_core.contract import LOG_FILE, MAX_LOG_BYTES
 from boss_core.store import Store, StoreError
 from boss_operator.kube_api import Api, Object
 from boss_operator.runners import Observation
-from boss_operator.runners.jobs.pod.builder import CONTAINER
+from boss_operator.runners.jobs.pod.template import CONTAINER
 from boss_trial.redacting import secrets_of_attempt
 
 _log = logging.getLogger(__name__)

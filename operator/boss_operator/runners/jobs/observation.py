@@ -16,13 +16,13 @@ from boss_operator.kube_api import Object
 from boss_operator.ledger.records import Fault, Lease
 from boss_operator.runners import PAST_DEADLINE, PREEMPTED, Observation, fault_of_exit
 from boss_operator.runners.jobs.job_builder import DEVICES_ANNOTATION
-from boss_operator.runners.jobs.pod.builder import CONTAINER, trainer_of
 from boss_operator.runners.jobs.pod.resources import (
     advice_on_disk,
     advice_on_memory,
     gpus_of_pod,
     is_sidecar,
 )
+from boss_operator.runners.jobs.pod.template import CONTAINER, trainer_of
 from boss_trial.errors import ARCHITECTURE_ADVICE
 
 Warnings = Callable[[Object], list[Object]]  # the warning Events of an object

@@ -1,20 +1,18 @@
-"""Builds the pod of one attempt: ours, under the chart's templates, under the study's."""
+"""Builds the pod of one attempt, by merging the chart's and the study's templates over ours."""
 
 import contextlib
 import copy
 import json
-import re
 from functools import reduce
-from typing import Any
 
 from boss_core.api.spec import StudySpec
 from boss_core.contract import GPUS_VARIABLE, Assignment
 from boss_core.contract.workers import DISK_BYTES_VARIABLE
-from boss_core.programs import Container
 from boss_operator.kube_api import Object
 from boss_operator.runners import STOP_GRACE_SECONDS
 from boss_operator.runners.jobs.pod import launcher
 from boss_operator.runners.jobs.pod.claims import NO_CLAIMS, Claims
+from boss_operator.runners.jobs.pod.cpu_only import without_devices
 from boss_operator.runners.jobs.pod.resources import (
     CLAIMED_ANNOTATION,
     gpus_in,
@@ -23,12 +21,18 @@ from boss_operator.runners.jobs.pod.resources import (
     without_gpus,
 )
 from boss_operator.runners.jobs.pod.secrets import mark_secrets
+from boss_operator.runners.jobs.pod.template import (
+    CONTAINER,
+    MALFORMED,
+    all_have,
+    merged,
+    resources_of,
+    trainer_of,
+)
 from boss_operator.settings import Settings, StoreSettings
 
-CONTAINER = "trainer"
-
-_BUILT_IN_TRAINER = ["python", "-m", "boss_trainer"]
-_BUILT_IN_WORKER = ["python", "-m", "boss_trainer.worker"]
+_DEFAULT_COMMAND = ["python", "-m", "boss_trainer"]
+_OUR_COMMANDS = _DEFAULT_COMMAND, launcher.INJECTED, launcher.IN_OPERATOR_IMAGE
 _SECURITY = {
     "allowPrivilegeEscalation": False,
     "capabilities": {"drop": ["ALL"]},
@@ -46,10 +50,6 @@ _ISTIO = {
         }
     ),
 }
-_SELECTS_GPU_NODES = re.compile("accelerator|gpu|compute-class")
-_MERGE_KEYS = {"volumeMounts": "mountPath"}
-# A pod template may hold anything. One that is malformed is left for the API server to explain.
-_MALFORMED = (AttributeError, KeyError, StopIteration, TypeError)
 
 
 def build_pod(
@@ -59,21 +59,24 @@ def build_pod(
     variables: dict[str, str],
     claims: Claims = NO_CLAIMS,
 ) -> Object:
-    """The pod template, with a trial's devices."""
+    """Return the pod template of an attempt, with a trial's devices."""
     container = spec.program.container(assignment)
     ours = _default_pod(settings, variables)
     ours = merged(ours, {"spec": launcher.pod_fields(container, settings.launcher, _SECURITY)})
-    own = launcher.trainer_fields(container, settings.launcher)
+    own: Object = {"image": container.image}
+    if container.command:
+        own["command"] = container.command
+    own |= launcher.container_fields(container, settings.launcher)
     pod = _layered(ours, own, spec, settings, claims)
     if claims.total:
         pod = merged(pod, {"metadata": {"annotations": {CLAIMED_ANNOTATION: str(claims.total)}}})
-    with contextlib.suppress(*_MALFORMED):
+    with contextlib.suppress(*MALFORMED):
         trainer = trainer_of(pod)
         defaults = settings.trainer.default_requests
         trainer["resources"] = with_default_requests(trainer["resources"], defaults)
         launcher.share_resources(pod, trainer["resources"])
         named = {variable["name"] for variable in trainer["env"]}
-        derived = _endpoint_variables(trainer, container, spec, settings.store)
+        derived = _endpoint_variables(trainer, settings.store)
         if assignment.needs_gpu:
             derived[GPUS_VARIABLE] = str(gpus_of_trainer(trainer["resources"], claims) or "")
         trainer["env"][:0] = _as_env({n: v for n, v in derived.items() if n not in named})
@@ -101,26 +104,24 @@ def build_check_pods(command: list[str], settings: Settings) -> list[Object]:
     return pods
 
 
-def as_worker(pod: Object, settings: Settings) -> Object:
-    """The same pod, with a worker that runs its command for each attempt."""
-    with contextlib.suppress(*_MALFORMED):
+def as_worker(pod: Object, spec: StudySpec, settings: Settings) -> Object:
+    """Return the pod with a worker that runs its command for each attempt."""
+    with contextlib.suppress(*MALFORMED):
         command = trainer_of(pod)["command"]
         trainer_of(pod)["env"] += _disk_limit(pod)
-        if command == _BUILT_IN_TRAINER:
-            trainer_of(pod)["command"] = _BUILT_IN_WORKER
-        elif command == launcher.LAUNCHER:
-            trainer_of(pod)["command"] = launcher.WORKER
+        if command in _OUR_COMMANDS and command != spec.program.user_command:
+            trainer_of(pod)["command"] = [*command[:-1], *spec.program.worker]
         else:
-            brought = launcher.bundle_fields(settings.launcher, _SECURITY)
-            brought["containers"] = [{"name": CONTAINER, "volumeMounts": [launcher.MOUNT]}]
-            pod = merged({"spec": brought}, pod)
+            injected = launcher.bundle_fields(settings.launcher, _SECURITY)
+            injected["containers"] = [{"name": CONTAINER, "volumeMounts": [launcher.MOUNT]}]
+            pod = merged({"spec": injected}, pod)
             trainer_of(pod)["command"] = [*launcher.WORKER, *command]
             launcher.share_resources(pod, trainer_of(pod)["resources"])
     return pod
 
 
 def _disk_limit(pod: Object) -> list[Object]:
-    """The variable for what /tmp may hold. More gets the pod evicted, though there seems room."""
+    """Return the variable with how much /tmp may hold before the pod is evicted."""
     tmp = next(volume for volume in pod["spec"]["volumes"] if volume["name"] == "tmp")
     if (folder := tmp.get("emptyDir")) is None:
         return []
@@ -132,14 +133,9 @@ def _disk_limit(pod: Object) -> list[Object]:
     return [{"name": DISK_BYTES_VARIABLE, "valueFrom": limit}]
 
 
-def trainer_of(pod: Object) -> Object:
-    containers: list[Object] = pod["spec"]["containers"]
-    return next(container for container in containers if container["name"] == CONTAINER)
-
-
 def trainer_resources(spec: StudySpec, settings: Settings, claims: Claims = NO_CLAIMS) -> Object:
-    """A trial's resources, after all the templates are merged."""
-    with contextlib.suppress(*_MALFORMED):
+    """Return a trial's resources, after all the templates are merged."""
+    with contextlib.suppress(*MALFORMED):
         resources: Object = trainer_of(_layered({}, {}, spec, settings, claims))["resources"]
         gpus_of_trainer(resources, claims)  # raises if they are malformed
         return resources
@@ -151,32 +147,11 @@ def gpus_of_trainer(resources: Object, claims: Claims) -> int:
 
 
 def claim_references(spec: StudySpec, settings: Settings) -> list[Object]:
-    """The resourceClaims of a trial's pod."""
-    with contextlib.suppress(*_MALFORMED):
+    """Return the resourceClaims of a trial's pod."""
+    with contextlib.suppress(*MALFORMED):
         references = _layered({}, {}, spec, settings)["spec"].get("resourceClaims")
-        return references if _all_have("name", references) else []
+        return references if all_have("name", references) else []
     return []
-
-
-def merged(base: Any, overlay: Any, field: str = "") -> Any:
-    """Maps merge by key, and lists of named things by name. Anything else is replaced."""
-    if isinstance(base, dict) and isinstance(overlay, dict):
-        return base | {key: merged(base.get(key), value, key) for key, value in overlay.items()}
-    key = _MERGE_KEYS.get(field, "name")
-    if not (_all_have(key, base) and _all_have(key, overlay)):
-        return overlay
-    items = {item[key]: item for item in base}
-    for item in overlay:
-        # A variable or a volume has one source, so halves of two would be invalid.
-        whole = field not in ("containers", "initContainers")
-        items[item[key]] = item if whole else merged(items.get(item[key]), item)
-    return list(items.values())
-
-
-def _all_have(key: str, items: Any) -> bool:
-    return isinstance(items, list) and all(
-        isinstance(item, dict) and isinstance(item.get(key), str) for item in items
-    )
 
 
 def _layered(
@@ -185,69 +160,32 @@ def _layered(
     default = settings.trainer.resources
     default = without_gpus(default) if claims.total else default
     resources = default if spec.resources is None else spec.resources.to_dict()
-    container = {"name": CONTAINER, "resources": resources}
     layers = [
         ours,
         *settings.trainer.pod_templates,
-        {"spec": {"containers": [container | trainer]}},
+        {"spec": {"containers": [{"name": CONTAINER, "resources": resources, **trainer}]}},
         spec.pod_template or {},
         {"spec": {"restartPolicy": "Never"}},
     ]
     pod: Object = copy.deepcopy(reduce(merged, layers))
-    with contextlib.suppress(*_MALFORMED):
+    with contextlib.suppress(*MALFORMED):
         # A pod holds what it claims, even if no container can see it.
-        used = {use["name"] for each in _resources_of(pod) for use in each.get("claims") or []}
+        used = {use["name"] for each in resources_of(pod) for use in each.get("claims") or []}
         if unused := [{"name": name} for name in claims.gpus if name not in used]:
             trainer_of(pod)["resources"].setdefault("claims", []).extend(unused)
     return pod
 
 
-def _resources_of(pod: Object) -> list[Object]:
-    containers = [*pod["spec"]["containers"], *(pod["spec"].get("initContainers") or [])]
-    return [container["resources"] for container in containers if container.get("resources")]
+def _endpoint_variables(trainer: Object, store: StoreSettings) -> dict[str, str]:
+    """Return the variables with the store's address.
 
-
-def without_devices(pod: Object) -> tuple[list[Object], Object]:
-    """Return the pods to try for work that needs no GPU, and the devices that they go without.
-
-    The first may use the trials' nodes, which can be the only ones. GKE Autopilot refuses that to
-    a pod without a GPU, so the second keeps off them.
-    """
-    beside = copy.deepcopy(pod)
-    devices: Object = {}
-    with contextlib.suppress(*_MALFORMED):
-        beside["spec"].pop("resourceClaims", None)
-        ((beside["metadata"] or {}).get("annotations") or {}).pop(CLAIMED_ANNOTATION, None)
-        for resources in _resources_of(beside):
-            resources.pop("claims", None)
-            for amounts in (resources.get("limits") or {}, resources.get("requests") or {}):
-                devices |= {name: amounts.pop(name) for name in [*amounts] if "/" in name}
-        apart, tolerations = copy.deepcopy(beside), beside["spec"].get("tolerations") or []
-        beside["spec"]["tolerations"] = tolerations + [
-            {"key": name, "operator": "Exists", "effect": "NoSchedule"} for name in sorted(devices)
-        ]
-        apart["spec"]["tolerations"] = [t for t in tolerations if t.get("key") not in devices]
-        apart["spec"]["nodeSelector"] = {
-            label: value
-            for label, value in (apart["spec"].get("nodeSelector") or {}).items()
-            if not _SELECTS_GPU_NODES.search(label)
-        }
-        return [beside, apart], devices
-    return [beside], devices
-
-
-def _endpoint_variables(
-    trainer: Object, container: Container, spec: StudySpec, store: StoreSettings
-) -> dict[str, str]:
-    """AWS_ENDPOINT_URL would also send a workload identity's login to the S3 server.
-
-    The user's own code may read it, so it is still given where no login of ours depends on it.
+    AWS_ENDPOINT_URL would also send a workload identity's login to the S3 server. So only another
+    command than ours gets it, as the trial contract promises.
     """
     if any(v["name"] == "AWS_ENDPOINT_URL" and v.get("value") != "" for v in trainer["env"]):
         return {}  # a template names another address, which the S3-only variable would hide
     variables = {"AWS_ENDPOINT_URL_S3": store.endpoint}
-    is_ours = container.launcher or trainer["command"] == _BUILT_IN_TRAINER
-    if not is_ours or (spec.program.user_code and store.secret_name):
+    if trainer["command"] not in _OUR_COMMANDS:
         variables["AWS_ENDPOINT_URL"] = store.endpoint
     return variables
 
@@ -267,7 +205,7 @@ def _default_pod(settings: Settings, variables: dict[str, str]) -> Object:
     container = {
         "name": CONTAINER,
         "imagePullPolicy": settings.trainer.image_pull_policy,
-        "command": _BUILT_IN_TRAINER,
+        "command": _DEFAULT_COMMAND,
         "env": env + _credentials(settings.store),
         "terminationMessagePolicy": "FallbackToLogsOnError",
         "volumeMounts": [

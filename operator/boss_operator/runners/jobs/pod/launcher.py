@@ -1,4 +1,4 @@
-"""What the pod of a script has beyond a trainer's: the launcher, in an image that lacks it."""
+"""Adds the launcher to a pod whose image lacks it."""
 
 from boss_core.programs import Container
 from boss_operator.kube_api import Object
@@ -17,29 +17,29 @@ _BUNDLED = [
     "utf8",
 ]
 
-LAUNCHER = [*_BUNDLED, *_LAUNCHER]
+INJECTED = [*_BUNDLED, *_LAUNCHER]
+IN_OPERATOR_IMAGE = ["python", *_LAUNCHER]
 WORKER = [*_BUNDLED, "-m", "boss_trial.worker"]
 MOUNT = {"name": _VOLUME, "mountPath": _FOLDER, "readOnly": True}
 
 
-def trainer_fields(container: Container, settings: LauncherSettings) -> Object:
-    """Return the fields of the container named trainer that the program decides."""
-    if container.launcher == "InOperatorImage":
-        return {**_our_image(settings), "command": ["python", *_LAUNCHER]}
-    if container.launcher == "Injected":
-        return {
-            "image": container.image,
-            "command": LAUNCHER,
-            "volumeMounts": [MOUNT],
-            # Scripts write caches and logs wherever their image lets them.
-            "securityContext": {"readOnlyRootFilesystem": False},
-        }
-    command = {"command": container.command} if container.command else {}
-    return {"image": container.image, **command}
+def container_fields(container: Container, settings: LauncherSettings) -> Object:
+    """Return the fields of the trainer's container that make it run the launcher."""
+    match container.launcher:
+        case "Injected":
+            return {
+                "command": INJECTED,
+                "volumeMounts": [MOUNT],
+                # Scripts write caches and logs wherever their image lets them.
+                "securityContext": {"readOnlyRootFilesystem": False},
+            }
+        case "InOperatorImage":
+            return {**_our_image(settings), "command": IN_OPERATOR_IMAGE}
+    return {}
 
 
 def pod_fields(container: Container, settings: LauncherSettings, security: Object) -> Object:
-    """Return what the launcher needs of the pod. `security` is the context of our containers."""
+    """Return the pod's fields that the launcher needs. `security` is our containers' context."""
     fields: Object = {}
     if settings.user and container.launcher:
         fields["securityContext"] = {"runAsUser": settings.user, "runAsGroup": settings.user}
@@ -49,7 +49,7 @@ def pod_fields(container: Container, settings: LauncherSettings, security: Objec
 
 
 def bundle_fields(settings: LauncherSettings, security: Object) -> Object:
-    """What copies the launcher and the worker to where `MOUNT` finds them."""
+    """Return the init container and the volume that bring the launcher and the worker."""
     copier = {
         "name": _VOLUME,
         **_our_image(settings),
@@ -62,7 +62,7 @@ def bundle_fields(settings: LauncherSettings, security: Object) -> Object:
 
 
 def share_resources(pod: Object, resources: Object) -> None:
-    """With the script's own, the init container passes the same quotas and costs nothing more."""
+    """Give the init container the trainer's resources, with which it passes the same quotas."""
     for container in pod["spec"].get("initContainers", []):
         if container["name"] == _VOLUME:
             ours = {
