@@ -82,3 +82,10 @@ def _redact_the_messages(table: Json) -> None:
     for row in table["trials"]:
         if row.get("message"):
             row["message"] = secrets.redact(row["message"])
+
+
+@_upgrades("SplitSettings")
+def _keep_the_first_scoring(settings: Json) -> None:
+    """A study with no splits.json scored a factory's items as they came, copies and all."""
+    if not settings:
+        settings["scoresItemsAsGiven"] = True

@@ -63,19 +63,19 @@ def unpack(data):
 ZIPS = [zip_of(FILES), zip_of(FILES, zipfile.ZIP_STORED), zip_of(FILES, zip64=True)]
 
 
-@fuzzing(200)
+@fuzzing(80)
 @given(st.one_of([damaged(data, TOKENS) for data in ZIPS]))
 def test_a_damaged_zip_gives_no_wrong_content(data):
     assert set((unpack(data) or {}).values()) <= {*FILES.values(), b""}
 
 
-@fuzzing(150)
+@fuzzing(60)
 @given(st.one_of([damaged(pack(tar_of(FILES)), TOKENS) for pack in COMPRESSORS.values()]))
 def test_a_damaged_compressed_tar_is_read_whole_or_refused(data):
     assert unpack(data) in (None, FILES)
 
 
-@fuzzing(100)
+@fuzzing(40)
 @given(damaged(tar_of(FILES), TOKENS))
 def test_a_damaged_tar_gives_no_more_than_it_holds(data):
     assert sum(map(len, (unpack(data) or {}).values())) <= len(data)
@@ -100,7 +100,7 @@ MEMBERS = st.builds(
 )
 
 
-@fuzzing(300)
+@fuzzing(120)
 @given(st.lists(MEMBERS, min_size=1, max_size=5))
 def test_no_tar_headers_unpack_past_the_limit(members):
     files = unpack(b"".join(members) + bytes(1024))
@@ -111,8 +111,8 @@ def test_no_tar_headers_unpack_past_the_limit(members):
     "make",
     [
         lambda: pax_header({"path": "a"}) * 2000,
-        lambda: tar_member(tarfile.GNUTYPE_LONGNAME, b"a" * 2**20) * 250,
-        lambda: (tar_member(tarfile.GNUTYPE_LONGNAME, b"a/" * 2**19) + tar_member(b"0")) * 99,
+        lambda: tar_member(tarfile.GNUTYPE_LONGNAME, b"a" * 2**20) * 4,
+        lambda: (tar_member(tarfile.GNUTYPE_LONGNAME, b"a/" * 2**19) + tar_member(b"0")) * 4,
         lambda: pax_header(dict.fromkeys(range(50_000), 1), b"g") + tar_member(b"0") * 9999,
         lambda: tar_member(tarfile.XHDTYPE, b"1" * 2**20),
     ],

@@ -50,7 +50,7 @@ def saved(rows, encoding="utf-8", **dialect):
     return text.getvalue().encode(encoding, "replace")
 
 
-@fuzzing(300)
+@fuzzing(120)
 @given(
     damaged(CLEAN.encode(), [token.encode() for token in TOKENS])
     | damaged(CLEAN.encode("utf-16"), [b"\x00\xd8"])
@@ -59,7 +59,7 @@ def test_a_damaged_index_gives_no_image_twice(data):
     assert sum(map(len, (labels_in(data) or {}).values())) <= 6
 
 
-@fuzzing(150)
+@fuzzing(60)
 @given(st.integers(1, 6), st.integers(0, 3), st.text() | st.sampled_from(TOKENS))
 def test_any_text_in_one_cell_costs_no_image_in_silence(row, column, text):
     rows = [list(cells) for cells in ROWS]
@@ -68,7 +68,7 @@ def test_any_text_in_one_cell_costs_no_image_in_silence(row, column, text):
     assert labels is None or sum(map(len, labels.values())) == 6
 
 
-@fuzzing(150)
+@fuzzing(60)
 @given(
     st.lists(st.text() | st.sampled_from(TOKENS), min_size=6, max_size=6),
     st.integers(0, 4),

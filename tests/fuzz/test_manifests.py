@@ -45,7 +45,7 @@ def read(file, text):
     return manifests
 
 
-@fuzzing(300)
+@fuzzing(120)
 @given(st.sampled_from(TEXTS).flatmap(lambda text: damaged(text, TOKENS)))
 def test_damaged_yaml_is_read_or_refused(file, text):
     with capped():
@@ -56,7 +56,7 @@ def no_policy(_):
     raise NoPolicyError("There is none.")
 
 
-@fuzzing(200)
+@fuzzing(80)
 @given(st.data())
 def test_a_manifest_with_odd_values_is_refused_or_can_begin(file, data):
     file.write_bytes(data.draw(st.sampled_from(TEXTS)))

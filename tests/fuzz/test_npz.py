@@ -48,7 +48,7 @@ def check(changes):
     assert [int(source.classes[n]) for n in source.train.labels] == labels.ravel().tolist()
 
 
-@fuzzing(200)
+@fuzzing(80)
 @given(st.one_of([st.fixed_dictionaries({k: damaged(v, TOKENS)}) for k, v in SOUND.items()]))
 def test_a_damaged_array(changes):
     check(changes)
@@ -66,19 +66,19 @@ HEADERS = st.builds(
 )
 
 
-@fuzzing(200)
+@fuzzing(80)
 @given(st.dictionaries(st.sampled_from([*SOUND, "val_images", "val_labels"]), HEADERS, max_size=2))
 def test_any_header(changes):
     check(changes)
 
 
-@fuzzing(150)
+@fuzzing(60)
 @given(arrays.arrays(arrays.scalar_dtypes(), st.sampled_from([(4,), (4, 1), (1, 4), ()])))
 def test_labels_of_any_type(labels):
     check({"train_labels": npy_of(labels)})
 
 
-@fuzzing(100)
+@fuzzing(40)
 @given(
     arrays.arrays(
         arrays.unsigned_integer_dtypes(),

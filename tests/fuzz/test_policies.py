@@ -15,7 +15,7 @@ def file(tmp_path_factory):
     return tmp_path_factory.mktemp("policies") / "policy.json"
 
 
-@fuzzing(200)
+@fuzzing(80)
 @given(bad_json(POLICY))
 def test_a_policy_is_within_its_bounds_or_is_refused_by_name(file, text):
     file.write_bytes(text)

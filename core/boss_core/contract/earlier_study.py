@@ -4,6 +4,7 @@ import posixpath
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Self
 
+from boss_core import migrations
 from boss_core.contract.assignments import Artifact
 from boss_core.contract.names import INHERITED_FOLDER, MAX_DOCUMENT_BYTES
 from boss_core.documents import Document
@@ -35,13 +36,15 @@ class SplitSettings(Document):
     """The size of the test split to draw if dataset.test is left out."""
     search: EarlierStudy | None = None
     """The AugSearch whose policy the study trains with."""
+    scores_items_as_given: bool | None = None
+    """Whether a factory's held-out items keep their augmentation, and their copies stay."""
 
     @classmethod
     def read(cls, store: Store) -> Self:
         try:
-            return cls.model_validate_json(store.read(SPLITS_KEY, limit=MAX_DOCUMENT_BYTES))
+            return migrations.load(cls, store.read(SPLITS_KEY, limit=MAX_DOCUMENT_BYTES))
         except MissingError:
-            return cls()
+            return migrations.load(cls, {})
 
 
 class Predecessor(NamedTuple):

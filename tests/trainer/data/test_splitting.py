@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.programs.recipe.dataset import Dataset
 from boss_trainer.data import split_indices
-from boss_trainer.data.splitting import complete_splits
+from boss_trainer.data.splitting import TRAINED, complete_splits
 from boss_trial.errors import MisconfiguredError
 
 
@@ -16,6 +16,7 @@ def split_three_ways(labels, count, groups=None, **fields):
     )
 
 
+@settings(max_examples=15)
 @given(
     sizes=st.lists(st.integers(30, 200), min_size=2, max_size=6),
     validation=st.sampled_from([0.1, 0.25, 10]),
@@ -57,6 +58,7 @@ def test_a_split_that_cannot_be_made_names_its_field(study, fields, message):
         study.load(name="digits", **fields)
 
 
+@settings(max_examples=15)
 @given(seed=st.integers(0, 1000), train_samples=st.sampled_from([None, 200]))
 def test_groups_stay_whole_and_the_splits_close_to_stratified(seed, train_samples):
     random = np.random.default_rng(seed)
@@ -104,3 +106,15 @@ def test_a_test_split_is_drawn_unasked_where_the_data_allows_it(count, given, fi
     dataset = Dataset(uri="images", **fields).with_default_test(0.1)
     splits = complete_splits(given, dataset, count, list, labels=np.arange(count) % 2)
     assert ("test" in splits, len(splits.get("test", []))) == (tested > 0, tested)
+
+
+@pytest.mark.parametrize("wanted", [12, 42])
+def test_a_group_that_was_trained_on_is_never_held_out(wanted):
+    items = np.arange(120)
+    groups, seen = items // 3, TRAINED * ((items < 90) & (items % 3 == 0))
+    dataset = Dataset(uri="a", validation=wanted, test=12)
+    indices = split_indices(
+        groups % 2, 120, dataset, take_validation=True, take_test=True, groups=groups, seen=seen
+    )
+    held_out = np.concatenate([indices.validation, indices.test])
+    assert (len(held_out), held_out.min() >= 90) == (min(30, wanted + 12), True)

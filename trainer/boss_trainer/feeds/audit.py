@@ -64,8 +64,8 @@ def time_limit(seconds: float) -> Iterator[TimeLimit]:
         _limit.reset(token)
 
 
-def once(store: Store, key: str, audit: Callable[[], Audit]) -> Audit:
-    """Return the audit that is stored, so that all trials are scored on the same items."""
+def audit_once(store: Store, key: str, audit: Callable[[], Audit]) -> Audit:
+    """Return the stored audit, or run and store it, so that all trials score the same items."""
     with suppress(MissingError, ValidationError):
         return migrations.load(Audit, store.read(key, limit=_MAX_BYTES))
     store.write(key, (found := audit()).to_bytes())
@@ -78,7 +78,7 @@ def audit_feeds(
     name_of: Callable[[str, int], str],
     on_progress: Callable[[], None],
     *,
-    leaves_out: bool,
+    keep_whole: bool,
 ) -> Audit:
     """Find leaks and thin splits. Without `classes`, the targets are not compared."""
     from boss_trainer.data.audit.matching import cluster_duplicates  # slow to import
@@ -109,7 +109,7 @@ def audit_feeds(
             feeds, np.split(clusters, ends), np.split(labels, ends), strict=True
         )
     }
-    kept, warnings = leakage.drop_leaks(splits, "item", keep_whole=() if leaves_out else splits)
+    kept, warnings = leakage.drop_leaks(splits, "item", keep_whole=splits if keep_whole else ())
     left = {name: split.labels[kept[name]] for name, split in splits.items()}
     return Audit(
         left_out={name: np.flatnonzero(~stay).tolist() for name, stay in kept.items()},

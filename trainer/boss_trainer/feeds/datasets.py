@@ -13,14 +13,14 @@ from torch.utils import _pytree as pytree
 from torch.utils.data import DataLoader, IterableDataset, Subset
 
 from boss_core.api.parameters import ParameterValues
-from boss_core.contract.earlier_study import SPLITS_KEY
+from boss_core.contract.earlier_study import SplitSettings
 from boss_core.documents import digest_of
 from boss_core.programs.recipe.assignments import Export, Train
 from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import Store
 from boss_trainer.data.splitting import complete_splits
 from boss_trainer.feeds import Batch, Feed, Feeds
-from boss_trainer.feeds.audit import audit_feeds, once
+from boss_trainer.feeds.audit import audit_feeds, audit_once
 from boss_trainer.feeds.random_transforms import is_random, without_augmentation
 from boss_trainer.runtime import factories
 from boss_trial.errors import MisconfiguredError
@@ -49,9 +49,8 @@ def open_datasets(
     whole = made["train"]
     inputs = _first_inputs(whole)
     classes = _shared_classes(made) if has_classes else None
-    # A study of an earlier release is scored as it began, so that its trials stay comparable.
-    is_new = store.has(SPLITS_KEY)
-    plain = _deterministic_splits(made, has_classes) if is_new else made
+    as_given = bool(SplitSettings.read(store).scores_items_as_given)
+    plain = made if as_given else _deterministic_splits(made, has_classes)
     # One trial's items may be random and another's not, and all must have the same splits.
     may_vary = "parameters" in inspect.signature(factory).parameters
     if "validation" in made and (may_vary or "train" not in plain):
@@ -78,10 +77,10 @@ def open_datasets(
 
     read = feeds | {"train": replace(feeds["train"], dataset=plain.get("train", whole))}
     on_host = {name: replace(feed, device=torch.device("cpu")) for name, feed in read.items()}
-    audit = once(
+    audit = audit_once(
         store,
         _audit_key(spec, members),
-        lambda: audit_feeds(on_host, classes, name_of, on_progress, leaves_out=is_new),
+        lambda: audit_feeds(on_host, classes, name_of, on_progress, keep_whole=as_given),
     )
     for name, places in audit.left_out.items():
         feeds[name] = feed_of(name, torch.from_numpy(np.delete(members[name], places)))

@@ -47,11 +47,11 @@ class TaskDefinition(ABC):
         on_progress: Callable[[], None],
     ) -> str:
         """Write the copy of the data that `feeds` reads, and return the digest of data.json."""
+        from boss_trainer.data.input_size import PretrainedSize
         from boss_trainer.data.prepare.labeled import prepare
-        from boss_trainer.data.sizing import UsualSize
 
         expected = _expected_input(assignment)
-        size = UsualSize(expected.side, expected.is_built_for_a_size) if expected else None
+        size = PretrainedSize(expected.side, expected.is_built_for_a_size) if expected else None
         return prepare(assignment.dataset, write, on_progress, size, predecessors)
 
     def feeds(
@@ -62,7 +62,7 @@ class TaskDefinition(ABC):
         on_progress: Callable[[], None],
     ) -> Feeds:
         """Open the splits."""
-        from boss_trainer.data.sizing import UsualSize
+        from boss_trainer.data.input_size import PretrainedSize
         from boss_trainer.feeds.datasets import open_datasets
         from boss_trainer.feeds.images import open_images
 
@@ -76,7 +76,9 @@ class TaskDefinition(ABC):
         if not (expected := _expected_input(assignment)):
             return open_images(assignment, store, device, on_progress)
         if (dataset := assignment.dataset).name == "digits" and not dataset.image_size:
-            size = UsualSize(expected.side, expected.is_built_for_a_size).for_images(_DIGITS_SIDE)
+            size = PretrainedSize(expected.side, expected.is_built_for_a_size).for_images(
+                _DIGITS_SIDE
+            )
             assignment = assignment.replace(dataset=dataset.replace(image_size=size))
         return open_images(assignment, store, device, on_progress, (expected.mean, expected.std))
 

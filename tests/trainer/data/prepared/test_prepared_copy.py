@@ -23,12 +23,16 @@ def either_study(request, study, monkeypatch):
     return study if request.param == "folder" else Study(request.getfixturevalue("bucket"))
 
 
-def prepare_noise(study, folder, count=30, side=8):
+def save_noise(folder, count=30, side=8):
     images = RANDOM.integers(4096, size=(count, side, side, 3), dtype=np.uint16)
     labels = np.sort(np.arange(count) % 3)
     held_out = {"val_images": images[:2, ::-1], "val_labels": labels[:2]}
     np.savez(folder / "a.npz", train_images=images, train_labels=labels, **held_out)
-    return images, study.prepare(uri=folder / "a.npz")
+    return images
+
+
+def prepare_noise(study, folder):
+    return save_noise(folder), study.prepare(uri=folder / "a.npz")
 
 
 def test_shards_give_the_images_in_order_and_at_random(either_study, tmp_path):
@@ -57,14 +61,17 @@ def test_a_missing_or_changed_file_is_named(study, tmp_path, monkeypatch, name, 
             read(study.open(assignment).train())
 
 
-def test_memory_stays_far_below_the_size_of_the_data(study, tmp_path, monkeypatch):
+def test_memory_stays_far_below_the_size_of_the_data(
+    study, tmp_path, tmp_path_factory, monkeypatch
+):
     monkeypatch.setattr(preparation, "SHARD_BYTES", 2**19)
     monkeypatch.setattr(source, "BLOCK_BYTES", 2**19)
-    images, _ = prepare_noise(study, tmp_path, count=1500, side=64)
+    images = save_noise(tmp_path, count=400, side=128)
+    prepare_noise(study, tmp_path_factory.mktemp("imports"))  # they are not to be counted
     tracemalloc.start()
     try:
         train = study.load(uri=tmp_path / "a.npz").train()
-        assert sum(map(len, train.chunks())) + len(train.take(np.arange(8))) == 1508
+        assert sum(map(len, train.chunks())) + len(train.take(np.arange(8))) == 408
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

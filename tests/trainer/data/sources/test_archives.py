@@ -28,8 +28,10 @@ def save_npz(tmp_path, **changes):
     return tmp_path / "a.npz"
 
 
-@pytest.mark.parametrize("kind", ["tar", "gztar", "bztar", "xztar", "zip"])
-@pytest.mark.parametrize("top", [".", "pets"])
+@pytest.mark.parametrize(
+    ("kind", "top"),
+    [("tar", "."), ("gztar", "pets"), ("bztar", "."), ("xztar", "."), ("zip", "pets")],
+)
 def test_an_archive_reads_like_its_folder(study, tmp_path, kind, top):
     data = study.load(uri=pack(tmp_path, kind, top))
     assert_labels_match(data, data.train(), 10)
@@ -70,6 +72,21 @@ def test_a_tar_member_is_refused_by_its_header(study, tmp_path, fields, message)
         setattr(member, field, value)
     (tmp_path / "a.tar").write_bytes(member.tobuf(tarfile.GNU_FORMAT) + bytes(1024))
     assert message in study.complaint(uri=tmp_path / "a.tar")
+
+
+@pytest.mark.parametrize(("length", "is_read"), [(2**20 - 99, True), (2**20 + 9999, False)])
+def test_the_headers_of_each_tar_member_may_take_a_mebibyte(study, tmp_path, length, is_read):
+    def with_comment(member):
+        member.pax_headers = {"comment": "x" * length} if member.name.endswith("1.png") else {}
+        return member
+
+    fill(tmp_path / "files")
+    with tarfile.open(path := tmp_path / "a.tar", "w") as archive:
+        archive.add(tmp_path / "files", ".", filter=with_comment)
+    if is_read:
+        assert study.load(uri=path, validation=2).classes == ["cat", "dog"]
+    else:
+        assert "a header takes more than 1,048,576 bytes" in study.complaint(uri=path)
 
 
 def test_a_zip_may_neither_lead_outside_nor_have_too_many_files(study, tmp_path, monkeypatch):

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from boss_core.programs.recipe.dataset import Dataset
+from boss_trainer.data.prepare.layouts import open_files, read_source
+from boss_trainer.data.sources.files import Origin
 from boss_trainer.data.sources.table import Table
 from boss_trial.errors import MisconfiguredError
 from tests.trainer.data.preparing import images_of
@@ -22,11 +25,14 @@ def folder(tmp_path):
     return tmp_path / "xrays"
 
 
-def assert_read_right(data):
-    assert data.classes == ["0", "1"]
-    for split, numbers in ((data.train(), range(6)), (data.validation(), range(6, 8))):
-        assert images_of(split)[:, 0, 0, 0].tolist() == list(numbers)
-        assert split.labels.tolist() == [number % 2 for number in numbers]
+def assert_read_right(uri, index):
+    dataset = Dataset(uri=str(uri), index=index)
+    with open_files(Origin(str(uri)), dataset, lambda: None) as files:
+        source = read_source(files, dataset, None)
+        assert source.classes == ["0", "1"]
+        for part, numbers in ((source.train, range(6)), (source.validation, range(6, 8))):
+            assert [block.images.max() for block in part.blocks()] == list(numbers)
+            assert part.labels.tolist() == [number % 2 for number in numbers]
 
 
 SAVED_AS = {
@@ -47,17 +53,17 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("form", SAVED_AS)
-def test_an_index_reads_the_same_however_it_was_saved(study, folder, form):
+def test_an_index_reads_the_same_however_it_was_saved(folder, form):
     (folder / "labels.csv").write_bytes(SAVED_AS[form].encode())
-    assert_read_right(study.load(uri=folder, index=INDEX))
-    assert_read_right(study.load(uri=folder, index={"path": "labels.csv"}))
+    assert_read_right(folder, INDEX)
+    assert_read_right(folder, {"path": "labels.csv"})
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_the_encoding_matters_only_in_the_columns_that_are_read(study, folder, encoding):
+def test_the_encoding_matters_only_in_the_columns_that_are_read(folder, encoding):
     text = HEADER[:-1] + ",médecin\n" + ROWS.replace("\n", ",Zoë\n")
     (folder / "labels.csv").write_bytes(text.encode(encoding))
-    assert_read_right(study.load(uri=folder, index=INDEX))
+    assert_read_right(folder, INDEX)
 
 
 @pytest.mark.parametrize(
@@ -75,11 +81,11 @@ def test_a_table_is_refused_past_its_limits(start, repeated, times, message):
         Table("labels.csv", data, ["file"], lambda *_: False).column("file")
 
 
-def test_paths_may_start_at_the_index_and_both_may_be_in_an_archive(study, folder):
+def test_paths_may_start_at_the_index_and_both_may_be_in_an_archive(folder):
     (folder / "scans/labels.csv").write_text(CLEAN.replace("scans/", ""))
     archive = shutil.make_archive(folder, "zip", folder.parent, folder.name)
     for uri in (folder, archive):
-        assert_read_right(study.load(uri=uri, index=INDEX | {"path": "scans/labels.csv"}))
+        assert_read_right(uri, INDEX | {"path": "scans/labels.csv"})
 
 
 @pytest.mark.parametrize(

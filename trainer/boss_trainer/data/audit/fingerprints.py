@@ -66,16 +66,16 @@ def _digests(images: NDArray[Any]) -> list[int]:
     rows = np.ascontiguousarray(images).reshape(count, -1).view(f"V{images[0].nbytes}")
     digests = [*map(xxh3_64_intdigest, rows[:, 0].tolist(), repeat(height))]
     if channels > 1 or images.itemsize > 1:
-        # One pixel shows that most images have no plainer form, which saves a pass over the rest.
+        # One pixel shows that most images have no simpler form, which saves a pass over the rest.
         for index, middle in enumerate(images[:, height // 2, width // 2].tolist()):
             if middle[0] == middle[-1] or images.itemsize == 2:
-                plain = _plainest(images[index], middle)
+                plain = _simplest(images[index], middle)
                 if plain.nbytes < rows.itemsize:
                     digests[index] = xxh3_64_intdigest(plain.tobytes(), height)
     return digests
 
 
-def _plainest(image: NDArray[Any], middle: list[int]) -> NDArray[Any]:
+def _simplest(image: NDArray[Any], middle: list[int]) -> NDArray[Any]:
     if len(middle) == 3 and len({*middle}) == 1 and (image == image[..., :1]).all():
         image = image[..., :1]
     if image.itemsize == 2 and middle[0] % 257 == 0 and not (image % 257).any():

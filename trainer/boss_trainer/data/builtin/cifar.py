@@ -30,7 +30,7 @@ def read_cifar(files: PublishedFiles, classes: int, size: ImageSize | None) -> S
 
 
 class _ArrayUnpickler(pickle.Unpickler):
-    """CIFAR is published as pickles. These may hold arrays, and may call nothing else."""
+    """An unpickler that builds arrays, and runs nothing else."""
 
     _ALLOWED = frozenset({"_reconstruct", "ndarray", "dtype"})
 

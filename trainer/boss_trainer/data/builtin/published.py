@@ -42,7 +42,7 @@ class PublishedFiles:
 
     @contextmanager
     def open(self, *names: str) -> Iterator[tuple[str, bytes]]:
-        """The first of the names that is there. Failing to parse it is the file's fault."""
+        """Yield the first of these files that exists, and report a failure to parse it."""
         key = self._find(*names)
         try:
             if self.files.sizes[key] > _MAX_FILE_BYTES:

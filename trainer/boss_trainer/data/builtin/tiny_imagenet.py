@@ -11,7 +11,7 @@ from boss_trainer.data.sources.source import Source
 
 
 def read_tiny_imagenet(published: PublishedFiles, size: ImageSize | None) -> Source:
-    """Its test images have no labels, so results are reported on val: that is our test split."""
+    """Read it with val as the test split, because its test images have no labels."""
     files = published.files
     with published.open("val_annotations.txt") as (key, data):
         rows = [line.split() for line in data.decode().splitlines() if line.strip()]

@@ -52,7 +52,7 @@ class ArrayBuffer:
             yield np.frombuffer(data, dtype).reshape(count, *shape)[wanted - first]
 
     def shape_of(self, row: int) -> tuple[int, ...]:
-        return self._batches[self._batch_numbers(row)].shape
+        return self._batches[int(self._batch_numbers(row))].shape
 
     def _batch_numbers(self, rows: Integers | int) -> Any:
         return np.searchsorted(self._starts, rows, "right") - 1

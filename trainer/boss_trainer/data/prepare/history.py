@@ -116,7 +116,8 @@ class History:
 
     def _add(self, size: Size, seen: _Seen) -> None:
         if known := self._seen.get(size):
-            seen = _Seen(*map(np.concatenate, zip(known, seen, strict=True)))
+            fingerprints = np.concatenate([known.fingerprints, seen.fingerprints])
+            seen = _Seen(fingerprints, np.append(known.levels, seen.levels))
         order = np.argsort(-seen.levels, kind="stable")
         kept = order[np.unique(seen.fingerprints["digest"][order], return_index=True)[1]]
         self._seen[size] = _Seen(seen.fingerprints[kept], seen.levels[kept])

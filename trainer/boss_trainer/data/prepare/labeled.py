@@ -9,6 +9,7 @@ import numpy as np
 from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data import thumbnails
 from boss_trainer.data.audit import leakage, sizes
+from boss_trainer.data.input_size import PretrainedSize
 from boss_trainer.data.labels import training_labels
 from boss_trainer.data.pixels import to_format
 from boss_trainer.data.prepare.decoded_splits import DecodedSplits
@@ -19,7 +20,6 @@ from boss_trainer.data.prepared.copy import Contents, PreparedCopy, PreparedSpli
 from boss_trainer.data.prepared.inventory import take_inventory
 from boss_trainer.data.prepared.splits import SplitInShards
 from boss_trainer.data.problems import merged
-from boss_trainer.data.sizing import UsualSize
 from boss_trainer.data.sources.files import Origin
 from boss_trainer.data.sources.source import Source
 from boss_trial.errors import MisconfiguredError
@@ -31,7 +31,7 @@ def prepare(
     dataset: Dataset,
     write: Write,
     on_progress: Callable[[], None],
-    usual_size: UsualSize | None = None,
+    pretrained_size: PretrainedSize | None = None,
     predecessors: Predecessors | None = None,
 ) -> str:
     """Write the prepared copy, and return the digest of its data.json."""
@@ -40,8 +40,8 @@ def prepare(
         images = preparation.images
         with open_files(preparation.origin, dataset, on_progress) as files:
             read_at, size = partial(read_source, files, dataset), dataset.image_size
-            if usual_size and not size:
-                size = usual_size.for_images(_longest_side(read_at))
+            if pretrained_size and not size:
+                size = pretrained_size.for_images(_longest_side(read_at))
             splits = DecodedSplits(preparation, source := read_at(size), history, read_at)
         splits.regroup(splits.labels)
         conflicts = [*leakage.conflicting_labels(splits.audited())]

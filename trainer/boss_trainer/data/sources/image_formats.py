@@ -58,15 +58,14 @@ class ImageFile(ABC):
     def pixels(self) -> Pixels:
         """Return what a viewer shows: upright and opaque, in 8 or 16 bits."""
         values = self.values()
-        dtype = np.dtype(np.uint8 if values.itemsize == 1 else np.uint16)
-        white = np.iinfo(dtype).max
+        dtype, white = (np.uint8, 255) if values.itemsize == 1 else (np.uint16, 65535)
         if values.dtype.kind not in "ui":
             raise UnusableImageError("floating-point pixels: save it with 8 or 16 bits")
         if values.min() < 0:
             raise UnusableImageError("negative pixels: save it as unsigned")
         if values.max() > white:
             raise UnusableImageError("pixels above 65,535: save it with 8 or 16 bits")
-        pixels = values.astype(dtype, copy=not values.flags.writeable)
+        pixels: Pixels = values.astype(dtype, copy=not values.flags.writeable)
         colours = pixels[..., : 3 if pixels.shape[-1] >= 3 else 1]
         if self.is_inverted:
             np.invert(colours, out=colours)

@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 from boss_core.programs.recipe.dataset import ImageSize
 
-_MOST_ENLARGEMENT = 4  # more costs much, and shows the network nothing new
+_MAX_ENLARGEMENT = 4  # more costs much, and shows the network nothing new
 _STRIDE = 32  # of most networks' last feature map
-_SMALLEST = 3 * _STRIDE
+_MIN_SIDE = 3 * _STRIDE
 
 
-class UsualSize(NamedTuple):
-    """That of the squares which the weights were trained on."""
+class PretrainedSize(NamedTuple):
+    """The side of the square images that a network's weights were trained on."""
 
     side: int
     is_required: bool
 
     def for_images(self, longest_side: int | None) -> ImageSize:
-        """None stands for images of many sizes."""
+        """Return the input size for images with this longest side, or of many sizes if None."""
         side = self.side
         if longest_side and not self.is_required:
-            enlarged = _STRIDE * math.ceil(_MOST_ENLARGEMENT * longest_side / _STRIDE)
-            side = min(side, max(enlarged, _SMALLEST))
+            enlarged = _STRIDE * math.ceil(_MAX_ENLARGEMENT * longest_side / _STRIDE)
+            side = min(side, max(enlarged, _MIN_SIDE))
         return ImageSize(height=side, width=side)

@@ -1,25 +1,18 @@
-"""The data of a study that fine-tunes or continues: its image size, and what was trained on."""
+"""A study gives no score on what its predecessors have seen."""
 
-import json
 import shutil
 
-import numpy as np
 import pytest
-import torch
-from boss_operator.reconcile.spec.splits import Predecessor
 from PIL import Image
 
 from boss_core.contract import Artifact
-from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, FINGERPRINTS_FILE
+from boss_core.contract.earlier_study import FINGERPRINTS_FILE, Predecessor
 from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import FolderStore
-from boss_trainer.data import split_indices
 from boss_trainer.data.prepare.history import Predecessors
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.data.prepared.copy import PreparedCopy
 from boss_trainer.data.prepared.splits import SplitInShards
-from boss_trainer.data.sizing import UsualSize
-from boss_trainer.data.splitting import TRAINED
 from boss_trial.errors import MisconfiguredError
 from tests.trainer.data.photographs import as_jpeg, photograph
 
@@ -28,22 +21,22 @@ def nothing():
     pass
 
 
-def photos(folder, numbers, size=(8, 8)):
+def photos(folder, numbers):
     """Each has its number as its shade."""
     for number in numbers:
         (place := folder / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
-        Image.new("L", size, number).save(place / f"{number}.png")
+        Image.new("L", (8, 8), number).save(place / f"{number}.png")
     return str(folder)
 
 
 class Prepared:
-    def __init__(self, folder, continued=None, usual_size=None, search=None, **dataset):
+    def __init__(self, folder, continued=None, search=None, **dataset):
         store = FolderStore(folder)
         described = [other and other.copied_to(store) for other in (continued, search)]
         predecessors = Predecessors(store, *described)
-        digest = prepare(Dataset(**dataset), store.write, nothing, usual_size, predecessors)
+        digest = prepare(Dataset(**dataset), store.write, nothing, None, predecessors)
         data = Artifact(key="data.json", digest=digest)
-        self.copied_to = Predecessor(folder.name, store, None, data).copied_to
+        self.copied_to = Predecessor(folder.name, store, {}, data).copied_to
         self.copy = PreparedCopy(data, store)
         warnings = self.copy.contents.warnings or []
         self.warning = " ".join(w.message for w in warnings if w.reason == "SeenInTraining")
@@ -51,26 +44,6 @@ class Prepared:
     def shades(self, *names):
         splits = (SplitInShards(self.copy, self.copy.contents.splits[n], nothing) for n in names)
         return {int(image.max()) for s in splits for chunk in s.chunks() for image in chunk}
-
-
-@pytest.mark.parametrize(
-    ("sizes", "is_required", "side"),
-    [
-        ([8], False, 96),
-        ([32], False, 128),
-        ([90], False, 224),
-        ([8, 9], False, 224),
-        ([8], True, 224),
-    ],
-)
-def test_images_get_the_size_of_the_weights_unless_all_are_far_smaller(
-    tmp_path, sizes, is_required, side
-):
-    for place, size in enumerate(sizes):
-        uri = photos(tmp_path / "photos", range(4 * place, 4 * place + 4), (size, size - 1))
-    prepared = Prepared(tmp_path / "a", None, UsualSize(224, is_required), uri=uri, validation=2)
-    form = prepared.copy.contents.preprocessing
-    assert (form.height, form.width) == (side, side)
 
 
 def test_splits_leave_out_what_any_earlier_study_trained_on_at_any_size(tmp_path):
@@ -141,28 +114,3 @@ def test_a_study_that_stored_no_fingerprints_is_read_from_its_images_or_blocks(t
     shutil.rmtree(tmp_path / "old")
     with pytest.raises(MisconfiguredError, match=r"the study old has seen.*cannot be read"):
         Prepared(tmp_path / "newer", first, uri=uri)
-
-
-@pytest.mark.parametrize("wanted", [12, 42])
-def test_a_group_that_was_trained_on_is_never_held_out(wanted):
-    items = np.arange(120)
-    groups, seen = items // 3, TRAINED * ((items < 90) & (items % 3 == 0))
-    dataset = Dataset(uri="a", validation=wanted, test=12)
-    indices = split_indices(
-        groups % 2, 120, dataset, take_validation=True, take_test=True, groups=groups, seen=seen
-    )
-    held_out = np.concatenate([indices.validation, indices.test])
-    assert (len(held_out), held_out.min() >= 90) == (min(30, wanted + 12), True)
-
-
-def test_a_class_keeps_its_row_of_the_head_and_an_added_one_starts_fresh(attempt):
-    earlier = attempt(training={"epochs": 1})
-    stored = earlier.read("model.safetensors")
-    earlier.store.write(key := "inherited/model.safetensors", stored)
-    described = {"name": "old", "uri": "gone", "classes": [*"987654321", "other"]}
-    earlier.store.write(EARLIER_STUDY_KEY, json.dumps(described).encode())
-    student, still = earlier.checkpoint.replace(key=key), {"learningRate": 1e-12}
-    head = attempt(still, student=student, training={"epochs": 1}).weights["head.weight"]
-    before = earlier.weights["head.weight"]
-    torch.testing.assert_close(head[1:], before[:9].flip(0))
-    assert not any(torch.allclose(head[0], row) for row in before)

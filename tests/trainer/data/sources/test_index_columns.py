@@ -1,4 +1,4 @@
-"""What an index's columns are taken for, where the manifest does not say."""
+"""What an index's columns and labels are taken for, where the manifest does not say."""
 
 import csv
 import io

@@ -6,9 +6,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from boss_core.programs.recipe.dataset import Dataset
-from boss_trainer.data import split_indices
-from boss_trainer.data.audit.regrouping import keep_duplicates_together
 from boss_trainer.data.builtin.digits import read_digits
 from tests.trainer.data.preparing import images_of
 
@@ -42,16 +39,6 @@ def archive(root, **splits):
     return path
 
 
-def index(root, **splits):
-    rows = ["file,label,split"]
-    for split, numbers in splits.items():
-        for place, number in enumerate(numbers):
-            save(root / f"{split}-{place}.png", picture(number))
-            rows.append(f"{split}-{place}.png,{number % 2},{split}")
-    (root / "index.csv").write_text("\n".join(rows))
-    return root
-
-
 def numbers_in(split):
     numbers = images_of(split)[:, 0, :2, 0].astype(int) @ [256, 1]
     assert (numbers % 2 == split.labels).all()
@@ -63,18 +50,15 @@ def warnings_of(data):
 
 
 @pytest.mark.parametrize(
-    ("lay_out", "fields", "example"),
+    ("lay_out", "example"),
     [
-        (folders, {}, "val/b/100.png = train/b/3.png"),
-        (archive, {}, "val_images[100] = train_images[3]"),
-        (index, {"index": {"path": "index.csv", "split": "split"}}, "val-100.png = train-3.png"),
+        (folders, "val/b/100.png = train/b/3.png"),
+        (archive, "val_images[100] = train_images[3]"),
     ],
 )
-def test_copies_in_given_splits_are_left_out_counted_and_named(
-    study, tmp_path, lay_out, fields, example
-):
+def test_copies_in_given_splits_are_left_out_counted_and_named(study, tmp_path, lay_out, example):
     splits = {"train": range(20), "val": [*range(100, 200), 3], "test": [*range(30, 40), 4, 100]}
-    data = study.load(uri=lay_out(tmp_path, **splits), **fields)
+    data = study.load(uri=lay_out(tmp_path, **splits))
     assert sorted(numbers_in(data.train())) == [*range(20)]
     assert sorted(numbers_in(data.validation())) == [*range(100, 200)]
     assert sorted(numbers_in(data.test())) == [*range(30, 40)]
@@ -127,10 +111,9 @@ def test_copies_with_different_labels_are_named(study, tmp_path):
     assert warning.examples == ["train/a/4.png = train/b/wrong.png"]
 
 
-@pytest.mark.parametrize("lay_out", [folders, archive])
-def test_drawn_splits_keep_copies_together_and_lose_no_image(study, tmp_path, lay_out):
+def test_drawn_splits_keep_copies_together_and_lose_no_image(study, tmp_path):
     numbers = [*range(200), *range(100), *range(50)]
-    data = study.load(uri=lay_out(tmp_path, train=numbers), validation=110, test=40)
+    data = study.load(uri=archive(tmp_path, train=numbers), validation=110, test=40)
     splits = [numbers_in(split()) for split in (data.train, data.validation, data.test)]
     assert sorted(np.concatenate(splits)) == sorted(numbers)
     assert sum(len(set(split)) for split in splits) == 200
@@ -139,14 +122,17 @@ def test_drawn_splits_keep_copies_together_and_lose_no_image(study, tmp_path, la
     assert f"has {len(set(splits[1]))} different images" in warning.message
 
 
-def test_data_without_copies_gets_the_splits_of_its_seed(study, tmp_path):
-    fields = {"uri": str(archive(tmp_path, train=range(60))), "validation": 10, "test": 10}
-    drawn = split_indices(
-        np.arange(60) % 2, 60, Dataset(**fields), take_validation=True, take_test=True
-    )
-    data = study.load(**fields)
-    assert numbers_in(data.validation()) == drawn.validation.tolist()
-    assert numbers_in(data.test()) == drawn.test.tolist()
+@pytest.mark.parametrize(
+    ("numbers", "validation", "test"),
+    [
+        (range(40), [4, 11, 14, 15, 31, 36], [5, 6, 16, 20, 29, 35]),
+        ([*range(30), *range(10)], [11, 14, 15, 2, 27, 2], [5, 16, 20, 29, 5, 24]),
+    ],
+    ids=["no copies", "copies"],
+)
+def test_a_seed_gives_the_same_splits_in_every_release(study, tmp_path, numbers, validation, test):
+    data = study.load(uri=archive(tmp_path, train=numbers), validation=6, test=6, splitSeed=3)
+    assert (numbers_in(data.validation()), numbers_in(data.test())) == (validation, test)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -162,27 +148,12 @@ def test_too_few_different_images_to_keep_apart_are_refused(study, tmp_path):
     assert "4 of the 4 validation images are copies" in complaint
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_neither_copies_nor_the_users_groups_are_parted(seed):
-    random = np.random.default_rng(seed)
-    pictures, groups = random.integers(2000, size=300), np.arange(300) // 3
-    sides = random.choice(3, 100, p=[0.6, 0.2, 0.2])[groups]
-    drawn = {name: np.flatnonzero(sides == side) for side, name in enumerate("abc")}
-    dataset = Dataset(uri="images", split_seed=seed)
-    mended = keep_duplicates_together(drawn, pictures, dataset, labels=groups % 2, groups=groups)
-    assert sorted(np.concatenate([*mended.values()])) == [*range(300)]
-    for kin in (pictures, groups):
-        assert sum(len(set(kin[members])) for members in mended.values()) == len(set(kin))
-    for name, members in mended.items():
-        assert len(members) == pytest.approx(len(drawn[name]), rel=0.3)
-
-
 def test_classes_that_a_split_lacks_or_barely_has_are_named(study, tmp_path):
-    folders(tmp_path, train=range(20), val=range(100, 200), test=[30, 32, 34])
-    found = warnings_of(study.load(uri=tmp_path))
+    uri = archive(tmp_path, train=range(20), val=range(100, 200), test=[30, 32, 34])
+    found = warnings_of(study.load(uri=uri))
     assert {reason: (each.count, each.examples) for reason, each in found.items()} == {
-        "ClassMissing": (1, ["no b in test"]),
-        "ClassTooSmall": (1, ["a has 3 in test"]),
+        "ClassMissing": (1, ["no 1 in test"]),
+        "ClassTooSmall": (1, ["0 has 3 in test"]),
     }
 
 
