@@ -35,9 +35,9 @@ def written_spec(kind="BossStudy", **fields):
     return KINDS[kind].spec.admit(manifest(**fields)["spec"])
 
 
-def frozen_spec(**fields):
+def frozen_spec(images=None, **fields):
     study = Study(spec=written_spec(**fields), find_policy=None, default_image="trainer:1")
-    return freeze(method_for(study.spec), study, None, any_success=False).resolved
+    return freeze(study, images=images).resolved
 
 
 def suggest(spec, trials=()):

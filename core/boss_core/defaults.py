@@ -44,9 +44,9 @@ def resolve(
         return Resolved(manifest, _aug_search(manifest, frozen))
     assert isinstance(manifest, BossStudySpec)
     assert frozen is None or isinstance(frozen, BossStudySpec)
-    written = manifest.replace(**manifest.program.default_fields(frozen and frozen.program))
-    if written.budget:
-        written = _for_a_budget(written)
+    # A budget's limit on epochs comes before the length of a fine-tune.
+    written = _for_a_budget(manifest) if manifest.budget else manifest
+    written = written.replace(**written.program.default_fields(frozen and frozen.program))
     spec = _with_plan(written)
     if frozen:
         spec = spec.replace(training=frozen.training, continue_from=frozen.continue_from)

@@ -1,11 +1,11 @@
 """The spec and status of a BossStudy."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from boss_core.api.budget import BUDGET_RULES, LONGEST_TRIAL, Budget, Spending
+from boss_core.api.budget import BUDGET_RULES, Budget, Spending
 from boss_core.api.continuation import ContinueFrom, Inherited
 from boss_core.api.distillation import (
     MAX_TOP_K,
@@ -206,48 +206,6 @@ class BossStudySpec(StudySpec, ProgramFields):
     def inherited(self) -> Inherited | None:
         return self.continue_from.inherited if self.continue_from else None
 
-    # TRANSITIONAL
-    @model_validator(mode="after")
-    def _with_late_defaults(self) -> Self:
-        if not self.budget:
-            return self
-        distillation = self.distillation.unless_given(startup="NearStudent")
-        if distillation.teacher != "None":
-            distillation = distillation.unless_given(loss=self.program.default_distillation_loss)
-        most_trials = MAX_GP_TRIALS if self.sampler.name == "gp" else MAX_TRIALS
-        return self.replace(
-            trials=self.trials.unless_given(total=most_trials),
-            training=self.training.unless_given(epochs=LONGEST_TRIAL),
-            distillation=distillation,
-        )
-
-    def following_the_model(self, *, unasked: bool) -> Self:
-        return self.replace(**self.program.default_fields(None if unasked else self.program))
-
-    @property
-    def has_a_known_good_point(self) -> bool:
-        return self.program.has_tuned_defaults
-
-    @property
-    def regularizes(self) -> bool:
-        return getattr(self.program, "regularizes", False)
-
-    @property
-    def knows_the_backbone(self) -> bool:
-        return getattr(self.program, "tunes_backbone", False)
-
-    @property
-    def searches_optimizer(self) -> bool:
-        return bool(getattr(self.program, "searched_optimizers", False))
-
-    @property
-    def alpha_needs_a_teacher(self) -> bool:
-        return self.program.takes_teacher
-
-    def recipe_fields(self) -> Any:
-        return self.program.recipe  # type: ignore[attr-defined]
-
-    # END TRANSITIONAL
     def space(
         self, *, with_teacher: bool = True, images: int | None = None
     ) -> dict[str, Parameter]:

@@ -8,7 +8,6 @@ from pydantic import Field
 from boss_core.documents import Document, Rule
 
 TEACHER_COST = Fraction(1, 3)  # one pass forward, beside the student's one forward and two back
-LONGEST_TRIAL = 1000  # in epochs, unless training.epochs is given
 
 BudgetUnit = Literal["epochs", "gpuHours"]
 UNIT_NAMES = {"epochs": "epochs", "gpuHours": "GPU hours"}

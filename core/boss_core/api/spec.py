@@ -192,16 +192,6 @@ class StudySpec(Document):
     def prepares_data(self) -> bool:
         return self.program.needs_preparation
 
-    def following_the_model(self, *, unasked: bool) -> Self:
-        return self
-
-    @property
-    def optimizers(self) -> Any:
-        return getattr(self.program, "optimizers", ["sgd"])
-
-    def reads(self, parameter: str) -> bool:
-        return parameter in self.program.default_ranges(None)
-
     # END TRANSITIONAL
     @property
     @abstractmethod

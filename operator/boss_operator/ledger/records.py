@@ -242,8 +242,6 @@ class FrozenSpec(Document, Generic[SpecT]):
     """Where that policy came from."""
     original: SpecT | None = None
     """`resolved` as it was before the first edit."""
-    follows_the_model: bool = False
-    """Whether pretrained weights change the defaults unasked. In earlier releases they did not."""
 
 
 class Holder(Document):

@@ -63,17 +63,6 @@ class Method(ABC, Generic[SpecT, TrialT]):
     @abstractmethod
     def status(self, state: State[SpecT, TrialT], facts: summary.Facts[TrialT]) -> Status: ...
 
-    @abstractmethod
-    def with_defaults(self, spec: SpecT) -> SpecT: ...
-
-    @abstractmethod
-    def with_defaults_of(self, spec: SpecT, first: SpecT) -> SpecT:
-        """Return an edited spec with the defaults of the spec that the study started with."""
-
-    def fitted(self, spec: SpecT, written: SpecT, images: int | None) -> SpecT:
-        """Return the spec with the defaults that follow from the number of images."""
-        return spec
-
     def needs_every_result(self, state: State[SpecT, TrialT]) -> bool:
         """Whether the next trial is worth a wait for those that are about to end."""
         return False

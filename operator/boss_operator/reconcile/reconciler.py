@@ -13,6 +13,7 @@ from optuna.storages import BaseStorage
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
+from boss_core.defaults import resolve
 from boss_core.documents import digest_of
 from boss_core.published import TrialTable
 from boss_core.redaction import Secrets
@@ -29,7 +30,7 @@ from boss_operator.reconcile.attempts.supervision import Supervisor
 from boss_operator.reconcile.billing import Meter
 from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.method import AnyMethod, MethodFor, State
-from boss_operator.reconcile.spec.freezing import InvalidSpecError, SpecChangedError, fit, freeze
+from boss_operator.reconcile.spec.freezing import InvalidSpecError, SpecChangedError, freeze
 from boss_operator.reconcile.spec.inheritance import inherit
 from boss_operator.reconcile.spec.relocation import relocated
 from boss_operator.reconcile.status import summary
@@ -148,31 +149,35 @@ class Reconciler:
 
     def _freeze(self, study: Study) -> tuple[StudySpec, Fault | None]:
         """Return the spec to run, and the fault if the written one cannot be used."""
-        method = self._method_for(study.spec)
-        any_success = any(work.score is not None for work in self.ledger.trials)
-        record = self.ledger.record
-        moved = relocated(record, study.moves) if record and study.moves else None
+        stored, trials = self.ledger.record, self.ledger.trials
+        record = relocated(stored, study.moves) if stored and study.moves else stored
         try:
-            stored = moved.spec if moved else self.ledger.spec
-            frozen = freeze(method, study, stored, any_success=any_success)
+            frozen = freeze(
+                study,
+                record.spec if record else None,
+                images=preparation.training_images(study.spec, record and record.preparation),
+                has_trials=bool(trials),
+                has_score=any(work.score is not None for work in trials),
+            )
             if self.ledger.spec is None:
+                method = self._method_for(frozen.resolved)
                 resolved = inherit(method, frozen.resolved, study, self._storage, self.store)
                 frozen = frozen.replace(resolved=resolved)
         except StoreError as error:
-            return method.with_defaults(study.spec), _outage(self.store, error)
+            return resolve(study.spec).resolved, _outage(self.store, error)
         except SpecChangedError as error:
             assert self.ledger.spec
             spec = self.ledger.spec.resolved.replace(suspend=study.spec.suspend)
             return spec, Fault.configuration(reasons.SPEC_CHANGED, str(error))
         except InvalidSpecError as error:
             last = self.ledger.spec
-            spec = last.resolved if last else method.with_defaults(study.spec)
+            spec = last.resolved if last else resolve(study.spec).resolved
             fault = Fault.configuration(reasons.INVALID_SPEC, str(error))
             return spec.replace(suspend=study.spec.suspend), fault
         except failures.CannotBeginError as error:
-            return method.with_defaults(study.spec), error.fault
-        if moved and moved != record:
-            self.ledger.save_record(moved)
+            return resolve(study.spec).resolved, error.fault
+        if record and study.moves and record != stored:
+            self.ledger.save_record(record)
         self.ledger.save_spec(frozen, study.holder)
         return frozen.resolved, None
 
@@ -188,11 +193,10 @@ class Reconciler:
             self._has_checked_checkpoints = True
 
     def _fit_defaults(self, ctx: Context, study: Study) -> None:
-        """Until the first trial, fill in the defaults that depend on the size of the data."""
-        if self.ledger.spec and not (ctx.blocker or self.ledger.trials):
-            images = preparation.training_images(ctx.spec, self.ledger.preparation)
-            self.ledger.save_spec(fit(ctx.method, self.ledger.spec, images), study.holder)
-            ctx.state = dataclasses.replace(ctx.state, spec=self.ledger.spec.resolved)
+        """Until the first trial, freeze again: the preparation may just have counted the data."""
+        if not (ctx.blocker or self.ledger.trials):
+            spec, ctx.blocker = self._freeze(study)
+            ctx.state = dataclasses.replace(ctx.state, spec=spec)
 
     def _check_limits(self, ctx: Context) -> None:
         state = State(ctx.spec, self.ledger.trials, self._clock.now(), self._meter.held_seconds)
@@ -286,9 +290,7 @@ def status_without_ledger(
     facts: summary.Facts[Trial] = summary.Facts(
         store=store, blocker=fault, generation=generation, previous=None, now=now
     )
-    return _status(
-        method, State(method.with_defaults(spec).replace(suspend=False), [], now), facts
-    )
+    return _status(method, State(resolve(spec).resolved.replace(suspend=False), [], now), facts)
 
 
 def _revision(spec: StudySpec, runner: Runner) -> str:

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from boss_operator.methods import method_for
 from boss_operator.reconcile.spec.freezing import SpecChangedError, freeze
 from boss_operator.reconcile.study import Study
 from tests.builders import manifest, written_spec
@@ -13,7 +12,6 @@ from tests.operator.rig import Rig
 FREE = [
     {"suspend": True, "deletionPolicy": "Delete", "activeDeadlineSeconds": 60},
     {"trials": {"total": 500, "parallel": 1, "timeoutSeconds": 9, "maxFailed": 1}},
-    {"training": {"epochs": 164}, "distillation": {"loss": {"name": "mse"}, "startup": "Random"}},
     {"trials": {"targetScore": 0.5, "patience": 3}},
     {"resources": {}, "podTemplate": {"spec": {}}, "jobMetadata": {"labels": {"a": "b"}}},
     {"kind": "AugSearch", "trials": {"perRun": 200}, "confirmation": {}, "comparison": {}},
@@ -62,10 +60,11 @@ def edit(namespace, storage, tmp_path):
 
 def refreeze(fields):
     first = Study(spec=written_spec(fields.get("kind", "BossStudy")), find_policy=None)
-    method = method_for(first.spec)
-    frozen = freeze(method, first, None, any_success=False)
     return freeze(
-        method, Study(spec=written_spec(**fields), find_policy=None), frozen, any_success=True
+        Study(spec=written_spec(**fields), find_policy=None),
+        freeze(first),
+        has_trials=True,
+        has_score=True,
     )
 
 
@@ -87,10 +86,6 @@ def test_a_budget_may_be_raised_but_its_limit_on_epochs_stays(edit):
     assert edit({"budget": {"gpuHours": 2}}, began_with=began_with) == ""
     limited = began_with | {"training": {"epochs": 164}}
     assert "spec.training.epochs" in edit(limited, began_with=began_with)
-
-
-def test_defaults_that_an_earlier_release_wrote_into_the_resource_may_be_left_out(edit):
-    assert edit({}, began_with=written_spec().to_dict()) == ""
 
 
 def test_data_and_image_may_be_mended_until_a_trial_succeeds(edit):

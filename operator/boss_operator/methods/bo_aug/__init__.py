@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from boss_core.api.augsearch import AUG_SEARCH, AugSearchSpec, AugSearchStatus, AugTrialRow
 from boss_core.api.policy import POLICY_KEY
 from boss_operator.ledger.layout import Layout, OptunaRow
-from boss_operator.methods.bo_aug import defaults, encoding, status, suggest
+from boss_operator.methods.bo_aug import encoding, status, suggest
 from boss_operator.methods.bo_aug.runs import AugTrial, SearchState, pooled_policy, runs_of
 from boss_operator.reconcile.method import Method
 from boss_operator.reconcile.status.summary import Facts
@@ -34,9 +34,6 @@ class BoAug(Method[AugSearchSpec, AugTrial]):
         studies=_optuna_studies,
         row=_optuna_row,
     )
-
-    with_defaults = staticmethod(defaults.with_defaults)
-    with_defaults_of = staticmethod(defaults.with_defaults_of)
 
     def suggest(self, state: SearchState, background: Background) -> AugTrial | None:
         return None if state.stopping else suggest.next_trial(state, background)

@@ -6,7 +6,7 @@ from boss_core.api.bossstudy import BOSS_STUDY, BossStudySpec
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.layout import Layout, OptunaRow
 from boss_operator.ledger.records import Exporting, Trial
-from boss_operator.methods.shared import assignments, defaults, parents, unused, warm_start
+from boss_operator.methods.shared import assignments, parents, unused, warm_start
 from boss_operator.reconcile import limits
 from boss_operator.reconcile.method import Method, State
 from boss_operator.samplers.space import Axis
@@ -33,10 +33,6 @@ class PoolMethod(Method[BossStudySpec, Trial]):
         studies=lambda _: ["warmup", "distillation"],
         row=_optuna_row,
     )
-
-    with_defaults = staticmethod(defaults.with_defaults)
-    with_defaults_of = staticmethod(defaults.with_defaults_of)
-    fitted = staticmethod(warm_start.fitted)
 
     def has_ended(self, state: StudyState) -> bool:
         """Whether every trial has ended, and no other is to come."""

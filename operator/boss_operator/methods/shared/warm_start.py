@@ -4,15 +4,12 @@ from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.continuation import Inherited
-from boss_core.api.known_parameters import can_be, reaching
-from boss_core.api.parameters import ParameterValues
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared import seeds
 from boss_operator.methods.shared.parents import is_inherited, leaders
 from boss_operator.reconcile.attempts import warm_starts
-from boss_operator.samplers.space import Space, middle
 
 
 def continuing(
@@ -30,25 +27,6 @@ def continuing(
         has_same_splits=spec.program.has_same_splits(earlier.program),
     )
     return spec.replace(continue_from=spec.continue_from.replace(inherited=inherited))
-
-
-def fitted(spec: BossStudySpec, written: BossStudySpec, images: int | None) -> BossStudySpec:
-    """With the default ranges for that many images, and the parameters of the first trial."""
-    if not (written.has_a_known_good_point or spec.inherited):
-        return spec
-    space = written.space(images=images)
-    defaults = {name: p for name, p in space.items() if name not in written.parameters}
-    # No one rate suits several optimisers.
-    is_known = written.has_a_known_good_point and not written.searches_optimizer
-    point = middle(defaults) if is_known else {}
-    given, *others = written.trials.first or [{}]
-    if spec.inherited:
-        space |= reaching(defaults, [spec.inherited.parameters])
-        point |= _within(space, spec.inherited.parameters)
-    untaught = written.space(with_teacher=False)
-    point = {name: value for name, value in (point | given).items() if name in untaught}
-    point = {name: value for name, value in point.items() if space[name].applies_to(point)}
-    return spec.replace(parameters=space, trials=spec.trials.replace(first=[point, *others]))
 
 
 def with_inherited_student(
@@ -77,11 +55,3 @@ def warnings(spec: BossStudySpec) -> list[StudyWarning]:
         "checked only for images that the built-in trainer prepares."
     )
     return [StudyWarning(reason="SeenInTraining", message=message)]
-
-
-def _within(space: Space, values: ParameterValues) -> ParameterValues:
-    return {
-        name: value
-        for name, value in values.items()
-        if name in space and can_be(name, space[name], value)
-    }

@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from boss_core.api.policy import PolicySource
 from boss_core.api.spec import StudySpec
+from boss_core.defaults import resolve
 from boss_core.documents import problems
 from boss_operator.ledger.records import FrozenSpec
-from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import Study
 
 
@@ -22,56 +22,30 @@ class InvalidSpecError(Exception):
 
 
 def freeze(
-    method: AnyMethod, study: Study, frozen: FrozenSpec[StudySpec] | None, *, any_success: bool
+    study: Study,
+    frozen: FrozenSpec[StudySpec] | None = None,
+    *,
+    images: int | None = None,
+    has_trials: bool = False,
+    has_score: bool = False,
 ) -> FrozenSpec[StudySpec]:
-    """Defaults are filled in once, so that an upgrade never changes a study that has begun."""
-    written = _following_the_model(study.spec, frozen)
-    if not any_success and (frozen is None or written != frozen.written):
+    """Return the spec to run and to store: the manifest with its defaults, policy and image.
+
+    `frozen` is what is stored so far, and `images` the size of the training split, if known.
+    """
+    first = frozen and (frozen.original or frozen.resolved)
+    written, resolved = resolve(study.spec, first, images=images, has_trials=has_trials)
+    if not has_score and (frozen is None or written != frozen.written):
         _admit(written)
-    frozen = frozen or _first_freeze(method, study, written).replace(follows_the_model=True)
-    editable = written.editable | {"studyId"}  # a study may be adopted by its stamped id
-    if not any_success:
-        editable |= written.editable_until_a_success
-    if written.metric.maximised != frozen.written.metric.maximised:
-        editable -= {"metric"}  # Optuna's studies have their direction for good
-    if changes := [*_changes(frozen.written.to_dict(), written.to_dict(), editable)]:
-        raise SpecChangedError(
-            f"The study began with other settings: {'; '.join(changes)}. "
-            "Change them back, or give the study a new name."
-        )
-
-    first = frozen.original or frozen.resolved
-    wanted_image = written.trainer.image or study.default_image
-    image = frozen.resolved.trainer.image if any_success else wanted_image
-    resolved = method.with_defaults_of(written, first)
-    trainer = written.trainer.replace(image=image)
-    resolved = resolved.replace(training=first.training, trainer=trainer)
-    original = frozen.original if written == frozen.written else first
-    return frozen.replace(written=written, resolved=resolved, original=original)
-
-
-def fit(
-    method: AnyMethod, frozen: FrozenSpec[StudySpec], images: int | None
-) -> FrozenSpec[StudySpec]:
-    """Fills in the defaults that depend on the size of the data, before the first trial."""
-    if not method.fitted:
-        return frozen
-    return frozen.replace(
-        resolved=method.fitted(frozen.resolved, frozen.written, images),
-        original=frozen.original and method.fitted(frozen.original, frozen.written, images),
-    )
-
-
-def _following_the_model(spec: StudySpec, frozen: FrozenSpec[StudySpec] | None) -> StudySpec:
-    """Return the spec with the defaults of its pretrained weights, unless it began without."""
     if frozen is None:
-        return spec.following_the_model(unasked=True)
-    began, training, follows = frozen.written.training, spec.training, frozen.follows_the_model
-    if training.epochs == began.epochs:
-        training = training.replace(epochs=began.epochs)  # so that it counts as given
-    if spec.following_the_model(unasked=follows).training.fine_tuning and not began.fine_tuning:
-        training = training.replace(fine_tuning=bool(training.fine_tuning))
-    return spec.replace(training=training).following_the_model(unasked=follows)
+        frozen = _with_policy(study, FrozenSpec(written=written, resolved=resolved))
+        resolved = frozen.resolved
+    _refuse_changes(frozen.written, written, has_score=has_score)
+    wanted_image = written.trainer.image or study.default_image
+    image = frozen.resolved.trainer.image if has_score else wanted_image
+    resolved = resolved.replace(trainer=written.trainer.replace(image=image))
+    original = first if has_trials and written != frozen.written else frozen.original
+    return frozen.replace(written=written, resolved=resolved, original=original)
 
 
 def _admit(spec: StudySpec) -> None:
@@ -81,15 +55,27 @@ def _admit(spec: StudySpec) -> None:
         raise InvalidSpecError(f"spec.{problems(error)[0]}") from error
 
 
-def _first_freeze(method: AnyMethod, study: Study, written: StudySpec) -> FrozenSpec[StudySpec]:
-    resolved = method.with_defaults(written)
-    source = written.training.augmentation.policy
-    if source is None or not (source.aug_search or source.uri):
-        return FrozenSpec(written=written, resolved=resolved)
-    found = study.find_policy(source)
-    training = written.training.with_policy(PolicySource(sub_policies=found.sub_policies))
-    resolved = resolved.replace(training=training)
-    return FrozenSpec(written=written, resolved=resolved, policy=found.file)
+def _with_policy(study: Study, frozen: FrozenSpec[StudySpec]) -> FrozenSpec[StudySpec]:
+    """Put the policy itself in place of its name, so that no trial depends on its source."""
+    program = frozen.resolved.program
+    if not (program.policy and program.policy.is_external):
+        return frozen
+    found = study.find_policy(program.policy)
+    fields = program.with_policy(PolicySource(sub_policies=found.sub_policies))
+    return frozen.replace(resolved=frozen.resolved.replace(**fields), policy=found.file)
+
+
+def _refuse_changes(old: StudySpec, new: StudySpec, *, has_score: bool) -> None:
+    editable = new.editable | {"studyId"}  # a study may be adopted by its stamped id
+    if not has_score:
+        editable |= new.editable_until_a_success
+    if new.metric.maximised != old.metric.maximised:
+        editable -= {"metric"}  # Optuna's studies have their direction for good
+    if changes := [*_changes(old.to_dict(), new.to_dict(), editable)]:
+        raise SpecChangedError(
+            f"The study began with other settings: {'; '.join(changes)}. "
+            "Change them back, or give the study a new name."
+        )
 
 
 def _changes(old: Any, new: Any, editable: Set[str], path: str = "") -> Iterator[str]:

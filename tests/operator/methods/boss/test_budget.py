@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.documents import digest_of
-from boss_operator.methods.shared.warm_start import fitted
 from boss_operator.runners import PREEMPTED, Observation
-from tests.builders import ended, frozen_spec, is_exhausted, started, suggest, written_spec
+from tests.builders import ended, frozen_spec, is_exhausted, started, suggest
 from tests.operator.rig import Rig
 
 SCRIPT = {"command": ["train", "{epochs}", "{lr}", "{student}"], "checkpoint": "best.pt"}
@@ -22,7 +21,7 @@ LR = {"lr": {"min": 1e-4, "max": 1, "scale": "Log"}}
 def spec_of(epochs=480, parallel=1, **fields):
     fields |= {"budget": {"epochs": epochs}}
     fields["trials"] = {"parallel": parallel} | fields.get("trials", {})
-    return fitted(frozen_spec(**fields), written_spec(**fields), images=1000)
+    return frozen_spec(images=1000, **fields)
 
 
 def climbing(work):

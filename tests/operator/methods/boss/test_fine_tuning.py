@@ -4,7 +4,6 @@ import pytest
 
 from boss_core.documents import digest_of
 from boss_operator.ledger.records import FrozenSpec
-from boss_operator.methods import method_for
 from boss_operator.reconcile.spec.freezing import freeze
 from boss_operator.reconcile.study import Study
 from tests.builders import frozen_spec, written_spec
@@ -101,32 +100,13 @@ def test_what_is_admitted_also_runs_with_the_defaults(make_rig, fields):
     assert first_assignment(rig).training.fine_tuning
 
 
-def test_a_study_of_an_earlier_release_keeps_its_recipe():
-    written = written_spec(model={"name": "torchvision/googlenet.A"})
-    method = method_for(written)
-    stored = {"written": written.to_dict(), "resolved": method.with_defaults(written).to_dict()}
-    frozen = FrozenSpec[type(written)].model_validate(stored)
-    again = freeze(method, Study(spec=written, find_policy=None), frozen, any_success=True)
-    assert again.resolved == frozen.resolved
-
-
-@pytest.mark.parametrize(
-    ("fields", "got"),
-    [
-        ({"parameters": {"learningRate": {"value": 0.1}}}, {"fineTuning": False}),
-        ({"training": {"optimizer": {"name": "adam"}}}, {"fineTuning": False}),
-        ({"pruner": {"name": "median", "minEpochs": 30}}, {"epochs": 164}),
-    ],
-)
-def test_a_study_that_began_without_some_of_the_defaults_does_not_get_them(fields, got):
-    def frozen(before, **more):
-        spec = written_spec(model={"name": "torchvision/googlenet.A"}, **fields | more)
-        study = Study(spec=spec, find_policy=None)
-        return freeze(method_for(study.spec), study, before, any_success=bool(before))
-
-    began = frozen(None, training=fields.get("training", {}) | got)
-    assert frozen(began) == began
-    assert began.resolved.training.epochs == 164
+def test_a_study_that_started_without_these_defaults_does_not_gain_them():
+    manifest = written_spec(model={"name": "torchvision/googlenet.A"})
+    resolved = frozen_spec(model={"name": "torchvision/googlenet"}).replace(model=manifest.model)
+    stored = FrozenSpec(written=manifest, resolved=resolved)
+    study = Study(spec=manifest, find_policy=None)
+    assert freeze(study, stored, has_trials=True, has_score=True) == stored
+    assert (stored.resolved.training.epochs, stored.resolved.model.args) == (164, None)
 
 
 def test_the_recipe_outlasts_a_restart_and_a_mended_image_but_not_an_optimizer(make_rig):
