@@ -28,7 +28,7 @@ class Step:
 
 
 def steps(markdown, instead):
-    """`instead` has a command for each block that CI skips, which may be empty."""
+    """Return the page's steps. `instead` has a substitute command for each block that CI skips."""
     found, before, instead = [], "", list(instead)
     for token in MarkdownIt().parse(markdown):
         if token.type == "fence":
@@ -49,7 +49,7 @@ def steps(markdown, instead):
 
 
 def follow(markdown, folder, instead=(), env=None):
-    """Runs the page in a copy of the clone at `folder`. Returns all that it printed."""
+    """Run the page in a partial copy of the repository at `folder`, and return its output."""
     for part in ("charts", "examples"):
         shutil.copytree(ROOT / part, folder / part)
     (logs := folder / ".logs").mkdir()
@@ -77,5 +77,5 @@ def page(name):
 
 
 def _words(text):
-    """Numbers differ from run to run, so only the words of a sample are held against it."""
+    """Return the words of a text without its numbers, which differ from run to run."""
     return set(re.findall(r"\b[A-Za-z_]{2,}\b", text))
