@@ -1,6 +1,8 @@
 """One suite for both runners."""
 
+from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 import psutil
 import pytest
@@ -14,7 +16,7 @@ from boss_operator.runners.gpu_quota import NoQuota
 from boss_operator.runners.jobs import runner as job_runners
 from boss_operator.runners.jobs.job_builder import Owner
 from boss_operator.runners.jobs.runner import JobRunner
-from boss_operator.runners.local.processes import Program
+from boss_operator.runners.local.processes import Command, ForkServers
 from boss_operator.runners.local.runner import LocalRunner
 from boss_operator.settings import Settings
 from tests.builders import frozen_spec, manifest, started, suggest
@@ -28,15 +30,17 @@ KEY = WORK.attempt.key
 
 @pytest.fixture
 def local_runner(tmp_path):
-    runners = []
+    runners, servers = [], ForkServers()
 
-    def make(command):
-        runners.append(LocalRunner(Program(command), tmp_path, [{}]))
+    def make(command, slots=None):
+        worker = Command(["boss_trial.worker", *command])
+        runners.append(LocalRunner(worker, tmp_path, slots or [{}], servers))
         return runners[-1]
 
     yield make
     for runner in runners:
         runner.stop_all()
+    servers.close()
 
 
 @pytest.fixture
@@ -65,6 +69,12 @@ def start(request):
         return runner
 
     return start
+
+
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == "zombie"
+    return True
 
 
 def ending(runner):
@@ -114,11 +124,9 @@ def test_stopping_an_attempt_ends_its_children_too(start, tmp_path):
     pid_file = tmp_path / "pid"
     runner = start(f"sleep 600 & echo $! > {pid_file}; wait")
     wait_until(lambda: runner.observe()[KEY].state == "Running", "the attempt to run")
-    child = psutil.Process(
-        int(wait_until(lambda: pid_file.exists() and pid_file.read_text(), "it"))
-    )
+    child = int(wait_until(lambda: pid_file.exists() and pid_file.read_text(), "its id"))
     runner.stop(KEY)
-    wait_until(lambda: not child.is_running() or child.status() == "zombie", "the child to end")
+    wait_until(partial(has_ended, child), "the child to end")
     wait_until(lambda: not runner.observe(), "the attempt to be forgotten")
 
 
@@ -131,9 +139,11 @@ def test_an_attempt_that_is_stopped_gets_time_to_save_and_is_listed_until_then(s
     assert saved.exists()
 
 
-def test_local_attempts_share_a_slot_and_its_cores_unless_one_found_it_crowded(tmp_path):
-    program = Program(["sh", "-c", "echo $OMP_NUM_THREADS; sleep 600"])
-    runner = LocalRunner(program, tmp_path, slots := [{"OMP_NUM_THREADS": "6"}])
+def test_local_attempts_share_a_slot_and_its_cores_unless_one_found_it_crowded(
+    local_runner, tmp_path
+):
+    slots = [{"OMP_NUM_THREADS": "6"}]
+    runner = local_runner(["sh", "-c", "echo $OMP_NUM_THREADS; sleep 600"], slots)
     crowded = WORK.with_attempt(neighbours=1, fault=results.crowded("Out of memory."))
     works = [WORK, started(started(WORK)), started(crowded)]
     try:
@@ -162,6 +172,18 @@ def test_local_attempts_beyond_the_free_slots_wait_for_one(local_runner):
     assert [seen.state for seen in runner.observe().values()] == ["Running", "Waiting"]
     runner.stop(KEY)
     assert runner.observe() == {second.attempt.key: Observation("Running")}
+
+
+@pytest.mark.parametrize("ending", ["exit", "kill -KILL $PPID; wait"])
+def test_a_local_attempts_children_go_when_it_or_its_fork_server_ends(
+    local_runner, tmp_path, ending
+):
+    leaves_the_group = "setsid" if ending == "exit" else ""
+    code = f"{leaves_the_group} sleep 600 & echo $! > {tmp_path}/pid; sleep 0.1; {ending}"
+    runner = local_runner(["sh", "-c", code])
+    runner.start(WORK, SPEC)
+    wait_until(lambda: runner.observe()[KEY].state == "Ended", "the attempt to end")
+    wait_until(partial(has_ended, int((tmp_path / "pid").read_text())), "its child to end")
 
 
 def test_the_log_and_the_fault_hold_no_secret_of_the_spec(local_runner, tmp_path):

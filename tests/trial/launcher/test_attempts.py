@@ -302,7 +302,7 @@ def test_a_stop_reaches_the_scripts_children_and_waits_for_them_to_save(launch, 
 def test_no_process_is_left_behind(launch, tmp_path, ending):
     waits = "wait" if ending == "the launcher" else "echo accuracy=1"
     attempt = launch(
-        f"setsid nohup sleep 99 2>&1 & echo $! > {tmp_path}/pid; echo ready; {waits}",
+        f"setsid nohup sleep 99 >/dev/null 2>&1 & echo $! > {tmp_path}/pid; echo ready; {waits}",
         None,
         start=afresh,
     )
