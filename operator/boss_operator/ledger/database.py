@@ -49,12 +49,12 @@ class FolderBusyError(Exception):
 
 
 class UnusableLedgerError(Exception):
-    """The file of a run folder cannot be read or written. The message says what to do."""
+    """The ledger of a run folder cannot be read or written. The message says what to do."""
 
 
 @contextmanager
 def open_sqlite(folder: Path) -> Iterator[RDBStorage]:
-    """Also explains the errors of the database that the block runs into."""
+    """Open a run folder's ledger. Its errors in the block become `UnusableLedgerError`."""
     try:
         lock = filelock.FileLock(folder / "ledger.lock").acquire(blocking=False)
     except filelock.Timeout:
@@ -76,7 +76,7 @@ def open_postgres(
     on_lock_lost: Callable[[], object],
     on_wait: Callable[[str | None], object] = lambda _: None,
 ) -> RDBStorage:
-    """Waits for the server and for the lock, which is then held for the life of the process.
+    """Wait for the server and for the lock, which is then held for the life of the process.
 
     `on_wait` is told what is wrong with the server, or None if it is the lock that is taken.
     """
@@ -102,7 +102,7 @@ def _create_sqlite(path: Path) -> None:
 
 
 def _checked_storage(path: Path) -> RDBStorage:
-    """Damage is found before anything is written, which could make it worse."""
+    """Open the file after a check for damage, which a write could make worse."""
     with closing(sqlite3.connect(path)) as connection:
         connection.text_factory = bytes
         try:

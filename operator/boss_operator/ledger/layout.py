@@ -1,4 +1,4 @@
-"""How a method's trials are laid out in Optuna's studies, so that Optuna's own tools show them."""
+"""Lays a kind's trials out in Optuna's studies, so that Optuna's own tools show them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,6 +33,8 @@ class OptunaRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout(Generic[SpecT, TrialT]):
+    """How the ledger stores the studies of one kind."""
+
     kind: Kind
     trial_type: type[TrialT]
     home: str

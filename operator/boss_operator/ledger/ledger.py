@@ -91,13 +91,15 @@ class Ledger:
         self.trials: list[Trial] = []
         self._rows: dict[int, tuple[str, int]] = {}  # the Optuna study, and the number in it
         self._unfinished: set[int] = set()
-        self._latest: Trial | None = None  # the last trial written
+        self._latest: tuple[Trial, object] | None = None  # the last one written, as stored
         lost = set(self.record.lost if self.record else [])
         for work, study, row in rows:
             if work.trial != len(self.trials):
                 raise DamagedLedgerError(f"The ledger of {key} has lost trial {len(self.trials)}")
             self._rows[work.trial] = study, row.number
-            self._remember(work.replace(checkpoint_lost=True) if work.trial in lost else work)
+            self._remember(
+                work.replace(checkpoint_lost=work.trial in lost), row.user_attrs[_ATTRIBUTE]
+            )
             if work.outcome and row.state == TrialState.RUNNING:
                 self._tell(work)
 
@@ -129,7 +131,7 @@ class Ledger:
         return [work for work in self.unfinished() if work.under_way]
 
     def verify(self) -> None:
-        """Raises if the database has been restored behind this copy's back."""
+        """Raise `LedgerError` if the database has been restored since this copy was loaded."""
         if not self._is_current():
             raise LedgerError(f"The ledger of {self._key} has been changed or restored")
 
@@ -137,13 +139,12 @@ class Ledger:
         if self._latest is None:
             stored = load_record(self._storage, self._key, self._layout)
             return (stored is None) == (self.record is None)
+        work, written = self._latest
         try:
-            found = self._storage.get_trial_user_attrs(self._row_id(self._latest))[_ATTRIBUTE]
+            found: object = self._storage.get_trial_user_attrs(self._row_id(work))[_ATTRIBUTE]
         except KeyError:
             return False
-        return migrations.load(self._layout.trial_type, found) == self._latest.replace(
-            checkpoint_lost=False
-        )
+        return found == written
 
     def save_record(self, record: StudyRecord[StudySpec]) -> None:
         home = self._study_id(self._layout.home)
@@ -199,15 +200,15 @@ class Ledger:
             self._storage.set_trial_user_attr(row_id, _ATTRIBUTE, work.to_dict())
             if work.outcome:
                 self._tell(work)  # last, as Optuna takes no more attributes afterwards
-        self._remember(work)
+        self._remember(work, work.to_dict())
 
     def _other_works(self) -> list[Work]:
         return [work for work in (self.preparation, self.export) if work]
 
-    def _remember(self, work: Trial) -> None:
+    def _remember(self, work: Trial, stored: object) -> None:
         self.trials[work.trial : work.trial + 1] = [work]
         (self._unfinished.discard if work.outcome else self._unfinished.add)(work.trial)
-        self._latest = work
+        self._latest = work, stored
 
     def _add_trial(self, work: Trial, spec: StudySpec) -> None:
         shown = self._layout.row(spec, work)

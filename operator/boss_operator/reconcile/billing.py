@@ -1,4 +1,4 @@
-"""For how long a study has held GPUs, and how much of that went to training."""
+"""Measures how long a study has held GPUs, and how much of that went to training."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
@@ -8,12 +8,14 @@ from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Bill, Lease, Trial, Work
 from boss_operator.reconcile import limits
 
-_STILL_WATCHING = timedelta(seconds=15)  # a little more than the time between passes
+_LONGEST_GAP = timedelta(seconds=15)  # a little more than the time between passes
 # A restart forgets what has not been saved, if the lease ends meanwhile.
 _UNSAVED_SHARE, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 2, 60
 
 
 class Meter:
+    """Keeps the bill in memory, and saves it in the ledger from time to time."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._bill = ledger.record.bill if ledger.record else None
@@ -28,14 +30,14 @@ class Meter:
         return bool(self._bill and any(not x.until for x in self._bill.leases.values()))
 
     def read(self, leases: Mapping[str, Lease], now: datetime) -> None:
-        """Before the pods that it reads of are deleted."""
+        """Update the bill. Call this before any of the leases' pods is deleted."""
         record = self._ledger.record
         if not record or not (self._bill or leases):
             return
         last = self._bill or Bill(
             at=now, settled_seconds=sum(held_seconds(trial) or 0 for trial in self._ledger.trials)
         )
-        ended_at = now if now - last.at < _STILL_WATCHING else last.at
+        ended_at = now if now - last.at < _LONGEST_GAP else last.at
         gone = (lease for name, lease in last.leases.items() if name not in leases)
         settled = last.settled_seconds + sum(lease.gpu_seconds(ended_at) for lease in gone)
         self._bill = Bill(at=now, leases=dict(leases), settled_seconds=settled)

@@ -12,12 +12,15 @@ from boss_operator.reconcile.attempts import failures
 
 @dataclass(frozen=True)
 class Limit:
+    """Why a study ends early."""
+
     reason: str
     message: str
     fails: bool = False
 
 
 def overrun(spec: StudySpec, trials: Sequence[Work], now: datetime) -> Limit | None:
+    """Return a limit if too many trials have failed, or the deadline has passed."""
     allowed, deadline = spec.trials.max_failed, spec.active_deadline_seconds
     if allowed is not None and (failed := failures.count_failed(trials)) > allowed:
         last = next(o for w in reversed(trials) if (o := w.outcome) and o.state == "Failed")
@@ -31,7 +34,7 @@ def overrun(spec: StudySpec, trials: Sequence[Work], now: datetime) -> Limit | N
 def goal(
     spec: StudySpec, trials: Sequence[Trial], guided: Callable[[Trial], bool]
 ) -> Limit | None:
-    """Only `guided` trials count towards the patience, as the first ones are drawn blindly."""
+    """Return a limit if the target is reached, or `guided` trials have used up the patience."""
     target, patience = spec.trials.target_score, spec.trials.patience
     if target is None and patience is None:
         return None
@@ -49,16 +52,17 @@ def goal(
 
 
 def trial_seconds(work: Work, now: datetime) -> float:
+    """Return how long the trial has run, with the attempts that it resumes."""
     return _seconds(work.attempt, now) + inherited_seconds(work)
 
 
 def inherited_seconds(work: Work) -> float:
-    """The time of the attempts whose snapshots the last one goes on from."""
+    """Return the time of the earlier attempts that the last one resumes."""
     return sum(attempt.seconds or 0 for attempt in _inherited(work))
 
 
 def gpu_seconds(work: Work, seconds: float) -> float:
-    """Of a time that includes the inherited one. Each attempt has had its own share of GPUs."""
+    """Convert a trial's run time to GPU time, with each resumed attempt's own share of GPUs."""
     earlier = sum((attempt.seconds or 0) * attempt.own_gpus for attempt in _inherited(work))
     return earlier + max(0, seconds - inherited_seconds(work)) * work.attempt.own_gpus
 
@@ -72,7 +76,7 @@ def _inherited(work: Work) -> Iterator[Attempt]:
 
 
 def active_seconds(trials: Sequence[Work], now: datetime) -> float:
-    """For how long at least one trial has been running."""
+    """Return how long at least one trial has been running."""
     spans = sorted(
         (since, since + timedelta(seconds=_seconds(attempt, now)))
         for work in trials

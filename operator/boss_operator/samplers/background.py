@@ -24,8 +24,13 @@ class PendingError(Exception):
 
 
 class Background(Protocol):
+    """Where a method runs a slow proposal."""
+
     def result(self, question: Hashable, compute: Callable[[], T]) -> T:
-        """What `compute` returns, as it was when the question was first asked. Given once."""
+        """Return, once, the result of the first `compute` that came with this question.
+
+        Raise `PendingError` until it is ready.
+        """
 
 
 class SharedPool:
@@ -55,7 +60,7 @@ def _submit(compute: Callable[[], T]) -> Future[T]:
 
 @functools.cache
 def _pool() -> Any:
-    """Not loky's reusable executor, of which each thread would get its own."""
+    """Return the shared pool. loky's reusable executor would be one for each thread."""
     return loky.ProcessPoolExecutor(
         WORKERS,
         timeout=_IDLE_SECONDS,
@@ -66,7 +71,7 @@ def _pool() -> Any:
 
 
 def _end_with(parent: int) -> None:
-    """Even if the parent gets SIGKILL. Ctrl-C, which the whole group gets, is left to it."""
+    """Make this process exit with its parent, even a killed one, and leave Ctrl-C to that."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:

@@ -36,7 +36,7 @@ class CubeSampler(optuna.samplers.BaseSampler):
     def propose(
         self, points: Array, losses: Array, pending: Array, rng: np.random.Generator
     ) -> Array:
-        """The next point, given those that have ended and those that are running."""
+        """Return the next point, given those that have ended and those that are running."""
 
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
@@ -77,7 +77,7 @@ class CubeSampler(optuna.samplers.BaseSampler):
         param_name: str,
         param_distribution: BaseDistribution,
     ) -> float:
-        """One coordinate of a Latin hypercube. More cubes follow while no trial has a value."""
+        """Return one coordinate of a Latin hypercube. More cubes follow until a trial scores."""
         # A column depends on no other, because Optuna reveals the parameters one at a time.
         cube, row = divmod(trial.number, self._initial)
         column = self._random("hypercube", cube, param_name)
@@ -90,7 +90,7 @@ class CubeSampler(optuna.samplers.BaseSampler):
 
 
 def _standardised_losses(trials: Sequence[FrozenTrial], direction: StudyDirection) -> Array | None:
-    """Lower is better. None if no trial has a finite value."""
+    """Return standardised values of which lower is better, or None if none is finite."""
     sign = -1 if direction == StudyDirection.MAXIMIZE else 1
     losses = np.array(
         [sign * t.values[0] if t.state == TrialState.COMPLETE else math.inf for t in trials]

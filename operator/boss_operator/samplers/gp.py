@@ -44,7 +44,7 @@ class Posterior:
         self._whitened = (self._whitener[:, :, :observed] @ values) * noisy
 
     def predict(self, queries: Array) -> tuple[Array, Array]:
-        """The noise-free function's mean and standard deviation, each as (process, query)."""
+        """Return the noise-free mean and standard deviation, each as (process, query)."""
         whitened = self._whitener @ self._kernel(queries)
         mean = np.einsum("pn,pnq->pq", self._whitened, whitened)
         explained = np.einsum("pnq,pnq->pq", whitened, whitened)
@@ -87,7 +87,7 @@ class LogLikelihood:
 
 
 def prior(dimensions: int) -> tuple[Array, Array]:
-    """The means and standard deviations of the normal prior on a row of hyperparameters."""
+    """Return the means and standard deviations of the normal prior on a row of hyperparameters."""
     # Distances in the cube grow as the root of its dimension. Length scales that did not would
     # make every point look unrelated to every other.
     medians = [0.3 * math.sqrt(dimensions)] * dimensions + [1.0, 0.02]
@@ -95,7 +95,7 @@ def prior(dimensions: int) -> tuple[Array, Array]:
 
 
 def sample_hyperparameters(points: Array, values: Array, rng: np.random.Generator) -> Array:
-    """Draws from the posterior: the ends of independent chains that start from the prior."""
+    """Draw from the posterior: the ends of independent chains that start from the prior."""
     centre, spread = prior(points.shape[1])
     likelihood = LogLikelihood(points, values)
 
@@ -121,7 +121,7 @@ def sample_hyperparameters(points: Array, values: Array, rng: np.random.Generato
 
 
 def _move_some(scores: Array, random: np.random.RandomState) -> tuple[Array, Array]:
-    """Turns some coordinates towards a fresh draw from the prior (a Crank-Nicolson step).
+    """Turn some coordinates towards a fresh draw from the prior (a Crank-Nicolson step).
 
     Small turns suit what the data pin down, and large ones let a dimension jump between relevant
     and irrelevant. emcee's stretch move needs far longer chains in this many dimensions.
@@ -134,14 +134,14 @@ def _move_some(scores: Array, random: np.random.RandomState) -> tuple[Array, Arr
 
 
 def _move_along_ridge(scores: Array, random: np.random.RandomState) -> tuple[Array, Array]:
-    """Stretches all length scales and the signal together, which the data hardly notice."""
+    """Stretch all length scales and the signal together, which the data hardly notice."""
     walkers, size = scores.shape
     ridge = np.array([1] * (size - 2) + [3, 0])
     return scores + random.normal(0, 0.25, (walkers, 1)) * ridge, np.zeros(walkers)
 
 
 def _unpack(hyperparameters: Array) -> tuple[Array, Array, Array]:
-    """Inverse squared length scales, and the signal and noise variances as columns."""
+    """Return the inverse squared length scales, and the signal and noise variances as columns."""
     variances = np.exp(hyperparameters[:, -2:])
     return np.exp(-2 * hyperparameters[:, :-2]), variances[:, :1], variances[:, 1:]
 

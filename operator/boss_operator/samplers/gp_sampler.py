@@ -21,7 +21,7 @@ class GpMcmcSampler(CubeSampler):
     def propose(
         self, points: Array, losses: Array, pending: Array, rng: np.random.Generator
     ) -> Array:
-        """Expected to improve most on the lowest loss. It keeps away from running trials."""
+        """Return the point of highest expected improvement, away from running trials."""
         posterior = gp.Posterior(
             points, losses, gp.sample_hyperparameters(points, losses, rng), pending
         )
@@ -45,7 +45,7 @@ class GpMcmcSampler(CubeSampler):
 
 
 def expected_improvement(mean: Array, deviation: Array, lowest: Array) -> Array:
-    """How far a normal variable is expected to fall below `lowest`, counting a rise as zero."""
+    """Return how far a normal variable is expected to fall below `lowest`. A rise counts as 0."""
     z = (lowest - mean) / deviation
     density = np.exp(-0.5 * z**2) / math.sqrt(2 * math.pi)
     improvement: Array = deviation * (z * special.ndtr(z) + density)
@@ -53,7 +53,7 @@ def expected_improvement(mean: Array, deviation: Array, lowest: Array) -> Array:
 
 
 def _maximise(function: Callable[[Array], Array], start: Array, rng: np.random.Generator) -> Array:
-    """The highest point that CMA-ES finds of a non-negative function on the unit cube."""
+    """Return the highest point that CMA-ES finds of a non-negative function on the unit cube."""
     strategy = cmaes.CMA(
         start, _STEP_SIZE, seed=int(rng.integers(2**32)), population_size=_POPULATION
     )

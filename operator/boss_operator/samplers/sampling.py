@@ -20,7 +20,7 @@ from boss_operator.samplers.space import Axis, Space, axes_of
 
 Axes = Mapping[str, Axis]
 
-IN_THE_CUBE = ("gp", "smac")
+CUBE_SAMPLERS = ("gp", "smac")
 
 # Optuna announces every study that is created, and here there is one for each proposal.
 optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -55,7 +55,7 @@ def ask(
 def proposal(
     settings: Sampler, metric: Metric, space: Space, history: Iterable[Trial], seed: int
 ) -> Callable[[], ParameterValues]:
-    """A call that is cheap to send to another process. It draws every parameter of the space."""
+    """Return a call that samples every parameter, and is cheap to send to another process."""
     observed = [
         # The score of a trial that ended early is its checkpoint's, and not its parameters'.
         Observed(w.assignment.parameters, optuna_state(w), w.score if w.succeeded else None)
@@ -74,8 +74,8 @@ def is_starting_up(settings: Sampler, history: Iterable[Trial]) -> bool:
 def _sample(
     settings: Sampler, metric: Metric, space: Space, observed: list[Observed], seed: int
 ) -> ParameterValues:
-    drawing = _ask_in_the_cube if settings.name in IN_THE_CUBE else _ask_on_the_axes
-    return drawing(_sampler(settings, seed), metric, axes_of(space), observed)
+    sample = _ask_in_unit_cube if settings.name in CUBE_SAMPLERS else _ask_natively
+    return sample(_sampler(settings, seed), metric, axes_of(space), observed)
 
 
 def _sampler(settings: Sampler, seed: int) -> optuna.samplers.BaseSampler:
@@ -97,10 +97,10 @@ def _sampler(settings: Sampler, seed: int) -> optuna.samplers.BaseSampler:
     )
 
 
-def _ask_in_the_cube(
+def _ask_in_unit_cube(
     sampler: optuna.samplers.BaseSampler, metric: Metric, axes: Axes, history: Iterable[Observed]
 ) -> ParameterValues:
-    """A parameter that a trial did not have counts as lying in the middle."""
+    """Sample in the unit cube. A parameter that a trial did not have counts as 0.5."""
     free = [name for name, axis in axes.items() if not axis.sampled.single()]
 
     def in_units(values: ParameterValues) -> ParameterValues:
@@ -111,7 +111,7 @@ def _ask_in_the_cube(
     return {name: axis.from_unit(float(drawn.get(name, 0))) for name, axis in axes.items()}
 
 
-def _ask_on_the_axes(
+def _ask_natively(
     sampler: optuna.samplers.BaseSampler, metric: Metric, axes: Axes, history: Iterable[Observed]
 ) -> ParameterValues:
     def as_sampled(values: ParameterValues) -> ParameterValues:

@@ -22,7 +22,7 @@ class SmacSampler(CubeSampler):
     def propose(
         self, points: Array, losses: Array, pending: Array, rng: np.random.Generator
     ) -> Array:
-        """SMAC has no notion of `pending`. Its seed keeps parallel proposals apart."""
+        """Return SMAC's next point. It ignores `pending`: seeds keep parallel proposals apart."""
         names = [f"x{axis:02}" for axis in range(points.shape[1])]
         space = ConfigurationSpace(dict.fromkeys(names, (0.0, 1.0)))
         # Else the forest starts a process for each core of the node, to fit ten small trees.

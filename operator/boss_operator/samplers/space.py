@@ -21,7 +21,11 @@ _NEAR = 0.1  # a standard deviation, as a share of the range
 
 
 class Axis:
-    """Optuna has no reverse log scale, so it samples 1 - x there. With a step, it counts steps."""
+    """One parameter as an Optuna distribution.
+
+    Optuna has no reverse log scale, so it samples 1 - x there. With a step, it samples the number
+    of steps.
+    """
 
     def __init__(self, name: str, parameter: Parameter) -> None:
         self.parameter = parameter
@@ -74,12 +78,12 @@ def axes_of(space: Space) -> dict[str, Axis]:
 
 
 def applicable(space: Space, values: ParameterValues) -> ParameterValues:
-    """Without the parameters whose `when` does not hold."""
+    """Return the values without the parameters whose `when` does not hold."""
     return {name: values[name] for name in space if space[name].applies_to(values)}
 
 
 def middle(space: Space) -> ParameterValues:
-    """Of each range, on the scale that it is sampled on. Of choices, the first."""
+    """Return the middle of each range on its sampling scale, and the first of any choices."""
     return {
         name: p.choices[0] if p.choices else Axis(name, p).from_unit(0.5)
         for name, p in space.items()
@@ -87,7 +91,7 @@ def middle(space: Space) -> ParameterValues:
 
 
 def halfway(space: Space, values: ParameterValues, goal: ParameterValues) -> ParameterValues:
-    """Moves those values that have a range and a goal."""
+    """Return the values moved halfway to the goal, where they have a range and a goal."""
 
     def moved(name: str, axis: Axis) -> Value:
         return axis.from_unit((axis.to_unit(values[name]) + axis.to_unit(goal[name])) / 2)
@@ -97,7 +101,7 @@ def halfway(space: Space, values: ParameterValues, goal: ParameterValues) -> Par
 
 
 def near(space: Space, values: ParameterValues, seed: int) -> ParameterValues:
-    """Moves each value a little, on the scale that it is sampled on."""
+    """Return the values with a little noise on their sampling scale."""
 
     def moved(name: str, axis: Axis) -> Value:
         deviation = max(_NEAR, 0.5 / axis.scale.value_count)  # or few values would never change

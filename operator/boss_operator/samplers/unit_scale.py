@@ -7,7 +7,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, IntD
 
 
 class UnitScale:
-    """Each whole number gets a stretch of its own. So does each listed value, in sorted order."""
+    """Maps a distribution to [0, 1]. Each integer or sorted choice gets an interval of its own."""
 
     def __init__(self, distribution: BaseDistribution) -> None:
         self._choices: list[Any] = []
@@ -33,7 +33,7 @@ class UnitScale:
         return self._choices[int(place)] if self._choices else place
 
     def nearest(self, value: Any, count: int) -> list[Any]:
-        """At least this many of its values, if it has that many, the nearest first."""
+        """Return at least `count` values, if there are that many, the nearest first."""
         place = self._choices.index(value) if self._choices else value
         places = range(max(self._low, place - count), min(self._high, place + count) + 1)
         ordered = sorted(places, key=lambda other: abs(other - place))

@@ -12,7 +12,7 @@ _CANDIDATES = 64
 
 
 def may_run_out(space: Space) -> bool:
-    """Not with a continuous parameter. Nor if nothing varies: that repeats a trial on purpose."""
+    """Whether the space may be used up. One where nothing varies repeats its point on purpose."""
     axes = axes_of(space).values()
     return any(axis.scale.value_count > 1 for axis in axes) and not any(
         axis.scale.value_count == math.inf
@@ -22,6 +22,7 @@ def may_run_out(space: Space) -> bool:
 
 
 def has_room(space: Space, fixed: ParameterValues, tried: Sequence[ParameterValues]) -> bool:
+    """Whether an untried point with the `fixed` values is left."""
     anywhere = {name: axis.from_unit(0) for name, axis in axes_of(space).items()}
     return next(_untried(space, anywhere, fixed, tried), None) is not None
 
@@ -29,7 +30,7 @@ def has_room(space: Space, fixed: ParameterValues, tried: Sequence[ParameterValu
 def nearest_untried(
     space: Space, drawn: ParameterValues, fixed: ParameterValues, tried: Sequence[ParameterValues]
 ) -> ParameterValues:
-    """`drawn` has every parameter. If all points are tried, the result is one of them."""
+    """Return the untried point nearest to `drawn`, or `drawn` if all have been tried."""
     axes, wanted = axes_of(space), applicable(space, drawn | fixed)
     if wanted not in tried:
         return wanted
@@ -44,7 +45,7 @@ def nearest_untried(
 def _untried(
     space: Space, around: ParameterValues, fixed: ParameterValues, tried: Sequence[ParameterValues]
 ) -> Iterator[ParameterValues]:
-    """No point comes twice, so one is found within len(tried) + 1 steps, if there is one."""
+    """Yield untried points. The first takes at most len(tried) + 1 steps, as none repeats."""
     options = {
         name: [fixed[name]] if name in fixed else _values_near(axis, around[name], len(tried) + 1)
         for name, axis in axes_of(space).items()

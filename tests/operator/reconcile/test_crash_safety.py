@@ -1,6 +1,7 @@
-"""Kills `boss run`'s reconciler after each single write. test_kills.py does so in a cluster."""
+"""Kills `boss run`'s reconciler before each durable write. test_kills.py does so in a cluster."""
 
 import itertools
+import math
 
 import pytest
 import sqlalchemy
@@ -9,7 +10,7 @@ from optuna.trial import TrialState
 from boss_operator.ledger.database import open_sqlite
 from tests.operator.rig import Rig
 
-TRIALS = {"total": 3, "warmup": 2, "parallel": 1}
+SPEC = {"trials": {"total": 2, "warmup": 1, "parallel": 1}, "distillation": {"teacher": "None"}}
 WRITES = ("INSERT", "UPDATE", "DELETE", "CREATE")
 
 
@@ -19,7 +20,8 @@ class Killed(BaseException):
 
 class Fuse:
     def __init__(self):
-        self.writes_left = None
+        self.writes_left = math.inf
+        self.has_written = False
 
     def burn(self):
         self.writes_left -= 1
@@ -27,12 +29,16 @@ class Fuse:
             raise Killed
 
     def after_statement(self, _connection, _cursor, statement, *_):
-        if self.writes_left is not None and statement.lstrip().startswith(WRITES):
+        self.has_written |= statement.lstrip().startswith(WRITES)
+
+    def before_commit(self, _connection):
+        if self.has_written:
+            self.has_written = False
             self.burn()
 
     def wrap(self, subject, method):
         original = getattr(subject, method)
-        setattr(subject, method, lambda *args: (original(*args), self.burn()))
+        setattr(subject, method, lambda *args: (self.burn(), original(*args)))
 
 
 @pytest.fixture
@@ -44,13 +50,15 @@ def storage(tmp_path):
 @pytest.fixture
 def fuse():
     fuse = Fuse()
-    hook = (sqlalchemy.Engine, "after_cursor_execute", fuse.after_statement)
-    sqlalchemy.event.listen(*hook)
+    hooks = {"after_cursor_execute": fuse.after_statement, "commit": fuse.before_commit}
+    for event, hook in hooks.items():
+        sqlalchemy.event.listen(sqlalchemy.Engine, event, hook)
     yield fuse
-    sqlalchemy.event.remove(*hook)
+    for event, hook in hooks.items():
+        sqlalchemy.event.remove(sqlalchemy.Engine, event, hook)
 
 
-def killed_after_each_write(storage, fuse, folder, **spec):
+def killed_before_each_write(storage, fuse, folder, **spec):
     """Yields finished studies, each killed one write later than the last, then an unbroken one."""
     for writes in itertools.count(1):
         rig = Rig(storage, folder, key=f"team/killed-at-{writes}", **spec)
@@ -69,24 +77,29 @@ def killed_after_each_write(storage, fuse, folder, **spec):
 
 def test_a_study_ends_the_same_wherever_it_is_killed(storage, fuse, tmp_path):
     tables = []
-    for rig in killed_after_each_write(storage, fuse, tmp_path, trials=TRIALS):
+    for rig in killed_before_each_write(storage, fuse, tmp_path, **SPEC):
         stored = rig.optuna_trials("warmup") + rig.optuna_trials("distillation")
-        assert [trial.state for trial in stored] == [TrialState.COMPLETE] * 3
-        assert (len(rig.runner.started), rig.busy) == (4, [])
+        assert [trial.state for trial in stored] == [TrialState.COMPLETE] * 2
+        assert (len(rig.runner.started), rig.busy) == (3, [])
         # The rig has no pods' times, so a trial has a bill only if a pass has seen it run.
         tables.append([row.replace(held_seconds=None, training_seconds=None) for row in rig.rows])
-    assert len(tables) > 40
+    assert len(tables) > 25
     assert all(table == tables[-1] for table in tables)
 
 
-def test_a_run_folder_opens_wherever_its_creation_was_killed(fuse, tmp_path):
-    for writes in itertools.count(1):
-        folder = tmp_path / str(writes)
-        fuse.writes_left = writes
-        try:
-            with open_sqlite(folder):
-                break
-        except Killed:
-            with open_sqlite(folder) as storage:
-                assert Rig(storage, folder, trials=TRIALS).reconcile().trials.queued == 1
-    assert writes > 10
+@pytest.mark.parametrize("statement", ["CREATE INDEX", "INSERT INTO alembic_version"])
+def test_a_run_folder_opens_after_its_creation_was_killed(statement, tmp_path):
+    def kill(_connection, _cursor, executed, *_):
+        if executed.lstrip().startswith(statement):
+            raise Killed
+
+    hook = sqlalchemy.Engine, "before_cursor_execute", kill
+    sqlalchemy.event.listen(*hook)
+    try:
+        with pytest.raises(Killed), open_sqlite(tmp_path):
+            pass
+    finally:
+        sqlalchemy.event.remove(*hook)
+    with open_sqlite(tmp_path) as storage:
+        assert sqlalchemy.inspect(storage.engine).get_indexes("studies")  # keeps names unique
+        assert Rig(storage, tmp_path, **SPEC).reconcile().trials.queued == 1

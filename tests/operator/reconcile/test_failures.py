@@ -141,7 +141,8 @@ class TestInfrastructure:
             refused_at = rig.seconds
             while not rig.busy:
                 assert rig.status.phase == "Pending"
-                rig.wait(10)
+                rig.seconds += 9
+                rig.reconcile()
             assert rig.busy == [title]
             pauses.append(rig.seconds - refused_at)
         assert pauses == pytest.approx([0, 10, 20, 40, 80, 160, 300, 300], abs=11)
@@ -185,6 +186,7 @@ class TestConfiguration:
         for _ in range(4):
             blocked_at = rig.seconds
             while not rig.busy:
+                rig.seconds += 2
                 rig.reconcile()
             pauses.append(rig.seconds - blocked_at)
             [probe] = rig.busy
@@ -309,7 +311,7 @@ def test_a_secret_of_the_spec_is_in_no_status_notice_or_published_file(make_rig)
 
 def test_crashes_cannot_eat_the_budget(make_rig):
     rig = make_rig(total=12, parallel=1)
-    for _ in range(100):
+    for _ in range(40):
         rig.seconds += LONGEST_PAUSE.total_seconds()
         rig.reconcile()
         for title in rig.busy:

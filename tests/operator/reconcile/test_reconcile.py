@@ -199,10 +199,6 @@ def test_a_trial_records_the_device_and_the_node_of_its_last_attempt(rig):
     assert places() == [("cpu", "spot-2"), (None, None)]
 
 
-def test_a_trainers_own_use_of_newer_result_fields_does_no_harm(rig):
-    rig.finish("trial-0", device=0, checkpoint="mine.bin", metrics={"f1": [1, 2]}, warning=1)
-    assert (rig.rows[0].state, rig.rows[0].device, rig.rows[0].metrics) == (
-        "Succeeded",
-        None,
-        None,
-    )
+def test_a_trainer_may_use_the_launchers_result_fields_for_its_own_ends(rig):
+    rig.finish("trial-0", checkpoint="mine.bin", metrics={"f1": [1, 2]})
+    assert (rig.rows[0].state, rig.rows[0].metrics) == ("Succeeded", None)

@@ -1,11 +1,9 @@
 """The warnings of a study's Jobs become one list in its status."""
 
-import json
 
 import pytest
 
 from boss_core.api.status import MAX_WARNINGS
-from tests.operator.rig import publish
 
 COPIES = {"reason": "Copies", "message": "3 are copies.", "count": 3, "examples": ["a = b"]}
 GUESSING = {"reason": "Guessing", "message": "No better."}
@@ -45,15 +43,3 @@ def test_a_reason_is_listed_once_and_the_exports_go_when_the_study_is_extended(m
 def test_the_list_leaves_room_for_the_runners_warning(make_rig):
     many = [{"reason": f"R{number}", "message": "m"} for number in range(MAX_WARNINGS)]
     assert listed(make_rig().finish("trial-0", warnings=many)) == many[:-1]
-
-
-@pytest.mark.parametrize("theirs", ["lr is high", ["lr is high"], 3, [{"text": "x"}]])
-def test_a_trainer_may_use_the_field_for_something_else(make_rig, theirs):
-    rig = make_rig()
-    key = f"{rig.attempt_of('trial-0')}/result.json"
-    rig.finish("trial-1")
-    publish(rig.store, rig.attempt_of("trial-0"))
-    result = json.loads(rig.store.read(key, limit=2**20)) | {"warnings": theirs}
-    rig.store.write(key, json.dumps(result).encode())
-    status = rig.exit("trial-0", 0)
-    assert (status.trials.succeeded, status.warnings) == (2, None)

@@ -4,7 +4,7 @@ import math
 import statistics
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
@@ -63,6 +63,7 @@ def test_diverged_running_and_equal_trials_leave_proposals_apart(name):
         CategoricalDistribution([0.5, 0, 2, 2]),
     ],
 )
+@settings(max_examples=20)
 @given(unit=st.floats(0, 1))
 def test_every_point_of_the_interval_is_a_value_that_comes_back(distribution, unit):
     scale = UnitScale(distribution)

@@ -37,7 +37,7 @@ class Boss(PoolMethod):
         planned = len(trials) if state.stopping else spec.trials.total
         ended = sum(work.outcome is not None for work in trials)
         progress = f"{ended} of {planned} trials have ended."
-        usable = len(parents.pool(spec, trials))
+        usable = parents.pool_size(spec, trials)
         needed = spec.distillation.parents if spec.distillation.enabled else 0
         if usable < needed and len(trials) >= (spec.trials.warmup or 0):
             progress += (

@@ -12,7 +12,7 @@ from boss_operator.methods.shared.parents import (
     Parents,
     inherited,
     is_plain,
-    pool,
+    pool_size,
     possible,
     shape_of,
 )
@@ -113,7 +113,7 @@ def _can_distil(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
     wanted = spec.distillation
     if wanted.teacher == "Previous" and any(work.outcome is None for work in trials):
         return False
-    return not is_plain(spec, trials) and len(pool(spec, trials)) >= wanted.parents
+    return not is_plain(spec, trials) and pool_size(spec, trials) >= wanted.parents
 
 
 def next_stage(spec: BossStudySpec, trials: Sequence[Trial]) -> BossStage | None:
@@ -131,7 +131,7 @@ def next_stage(spec: BossStudySpec, trials: Sequence[Trial]) -> BossStage | None
 
     # Too few parents. More warm-up keeps the GPU busy, but may take only half of the second
     # stage's trials, unless the active trials cannot fill the pool.
-    pool_may_fill = len(pool(spec, trials)) + unfinished >= spec.distillation.parents
+    pool_may_fill = pool_size(spec, trials) + unfinished >= spec.distillation.parents
     if pool_may_fill and len(trials) >= (warmup + total) // 2:
         return None
     return "Warmup"

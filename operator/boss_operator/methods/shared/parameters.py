@@ -37,11 +37,11 @@ def sampled(
 ) -> ParameterValues:
     number, past = len(trials), history(spec, trials, stage)
     # The first trials of a stage form a Latin hypercube only if they share a seed.
-    in_the_cube = spec.sampler.name in sampling.IN_THE_CUBE
+    is_cube_sampler = spec.sampler.name in sampling.CUBE_SAMPLERS
     shared_seed = random.Random(f"{spec.seed} {stage}").getrandbits(31)
-    seed = shared_seed if in_the_cube else seeds.for_draws(spec, number)
+    seed = shared_seed if is_cube_sampler else seeds.for_draws(spec, number)
     propose = sampling.proposal(spec.sampler, spec.metric, space, past, seed)
-    if in_the_cube or len(past) >= _LONG_HISTORY:
+    if is_cube_sampler or len(past) >= _LONG_HISTORY:
         return background.result((number, stage), propose)
     return propose()
 

@@ -40,6 +40,10 @@ def pool(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
     return [checkpoint_of(spec, work) for work in leaders(spec, usable, spec.distillation.top_k)]
 
 
+def pool_size(spec: BossStudySpec, trials: Sequence[Trial]) -> int:
+    return min(spec.distillation.top_k, sum(work.has_checkpoint for work in trials))
+
+
 def eligible(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
     """Return the members of the pool that may be parents."""
     return [m for m in pool(spec, trials) if not seeds.is_mixed(spec, trials, m.trial)]

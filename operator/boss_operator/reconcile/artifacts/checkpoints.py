@@ -22,14 +22,14 @@ def has_digest(store: Store, key: str, digest: str) -> bool:
 
 
 def write_off(store: Store, ledger: Ledger, unusable: Set[int]) -> None:
-    """Marks them as lost. So too all deleted ones, which would otherwise move up into the pool."""
+    """Mark these checkpoints as lost, and all deleted ones, which would move up into the pool."""
     present = set(store.keys())
     gone = {w.trial for w in ledger.trials if w.has_checkpoint and w.weights_key not in present}
     ledger.save_lost(_lost(ledger) | unusable | gone)
 
 
 def readmit(store: Store, ledger: Ledger) -> None:
-    """Returns to the pool the lost checkpoints that somebody has restored."""
+    """Return to the pool the lost checkpoints that somebody has restored."""
     if lost := _lost(ledger):
         present = set(store.keys())
         back = (

@@ -13,13 +13,13 @@ from boss_operator.ledger.records import Trial, Work
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import Notice, Notify
 
-_MOST_IN_ONE_GO = 500
+_BATCH_SIZE = 500
 _PAUSE = timedelta(seconds=10)
 _PAUSE_AFTER_FAILURE = timedelta(minutes=10)
 
 
 class Sweeper:
-    """It knows only the files of recorded attempts, so an empty ledger deletes nothing."""
+    """Deletes only files of recorded attempts, so an empty ledger deletes nothing."""
 
     def __init__(self, store: Store, grace: timedelta, notify: Notify) -> None:
         self.more_later = True
@@ -40,7 +40,7 @@ class Sweeper:
         alive: Collection[str],
         now: datetime,
     ) -> None:
-        """A store that deletes nothing is worth a warning, but stops no study."""
+        """Delete what is due, but not of attempts that are `alive`. A failure only warns."""
         if self._failed_at and now < self._failed_at + _PAUSE_AFTER_FAILURE:
             return
         if alive and self._swept_at and now < self._swept_at + _PAUSE:
@@ -66,7 +66,7 @@ class Sweeper:
         spare = files - self._gone - _needed(method, spec, ledger, since=now)
         # A ledger that is restored from a backup refers to the files of its own time.
         due = spare and spare - _needed(method, spec, ledger, since=now - self._grace)
-        for key in sorted(due)[:_MOST_IN_ONE_GO]:
+        for key in sorted(due)[:_BATCH_SIZE]:
             self._purge(key)
             self._gone.add(key)
         shards_left = self._delete_outdated_shards(ledger, alive, now)
@@ -89,7 +89,7 @@ class Sweeper:
     def _delete_outdated_shards(
         self, ledger: Ledger, alive: Container[str], now: datetime
     ) -> bool:
-        """Those of every preparation but the last. Returns whether any may be left."""
+        """Delete the shards of all preparations but the last. Return whether any may be left."""
         attempts = ledger.preparation.attempts if ledger.preparation else []
         for attempt, successor in itertools.pairwise(attempts):
             if attempt.key in self._emptied:
@@ -98,9 +98,9 @@ class Sweeper:
                 return True
             folder = self._store.within(attempt.key)
             shards = [key for key in folder.keys() if key.endswith(SHARD_SUFFIX)]  # noqa: SIM118
-            for key in shards[:_MOST_IN_ONE_GO]:
+            for key in shards[:_BATCH_SIZE]:
                 self._purge(f"{attempt.key}/{key}")
-            if shards[_MOST_IN_ONE_GO:]:
+            if shards[_BATCH_SIZE:]:
                 return True
             self._emptied.add(attempt.key)
         return False
@@ -114,7 +114,7 @@ def _large_files(work: Trial, alive: Container[str]) -> Iterator[str]:
 
 
 def _needed(method: AnyMethod, spec: StudySpec, ledger: Ledger, since: datetime) -> set[str]:
-    """The files that have been needed at any time from `since` on."""
+    """Return the files that have been needed at any time from `since` on."""
     older: list[Work] = []
     keys: set[str] = set()
     for work in ledger.works:

@@ -1,4 +1,4 @@
-"""Weighs a study's faults: which block it, and which are one trial's own."""
+"""Decides which faults block a study, and which fail one trial or only delay it."""
 
 import itertools
 from collections import Counter
@@ -39,7 +39,7 @@ _DELIBERATE = {
 
 
 class CannotBeginError(Exception):
-    """The study lacks something that it is to start from. It asks again at each pass."""
+    """The study lacks something that it is to start from. Each pass tries again."""
 
     reason: ClassVar[str]
 
@@ -50,6 +50,8 @@ class CannotBeginError(Exception):
 
 @dataclass(frozen=True)
 class Blockage:
+    """Faults that stop all new attempts but an occasional probe."""
+
     fault: Fault
     last_fault_at: datetime
     probe_at: datetime  # when a single attempt may start, to see if the fault is still there
@@ -59,7 +61,7 @@ class Blockage:
 
 
 def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -> Blockage | None:
-    """Judges the faults since the last result. Those from before an edit do not count."""
+    """Return the block that the faults since the last result and the last edit amount to."""
     for work in unfinished:
         latest, is_a_trial = work.attempt, isinstance(work, Trial)
         if (
@@ -71,7 +73,7 @@ def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -
             message = f"{work.title} reached its deadline, and cannot resume. {DEADLINE_ADVICE}"
             overdue = Fault.configuration(reasons.DEADLINE_EXCEEDED, message)
             return Blockage(overdue, latest.ended_at, _NEVER)
-    setbacks = [
+    faults = [
         (attempt.ended_at, attempt.fault, work.title)
         for work in unfinished
         for attempt in _since_it_last_advanced(work)
@@ -79,9 +81,9 @@ def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -
         if attempt.fault.reason not in _DELIBERATE
         if attempt.fault.cause != "Unexplained" or not _is_its_warm_start_at_fault(work, works)
     ]
-    last_result = max(result_times(works), default=None) if setbacks else None
+    last_result = max(result_times(works), default=None) if faults else None
     streak = sorted(
-        (entry for entry in setbacks if last_result is None or entry[0] > last_result),
+        (entry for entry in faults if last_result is None or entry[0] > last_result),
         key=lambda entry: entry[0],
     )
     fault = _blocking_fault([(fault, title) for _, fault, title in streak])
@@ -106,12 +108,11 @@ def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -
 
 
 def is_backing_off(work: Work, revision: str, now: datetime) -> bool:
-    """A node that refuses pods, say until its GPUs are back after a reboot, does so at once.
+    """Whether the work must wait, as its last attempts were refused by a node or a full GPU.
 
-    So does a GPU that others have filled. The first retry is immediate. Each further one waits
-    twice as long as the one before.
+    The first retry is immediate. Each further one waits twice as long as the one before.
     """
-    refusals = sum(1 for _ in itertools.takewhile(_was_turned_away, reversed(work.attempts)))
+    refusals = sum(1 for _ in itertools.takewhile(_was_refused, reversed(work.attempts)))
     if refusals < 2 or work.attempt.revision != revision or not work.attempt.ended_at:
         return False
     pause = min(FIRST_BACKOFF * (1 << min(refusals - 2, 10)), LONGEST_BACKOFF)
@@ -129,7 +130,7 @@ def gpus_stay_taken(work: Work, trials: Sequence[Work]) -> bool:
 
 
 def under_suspicion(work: Work, works: Sequence[Work]) -> bool:
-    """The work has crashed, and no result since then shows that the trainer itself is sound."""
+    """Whether the work has crashed, and no later result shows that the trainer itself works."""
     crashes = _crash_times(work)
     return bool(crashes) and all(time < crashes[-1] for time in result_times(works))
 
@@ -149,7 +150,7 @@ def is_hopeless(work: Work, trials: Sequence[Work], spec: StudySpec, *, closing:
     if closing and all(
         other.outcome or len(_crash_times(other)) >= MAX_CRASHES for other in others
     ):
-        return any(other.score is not None for other in others)  # only these hold up the end
+        return any(other.score is not None for other in others)  # only such trials are left
     return any(crashes[0] < time < crashes[-1] for time in result_times(others))
 
 
@@ -158,7 +159,7 @@ def count_failed(trials: Sequence[Work]) -> int:
 
 
 def timeout_too_short(spec: StudySpec, trials: Sequence[Work]) -> Fault | None:
-    """Keeps a timeout that no trial can meet from pruning them all."""
+    """Return a fault if no trial has met the timeout, which would prune them all."""
     timeout = spec.trials.timeout_seconds
     if timeout is None or any(work.score is not None for work in trials):
         return None
@@ -171,7 +172,7 @@ def timeout_too_short(spec: StudySpec, trials: Sequence[Work]) -> Fault | None:
 
 
 def deadline_too_short(spec: StudySpec, trials: Sequence[Work], revision: str) -> Fault | None:
-    """Keeps trial after trial from holding a GPU until its deadline."""
+    """Return a fault if trial after trial holds a GPU until its deadline."""
     late = sum(
         bool(work.outcome) and is_overdue(work.attempt) and work.attempt.revision == revision
         for work in trials
@@ -184,7 +185,7 @@ def deadline_too_short(spec: StudySpec, trials: Sequence[Work], revision: str) -
 
 
 def is_overdue(attempt: Attempt) -> bool:
-    """Whether it ran until the deadline that its node or its worker keeps."""
+    """Whether the attempt ran until the deadline that its node or its worker keeps."""
     fault = attempt.fault
     return bool(attempt.running_since and fault and fault.reason == reasons.DEADLINE_EXCEEDED)
 
@@ -192,7 +193,7 @@ def is_overdue(attempt: Attempt) -> bool:
 def is_worth_resuming(work: Work) -> bool:
     """Whether a trial that reached its deadline, and left a snapshot, gets another attempt.
 
-    A script that begins again each time seems to advance too, so its attempts are counted.
+    A script that restarts each time seems to advance too, so its attempts are counted.
     """
     furthest = max((attempt.epoch or 0 for attempt in work.attempts[:-1]), default=0)
     deadlines = 0 if work.assignment.resumes_reliably else sum(map(is_overdue, work.attempts))
@@ -211,15 +212,15 @@ def _is_its_warm_start_at_fault(work: Work, works: Sequence[Work]) -> bool:
     ):
         return False
     fresh = [other for other in trials if not other.assignment.inputs]
-    is_sound = not any(under_suspicion(other, trials) for other in fresh if not other.outcome)
-    return is_sound and any(other.score is not None for other in fresh)
+    trainer_works = not any(under_suspicion(other, trials) for other in fresh if not other.outcome)
+    return trainer_works and any(other.score is not None for other in fresh)
 
 
 def _found_its_gpu_taken(attempt: Attempt) -> bool:
     return bool(attempt.fault and attempt.fault.reason == reasons.GPU_TAKEN)
 
 
-def _was_turned_away(attempt: Attempt) -> bool:
+def _was_refused(attempt: Attempt) -> bool:
     return _never_started(attempt) or _found_its_gpu_taken(attempt)
 
 
@@ -232,9 +233,9 @@ def _never_started(attempt: Attempt) -> bool:
 
 
 def _since_it_last_advanced(work: Work) -> list[Attempt]:
-    """The attempts since the last one that reached a new epoch. Earlier faults do not count.
+    """Return the attempts whose faults count: those since the last that reached a new epoch.
 
-    A script may have begun again only to fail at the same place, and one that does not number its
+    A script may have restarted only to fail at the same place, and one that does not number its
     epochs cannot show it. So its stalls always count, and so do its crashes after the first few.
     """
     first = furthest = crashes = 0

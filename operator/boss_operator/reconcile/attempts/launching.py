@@ -47,7 +47,7 @@ class Launcher:
             w for w in self._ledger.unfinished() if failures.is_backing_off(w, revision, now)
         ]
         free_slots = spec.trials.parallel - len(under_way) - len(backing_off)
-        # Their successors are drawn now, so that no worker waits for the operator.
+        # Their successors are proposed now, so that no worker waits for the operator.
         ending = sum(own.is_ending for own in seen.values())
         if blockage:
             ending = 0
@@ -115,7 +115,10 @@ class Launcher:
         self._ledger.save(work.with_attempt(launched=True))
 
     def _obstacle(self, refusal: Fault | None, seen: Seen) -> Fault | None:
-        """A full quota does not block the study as long as its trials take turns within it."""
+        """Return the fault that keeps all attempts from starting, if any.
+
+        A full quota is none, as long as the trials take turns within it.
+        """
         if any(own.state in ("Running", "Stopping") for own in seen.values()):
             return None
         faults = [own.fault for own in seen.values() if own.fault] + [refusal]

@@ -45,7 +45,7 @@ def concluded(spec: StudySpec, work: Trial) -> Trial:
 
 
 def _beats(spec: StudySpec, kept: Outcome, outcome: Outcome) -> bool:
-    """Even an attempt that succeeds may do worse than an earlier one, if it began again."""
+    """Whether the kept checkpoint is the better. Even a success may be worse, after a restart."""
     if outcome.score is None:
         return True
     is_better = spec.metric.merit(kept.score or 0) > spec.metric.merit(outcome.score)

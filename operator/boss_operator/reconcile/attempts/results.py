@@ -1,4 +1,4 @@
-"""Reads what a trainer wrote, trusting none of it."""
+"""Reads and verifies what a trainer wrote: its progress, its result and its checkpoint."""
 
 from collections.abc import Callable, Sequence
 
@@ -28,7 +28,7 @@ def read_progress(store: Store, attempt_key: str) -> Progress | None:
 def read_result(
     store: Store, work: Work, trials: Sequence[Trial], *, with_scores: bool
 ) -> Outcome | Fault | None:
-    """What the result of the recorded attempt amounts to; None if it wrote none."""
+    """Return the outcome or fault in the last attempt's result, or None if it wrote none."""
     result = _parsed(store, work, contract.RESULT_FILE)
     if not isinstance(result, Result):
         return result
@@ -110,6 +110,7 @@ def _parsed(store: Store, work: Work, name: str) -> Result | Fault | None:
 
 
 def crowded(what_happened: str) -> Fault:
+    """Return the fault of an attempt that failed while it shared its GPU."""
     message = f"It shared its GPU, and will run with fewer neighbours. {what_happened}"
     return Fault.infrastructure(reasons.CROWDED, message)
 
@@ -153,7 +154,7 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
 
 
 def _card_digest(store: Store, work: Exporting) -> str | None:
-    """The card holds the other files' digests. A trainer of the user's own need write none."""
+    """Return the digest of the export's card, or None if the trainer wrote no card."""
     name = work.assignment.card_file
     try:
         return store.digest(f"{work.attempt.key}/{name}", limit=MAX_CARD_BYTES)
@@ -176,7 +177,7 @@ def _training_images(store: Store, work: Preparation) -> int | None:
 
 
 def _smaller_one_worked(work: Work, trials: Sequence[Trial]) -> bool:
-    """Any of the user's own parameters may be what makes a trial large."""
+    """Whether a trial that may need less memory has succeeded, as by a smaller batch."""
     parameters = work.assignment.parameters
     size = parameters.get("batchSize")
     worked = [other.assignment.parameters for other in trials if other.succeeded]
@@ -194,7 +195,7 @@ def _refused(why: str) -> Fault:
 
 
 class StallWatch:
-    """Notices an attempt whose progress has stood still for a period, by our clock alone."""
+    """Detects an attempt whose progress has stopped, by the operator's clock alone."""
 
     def __init__(self, store: Store, monotonic: Callable[[], float]) -> None:
         self._store = store

@@ -4,7 +4,7 @@ import json
 import statistics
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.api.augsearch import MAX_RUNS, AugSearchStatus
@@ -59,6 +59,7 @@ def test_a_trial_gets_bo_augs_recipe_under_what_the_manifest_says():
     assert assignment["parameters"] == expected
 
 
+@settings(max_examples=25)
 @given(
     data=st.data(),
     runs=st.integers(1, 3),

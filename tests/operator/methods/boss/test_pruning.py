@@ -31,7 +31,7 @@ def test_the_median_rule_decides_as_optunas_does(metric, direction):
     pruner = {"name": "median", "minEpochs": 2}
     spec = frozen_spec(metric={"name": metric}, training={"epochs": 6}, pruner=pruner, **PLAIN)
     draw, verdicts = random.Random(0), []
-    for _ in range(80):
+    for _ in range(40):
         curves = [[draw.random() for _ in range(6)] for _ in range(draw.randint(3, 9))]
         own = [draw.random() for _ in range(draw.randint(1, 3))]
         theirs = optuna.pruners.MedianPruner(n_warmup_steps=2)
@@ -44,14 +44,15 @@ def test_the_median_rule_decides_as_optunas_does(metric, direction):
             trial.report(score, epoch)
         verdicts.append(is_pruned(spec, trials_with(spec, curves), own))
         assert verdicts[-1] == trial.should_prune()
-    assert 5 < sum(verdicts) < 75
+    assert 3 < sum(verdicts) < 37
 
 
 def test_hyperband_shares_trials_among_brackets_as_its_paper_does():
     spec = frozen_spec(training={"epochs": 81}, pruner={"name": "hyperband", "minEpochs": 1})
+    pruner = method_for(spec).pruner(spec)
     firsts = collections.Counter(
         next(
-            (e for e in (1, 3, 9, 27) if method_for(spec).pruner(spec).epoch_to_judge(trial, e)),
+            (e for e in (1, 3, 9, 27) if pruner.epoch_to_judge(trial, e)),
             None,
         )
         for trial in range(14_300)

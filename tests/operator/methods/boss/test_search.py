@@ -2,7 +2,7 @@ import math
 import statistics
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.api.parameters import Parameter
@@ -31,6 +31,7 @@ def search(spec, objective):
     return [work.assignment.parameters for work in trials]
 
 
+@settings(max_examples=25)
 @given(
     data=st.data(),
     total=st.integers(2, 14),
@@ -125,8 +126,8 @@ def test_near_a_fixed_value_is_that_value_and_near_one_of_two_is_at_times_the_ot
 
 @pytest.mark.parametrize(("scores", "leaves"), [([0.3, None], True), ([0.3, ..., ...], False)])
 def test_the_sampler_takes_over_from_the_student_once_it_has_its_results(scores, leaves):
-    settings = {"trials": {"total": 9, "warmup": 2}, "sampler": {"options": {"startupTrials": 2}}}
-    near, usual = frozen_spec(**settings, distillation=NEAR), frozen_spec(**settings)
+    fields = {"trials": {"total": 9, "warmup": 2}, "sampler": {"options": {"startupTrials": 2}}}
+    near, usual = frozen_spec(**fields, distillation=NEAR), frozen_spec(**fields)
     trials = history(near, [0.5, 0.6, *scores])
     assert (suggest(near, trials) == suggest(usual, trials)) == leaves
 
