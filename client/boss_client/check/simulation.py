@@ -47,7 +47,7 @@ def simulate(
 ) -> Simulation:
     """Play the study. Each trial ends like `sample`, and beats those before it."""
     give_up_at, share = time.monotonic() + _MAX_SECONDS, 1.0
-    template = sample.result() | {"epochs": [], "timings": None}
+    template: dict[str, object] = sample.result() | {"epochs": [], "timings": None}
     checkpoint_name = sample.work.weights_key.removeprefix(f"{sample.work.attempt.key}/")
     ends_at: dict[str, float] = {}
     lengths: dict[str, float] = {}
@@ -77,7 +77,8 @@ def simulate(
         if sample.work.has_checkpoint:
             driver.store.write(f"{key}/{checkpoint_name}", key.encode())
             result["weights"] = digest_of(key.encode())
-            checkpoints += [f"{key}/{checkpoint_name}"] * isinstance(work, Trial)
+            if isinstance(work, Trial):
+                checkpoints.append(f"{key}/{checkpoint_name}")
         driver.end(work, result, neighbours=driver.spec.trials_per_gpu - 1)
         peak = max(peak, len(checkpoints))
     kept = sum(map(driver.store.has, checkpoints))
@@ -86,7 +87,7 @@ def simulate(
 
 def _share_of(driver: Driver) -> float:
     """Return how far the study has come towards its number of trials, or its budget."""
-    spec, trials, spending = driver.spec, driver.ledger.trials, driver.status.spending
+    spec, trials, spending = driver.spec, driver.ledger.trials, driver.status.budget
     if isinstance(spec, BossStudySpec) and spec.budget and spending:
         return min(1, max(spending.spent / spec.budget.amount, len(trials) / spec.trials.total))
     return len(trials) / (spec.planned_trials or len(trials))

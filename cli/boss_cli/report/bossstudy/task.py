@@ -2,9 +2,9 @@
 
 from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
-from boss_core.api.bossstudy import BossStudySpec
 from boss_core.documents import Document
 from boss_core.programs.recipe.model_card import ModelCard
+from boss_core.programs.recipe.program import RecipeProgram
 from boss_core.store import Store
 from boss_trainer.tasks.registry import definition_of
 from boss_trainer.tasks.report import DocumentT, ExportedFiles, Section
@@ -26,12 +26,12 @@ def class_names(study: Study, store: Store, card: ModelCard | None) -> list[str]
 
 
 def section(study: Study, store: Store, card: ModelCard | None) -> Section | None:
-    assert isinstance(study.spec, BossStudySpec)
-    if not (export := study.overview.export):
+    program, export = study.spec.program, study.overview.export
+    if not (export and isinstance(program, RecipeProgram)):
         return None
 
     def read(name: str, kind: type[DocumentT]) -> DocumentT | None:
         return read_optional(store, f"{export.key}/{name}", kind)
 
-    files = ExportedFiles(read, card, study.shows_images, not study.spec.program.user_command)
-    return definition_of(study.spec.task).report_section(files)
+    files = ExportedFiles(read, card, study.shows_images, not program.user_command)
+    return definition_of(program.task).report_section(files)
