@@ -111,7 +111,7 @@ class Driver:
         del self._seen[attempt_key]
 
     def settle(
-        self, spec: StudySpec, revision: str, under_way: Sequence[Work], *, expects_more: bool
+        self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
         pass
 

@@ -152,7 +152,7 @@ def _bars(study: LocalStudy, status: Status) -> Table:
         best,
     )
     for work in study.reconciler.ledger.trials:
-        if work.under_way:
+        if work.is_active:
             progress = read_progress(study.reconciler.store, work.attempt.key)
             epoch, scores = (progress.epoch, progress.scores) if progress else (0, [])
             grid.add_row(

@@ -127,8 +127,8 @@ class Ledger:
         trials = [self.trials[number] for number in sorted(self._unfinished)]
         return [*trials, *(work for work in self._other_works() if not work.outcome)]
 
-    def under_way(self) -> list[Work]:
-        return [work for work in self.unfinished() if work.under_way]
+    def active(self) -> list[Work]:
+        return [work for work in self.unfinished() if work.is_active]
 
     def verify(self) -> None:
         """Raise `LedgerError` if the database has been restored since this copy was loaded."""

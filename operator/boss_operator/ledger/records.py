@@ -136,7 +136,7 @@ class Work(Document):
         return self.attempts[-1]
 
     @property
-    def under_way(self) -> bool:
+    def is_active(self) -> bool:
         return self.attempt.ended_at is None
 
     @property
@@ -223,7 +223,7 @@ class Exporting(Work):
     stage: Literal["Export"] = "Export"
     assignment: AnyExport
 
-    def does(self, due: "Exporting | None") -> bool:
+    def matches(self, due: "Exporting | None") -> bool:
         """Whether it is of the same winner, with the same settings."""
         if due is None:
             return False

@@ -19,7 +19,7 @@ class Meter:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._bill = ledger.record.bill if ledger.record else None
-        self._under_way: set[str] = set()
+        self._active: set[str] = set()
 
     @property
     def held_seconds(self) -> float:
@@ -41,16 +41,16 @@ class Meter:
         gone = (lease for name, lease in last.leases.items() if name not in leases)
         settled = last.settled_seconds + sum(lease.gpu_seconds(ended_at) for lease in gone)
         self._bill = Bill(at=now, leases=dict(leases), settled_seconds=settled)
-        before, self._under_way = (
-            self._under_way,
-            {w.attempt.key for w in self._ledger.under_way()},
+        before, self._active = (
+            self._active,
+            {w.attempt.key for w in self._ledger.active()},
         )
         saved = record.bill
         if not saved or saved.leases != leases:
             self._ledger.save_bill(self._bill)
         elif self.is_running:
             pause = min(max(_UNSAVED_SHARE * saved.held_seconds, _SHORTEST_PAUSE), _LONGEST_PAUSE)
-            if before - self._under_way or (now - saved.at).total_seconds() >= pause:
+            if before - self._active or (now - saved.at).total_seconds() >= pause:
                 self._ledger.save_bill(self._bill)
 
 

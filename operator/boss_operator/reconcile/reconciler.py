@@ -174,7 +174,7 @@ class Reconciler:
             spec = last.resolved if last else resolve(study.spec).resolved
             fault = Fault.configuration(reasons.INVALID_SPEC, str(error))
             return spec.replace(suspend=study.spec.suspend), fault
-        except failures.CannotBeginError as error:
+        except failures.CannotStartError as error:
             return resolve(study.spec).resolved, error.fault
         if record and study.moves and record != stored:
             self.ledger.save_record(record)
@@ -188,8 +188,8 @@ class Reconciler:
     def _check_checkpoints_once(self, ctx: Context) -> None:
         """Compare the ledger with the store, as either may have been restored."""
         if not self._has_checked_checkpoints:
-            checkpoints.readmit(self.store, self.ledger)
-            checkpoints.note_missing(ctx.method, ctx.spec, self.store, self.ledger)
+            checkpoints.recover_restored(self.store, self.ledger)
+            checkpoints.record_missing(ctx.method, ctx.spec, self.store, self.ledger)
             self._has_checked_checkpoints = True
 
     def _fit_defaults(self, ctx: Context, study: Study) -> None:
@@ -212,12 +212,12 @@ class Reconciler:
         if self.ledger.missing:
             export = scheduling.current_export(ctx, self.ledger)
             if not (export and export.succeeded):  # an exported winner is a copy, and stays
-                checkpoints.write_off_missing(self.store, self.ledger)
+                checkpoints.mark_missing_as_lost(self.store, self.ledger)
                 self._supervisor.end_attempts_with_lost_inputs(ctx)
 
     def _stop_ended_attempts(self, ctx: Context) -> None:
         """Have the runner stop whatever the ledger no longer counts as active."""
-        wanted = {work.attempt.key for work in self.ledger.under_way()}
+        wanted = {work.attempt.key for work in self.ledger.active()}
         if unwanted := ctx.seen.keys() - wanted:
             for key in unwanted:
                 self._runner.stop(key)
@@ -244,7 +244,7 @@ class Reconciler:
             ctx.blocker = self._launcher.fill_slots(ctx)
 
     def _settle_runner(self, ctx: Context) -> None:
-        spec, active = ctx.spec, self.ledger.under_way()
+        spec, active = ctx.spec, self.ledger.active()
         expects_more = spec.uses_workers and not (ctx.blocker or spec.suspend or ctx.is_exhausted)
         self._runner.settle(spec, ctx.revision, active, expects_more=expects_more)
         self._meter.read(self._runner.leases(), self._clock.now())

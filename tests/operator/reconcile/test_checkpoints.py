@@ -195,7 +195,7 @@ class TestARestoredLedger:
         assert "checkpoints of trial-0, trial-1, trial-2, trial-3, trial-4." in warning.message
         assert not any(map(rig.store.has, warning.examples))
         assert (rig.verdict[0], rig.status.best, rig.notices) == ("Running", None, [])
-        assert [work.assignment.inputs for work in rig.reconciler.ledger.under_way()] == [[]] * 3
+        assert [work.assignment.inputs for work in rig.reconciler.ledger.active()] == [[]] * 3
         rig.restart()
         status = rig.run_to_the_end(lambda work: {"score": -work.trial})
         assert (status.trials.succeeded, status.best.trial) == (12, 2)

@@ -13,7 +13,7 @@ def run(rig, fail):
         assert rig.reconcile().phase != "Blocked"
         if rig.status.finished:
             return rig.status
-        work = rig.reconciler.ledger.under_way()[0]
+        work = rig.reconciler.ledger.active()[0]
         if work.stage == "Export" or not (work.assignment.inputs and fail(rig, work)):
             rig.finish(work.title, score=0.5)
     raise AssertionError(rig.status)

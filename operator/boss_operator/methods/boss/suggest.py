@@ -27,7 +27,7 @@ def next_trial(
     spec: BossStudySpec, trials: Sequence[Trial], background: Background
 ) -> Trial | None:
     """Return the trial to start now, or None if there are no more or parents are worth a wait."""
-    seed = seeds.for_draws(spec, len(trials))
+    seed = seeds.for_sampling(spec, len(trials))
     if (preferred := next_stage(spec, trials)) is None:
         return None
     if (opening := next(_openings(spec, trials, preferred, seed), None)) is None:
@@ -48,7 +48,7 @@ def is_used_up(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
 def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> Trial:
     """Draw both parents again, among the checkpoints that fit the trial's parameters."""
     shape = shape_of(spec, trials, work)
-    student, teacher = next(possible(spec, trials, seeds.for_draws(spec, work.trial), shape))
+    student, teacher = next(possible(spec, trials, seeds.for_sampling(spec, work.trial), shape))
     if "alpha" not in work.assignment.parameters:
         teacher = None
     return assignments.with_parents(spec, trials, work, Parents(student, teacher))

@@ -53,7 +53,7 @@ def length(
 def is_too_early(trials: Sequence[Trial], epochs: int) -> bool:
     """Whether a trial of the last rung should wait to know more. No single trial holds it up."""
     shorter = [work for work in trials if 2 * work.epochs <= epochs]
-    pending = [work.epochs for work in shorter if work.under_way]
+    pending = [work.epochs for work in shorter if work.is_active]
     return len(pending) > 1 and 4 * sum(pending) > sum(work.epochs for work in shorter)
 
 
@@ -103,4 +103,4 @@ def _half_an_epoch(spec: BossStudySpec) -> float:
 
 
 def _has_nothing_to_go_on(trials: Sequence[Trial]) -> bool:
-    return not any(work.succeeded or work.under_way for work in trials)
+    return not any(work.succeeded or work.is_active for work in trials)

@@ -32,7 +32,7 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
     rung = ladder.next_rung(spec, trials, funds)
     builds = rung.number > 0 and not ladder.is_given(spec, trials)
     # A budget in hours says nothing until a trial has been timed.
-    if (builds or spec.budget.gpu_hours) and not leader and any(w.under_way for w in trials):
+    if (builds or spec.budget.gpu_hours) and not leader and any(w.is_active for w in trials):
         return None
     leader = leader if builds else None
     student = _as_student(spec, trials, leader) if leader else None
@@ -129,4 +129,4 @@ def _near_the_leader(
     known_good, *_ = spec.trials.first or [{}]
     centre = halfway(space, middle(space) | theirs, known_good)
     varies = rung.trials > 1 or any(work.went_wrong for work in trials[leader.trial :])
-    return near(space, centre, seeds.for_draws(spec, len(trials))) if varies else centre
+    return near(space, centre, seeds.for_sampling(spec, len(trials))) if varies else centre

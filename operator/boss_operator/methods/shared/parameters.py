@@ -39,7 +39,7 @@ def sampled(
     # The first trials of a stage form a Latin hypercube only if they share a seed.
     is_cube_sampler = spec.sampler.name in sampling.CUBE_SAMPLERS
     shared_seed = random.Random(f"{spec.seed} {stage}").getrandbits(31)
-    seed = shared_seed if is_cube_sampler else seeds.for_draws(spec, number)
+    seed = shared_seed if is_cube_sampler else seeds.for_sampling(spec, number)
     propose = sampling.proposal(spec.sampler, spec.metric, space, past, seed)
     if is_cube_sampler or len(past) >= _LONG_HISTORY:
         return background.result((number, stage), propose)

@@ -12,7 +12,7 @@ from boss_operator.ledger.records import Trial
 from boss_operator.samplers.space import axes_of
 
 
-def for_draws(spec: BossStudySpec, number: int) -> int:
+def for_sampling(spec: BossStudySpec, number: int) -> int:
     """Return the seed with which that trial's parameters and parents are drawn."""
     return (random.Random(spec.seed).getrandbits(31) + number) % 2**31
 
@@ -27,7 +27,7 @@ def for_training(spec: BossStudySpec, number: int) -> int:
     }
     axes = axes_of(untaught).values()
     is_shared = program.splits_by_seed and any(axis.scale.value_count > 1 for axis in axes)
-    return for_draws(spec, 0 if is_shared else number)
+    return for_sampling(spec, 0 if is_shared else number)
 
 
 def of_lineage(spec: BossStudySpec, trials: Sequence[Trial], number: int) -> set[int]:

@@ -28,7 +28,7 @@ def build(
     due, has_ended = method.export(state), method.has_ended(state)
     # If the study was extended, its last export may be of an earlier winner.
     latest = record.export if record else None
-    current = latest if latest and latest.does(due) else None
+    current = latest if latest and latest.matches(due) else None
 
     leader = parents.winner(spec, trials)
     best = export = None

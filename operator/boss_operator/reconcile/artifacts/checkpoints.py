@@ -21,14 +21,14 @@ def has_digest(store: Store, key: str, digest: str) -> bool:
         return False
 
 
-def write_off(store: Store, ledger: Ledger, unusable: Set[int]) -> None:
+def mark_lost(store: Store, ledger: Ledger, unusable: Set[int]) -> None:
     """Mark these checkpoints as lost, and all deleted ones, which would move up into the pool."""
     present = set(store.keys())
     gone = {w.trial for w in ledger.trials if w.has_checkpoint and w.weights_key not in present}
     ledger.save_lost(_lost(ledger) | unusable | gone)
 
 
-def readmit(store: Store, ledger: Ledger) -> None:
+def recover_restored(store: Store, ledger: Ledger) -> None:
     """Return to the pool the lost checkpoints that somebody has restored."""
     if lost := _lost(ledger):
         present = set(store.keys())
@@ -38,17 +38,17 @@ def readmit(store: Store, ledger: Ledger) -> None:
         ledger.save_lost(lost - {found.trial for found in back if is_intact(store, found)})
 
 
-def note_missing(method: AnyMethod, spec: StudySpec, store: Store, ledger: Ledger) -> None:
+def record_missing(method: AnyMethod, spec: StudySpec, store: Store, ledger: Ledger) -> None:
     """Record the checkpoints that the ledger needs and the store lacks, as after a restore."""
     if wanted := {*_needed(method, spec, ledger), *ledger.missing}:
         ledger.save_missing(wanted - set(store.keys()))
 
 
-def write_off_missing(store: Store, ledger: Ledger) -> None:
+def mark_missing_as_lost(store: Store, ledger: Ledger) -> None:
     """Make sure that no trial builds on a missing checkpoint, or wins with one."""
     missing = ledger.missing
     if any(work.has_checkpoint and work.weights_key in missing for work in ledger.trials):
-        write_off(store, ledger, set())
+        mark_lost(store, ledger, set())
     for work in ledger.trials:
         if work.partial_result and work.key_of(work.partial_result) in missing:
             ledger.save(work.replace(partial_result=None))

@@ -38,7 +38,7 @@ _DELIBERATE = {
 }
 
 
-class CannotBeginError(Exception):
+class CannotStartError(Exception):
     """The study lacks something that it is to start from. Each pass tries again."""
 
     reason: ClassVar[str]
@@ -49,7 +49,7 @@ class CannotBeginError(Exception):
 
 
 @dataclass(frozen=True)
-class Blockage:
+class Block:
     """Faults that stop all new attempts but an occasional probe."""
 
     fault: Fault
@@ -57,10 +57,10 @@ class Blockage:
     probe_at: datetime  # when a single attempt may start, to see if the fault is still there
 
     def probes(self, works: Sequence[Work]) -> list[Work]:
-        return [w for w in works if w.under_way and w.attempt.started_at >= self.last_fault_at]
+        return [w for w in works if w.is_active and w.attempt.started_at >= self.last_fault_at]
 
 
-def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -> Blockage | None:
+def find_block(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -> Block | None:
     """Return the block that the faults since the last result and the last edit amount to."""
     for work in unfinished:
         latest, is_a_trial = work.attempt, isinstance(work, Trial)
@@ -72,7 +72,7 @@ def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -
         ):
             message = f"{work.title} reached its deadline, and cannot resume. {DEADLINE_ADVICE}"
             overdue = Fault.configuration(reasons.DEADLINE_EXCEEDED, message)
-            return Blockage(overdue, latest.ended_at, _NEVER)
+            return Block(overdue, latest.ended_at, _NEVER)
     faults = [
         (attempt.ended_at, attempt.fault, work.title)
         for work in unfinished
@@ -93,7 +93,7 @@ def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -
     # Pausing for as long as the trouble has lasted doubles the pause each time.
     pause = max(last - first, SHORTEST_PAUSE)
     if fault.reason != reasons.STALLED:
-        return Blockage(fault, last, last + min(pause, LONGEST_PAUSE))
+        return Block(fault, last, last + min(pause, LONGEST_PAUSE))
     # Each of these probes holds a GPU until it counts as stalled, so they are few and far between.
     blocked_at = streak[MAX_CRASHES - 1][0]
     probes = sum(
@@ -102,9 +102,9 @@ def blockage(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -
         for attempt in work.attempts
     )
     if probes < MAX_STALLED_PROBES:
-        return Blockage(fault, last, last + max(pause, LONGEST_PAUSE))
+        return Block(fault, last, last + max(pause, LONGEST_PAUSE))
     message = f"No more attempts start until the study is edited. {fault.message}"
-    return Blockage(Fault.unexplained(fault.reason, message), last, _NEVER)
+    return Block(Fault.unexplained(fault.reason, message), last, _NEVER)
 
 
 def is_backing_off(work: Work, revision: str, now: datetime) -> bool:
@@ -129,13 +129,13 @@ def gpus_stay_taken(work: Work, trials: Sequence[Work]) -> bool:
     )
 
 
-def under_suspicion(work: Work, works: Sequence[Work]) -> bool:
+def has_unexplained_crash(work: Work, works: Sequence[Work]) -> bool:
     """Whether the work has crashed, and no later result shows that the trainer itself works."""
     crashes = _crash_times(work)
     return bool(crashes) and all(time < crashes[-1] for time in result_times(works))
 
 
-def is_hopeless(work: Work, trials: Sequence[Work], spec: StudySpec, *, closing: bool) -> bool:
+def should_give_up(work: Work, trials: Sequence[Work], spec: StudySpec, *, closing: bool) -> bool:
     """Whether to give the trial up as Failed. `closing`: no new trial is to come."""
     crashes = _crash_times(work)
     others = [other for other in trials if other.trial != work.trial]
@@ -212,7 +212,9 @@ def _is_its_warm_start_at_fault(work: Work, works: Sequence[Work]) -> bool:
     ):
         return False
     fresh = [other for other in trials if not other.assignment.inputs]
-    trainer_works = not any(under_suspicion(other, trials) for other in fresh if not other.outcome)
+    trainer_works = not any(
+        has_unexplained_crash(other, trials) for other in fresh if not other.outcome
+    )
     return trainer_works and any(other.score is not None for other in fresh)
 
 

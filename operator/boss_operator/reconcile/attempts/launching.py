@@ -39,24 +39,24 @@ class Launcher:
     def fill_slots(self, ctx: Context) -> Fault | None:
         """Start attempts and add them to `ctx.seen`. Return the blocking fault, if any."""
         spec, revision, seen = ctx.spec, ctx.revision, ctx.seen
-        blockage = self._blockage(revision)
-        under_way = self._ledger.under_way()
+        block = self._find_block(revision)
+        active = self._ledger.active()
         now = self._clock.now()
         # They keep their slots, or new trials would be sent to the same node.
         backing_off = [
             w for w in self._ledger.unfinished() if failures.is_backing_off(w, revision, now)
         ]
-        free_slots = spec.trials.parallel - len(under_way) - len(backing_off)
+        free_slots = spec.trials.parallel - len(active) - len(backing_off)
         # Their successors are proposed now, so that no worker waits for the operator.
         ending = sum(own.is_ending for own in seen.values())
-        if blockage:
+        if block:
             ending = 0
-            may_probe = now >= blockage.probe_at and not blockage.probes(under_way)
+            may_probe = now >= block.probe_at and not block.probes(active)
             free_slots = min(free_slots, 1 if may_probe else 0)
 
         refusal = None
         try:
-            for work in under_way:
+            for work in active:
                 if not work.attempt.launched:
                     self._launch(work, spec, seen)
             for slot in range(free_slots + ending):
@@ -75,7 +75,7 @@ class Launcher:
                 self._launch(attempted, spec, seen)
         except StartRefusedError as error:
             refusal = error.fault
-        return self._obstacle(refusal, seen) or (blockage.fault if blockage else None)
+        return self._obstacle(refusal, seen) or (block.fault if block else None)
 
     def _latest_snapshot(self, work: Work) -> str | None:
         *earlier, new = work.attempts
@@ -89,15 +89,15 @@ class Launcher:
         is_broken = sum(attempt.resumes == last.resumes for attempt in crashes) >= 2
         return None if is_broken and not work.assignment.resumes_reliably else last.resumes
 
-    def _blockage(self, revision: str) -> failures.Blockage | None:
-        blockage = failures.blockage(self._ledger.unfinished(), self._ledger.works, revision)
-        if blockage and blockage.fault.reason == reasons.MISCONFIGURED:
+    def _find_block(self, revision: str) -> failures.Block | None:
+        block = failures.find_block(self._ledger.unfinished(), self._ledger.works, revision)
+        if block and block.fault.reason == reasons.MISCONFIGURED:
             # A trainer reads all its inputs first, so one epoch shows that they are now right.
-            for probe in blockage.probes(self._ledger.unfinished()):
+            for probe in block.probes(self._ledger.unfinished()):
                 progress = results.read_progress(self._store, probe.attempt.key)
                 if progress and progress.epoch:
                     return None
-        return blockage
+        return block
 
     def _launch(self, work: Work, spec: StudySpec, seen: Seen) -> None:
         key = work.attempt.key

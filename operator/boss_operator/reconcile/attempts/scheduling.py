@@ -28,7 +28,7 @@ def next_work(
 def current_export(ctx: Context, ledger: Ledger) -> Exporting | None:
     """Return the ledger's export, unless its winner is lost, has been beaten or may yet be."""
     export = ledger.export
-    return export if export and export.does(ctx.method.export(ctx.state)) else None
+    return export if export and export.matches(ctx.method.export(ctx.state)) else None
 
 
 def _trial_or_export(
@@ -40,10 +40,10 @@ def _trial_or_export(
         for work in ledger.unfinished()
         if (not work.pending_outcome if isinstance(work, Trial) else work is export)
     ]
-    waiting = [work for work in unfinished if not work.under_way and work not in backing_off]
+    waiting = [work for work in unfinished if not work.is_active and work not in backing_off]
     waiting.sort(key=lambda work: len(work.attempts))
     # After a crash, another trial goes first: it tells bad parameters from a broken trainer.
-    cleared = [work for work in waiting if not failures.under_suspicion(work, works)]
+    cleared = [work for work in waiting if not failures.has_unexplained_crash(work, works)]
     if not cleared and len(unfinished) < ctx.spec.trials.parallel + _SPARE_TRIALS:
         try:
             trial: Trial | None = ctx.method.suggest(ctx.state, background)

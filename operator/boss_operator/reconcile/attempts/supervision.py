@@ -43,7 +43,7 @@ class Supervisor:
     def record_ended_attempts(self, ctx: Context) -> None:
         """Record the attempts that have ended, and end those that are late or unpromising."""
         self.conclude_stopped_trials(ctx)
-        for work in self._ledger.under_way():
+        for work in self._ledger.active():
             seen = ctx.seen.get(work.attempt.key)
             if ctx.spec.program.outdates(work.assignment):
                 self._record(ctx, work, _SUPERSEDED)  # even a result would be for other data
@@ -59,19 +59,19 @@ class Supervisor:
     def conclude_stopped_trials(self, ctx: Context) -> None:
         """Collect what stopped attempts have left, and end the trials that waited for that."""
         for work in self._ledger.unfinished():
-            if isinstance(work, Trial) and not work.under_way:
+            if isinstance(work, Trial) and not work.is_active:
                 updated = self._once_exited(ctx, work)
                 if updated != work:
                     self._save(ctx, updated)
                     self._announce_outcome(updated)
 
     def suspend(self, ctx: Context) -> None:
-        for work in self._ledger.under_way():
+        for work in self._ledger.active():
             self._end(ctx, work, _SUSPENDED)
 
     def end_attempts_with_lost_inputs(self, ctx: Context) -> None:
         """End the waiting attempts whose parents are lost. A running one may have read them."""
-        for work in self._ledger.under_way():
+        for work in self._ledger.active():
             inputs = (self._ledger.trials[each.trial] for each in work.assignment.own_inputs)
             if not work.attempt.running_since and any(each.checkpoint_lost for each in inputs):
                 self._end(ctx, work, _LOST_INPUT)
@@ -81,7 +81,7 @@ class Supervisor:
         for work in self._ledger.unfinished():
             if not isinstance(work, Trial):
                 continue
-            if work.under_way:
+            if work.is_active:
                 self._end(ctx, work, stopped)
             elif not work.pending_outcome:
                 seconds = limits.trial_seconds(work, self._clock.now()) or None
@@ -115,7 +115,7 @@ class Supervisor:
     def _running_trials(self, ctx: Context) -> list[Trial]:
         return [
             work
-            for work in self._ledger.under_way()
+            for work in self._ledger.active()
             if isinstance(work, Trial) and work.attempt.running_since
             if ctx.seen[work.attempt.key].state == "Running"
         ]
@@ -186,7 +186,7 @@ class Supervisor:
                 uri = self._store.uri_of(checkpoint.key)
                 message = f"{uri} is missing or corrupt. Trial {checkpoint.trial} leaves the pool."
                 self._notify(Notice(_LOST_INPUT.reason, message))
-            checkpoints.write_off(self._store, self._ledger, {c.trial for c in unusable})
+            checkpoints.mark_lost(self._store, self._ledger, {c.trial for c in unusable})
         return bool(unusable)
 
     def _record(self, ctx: Context, work: Work, ending: Outcome | Fault) -> None:
@@ -215,7 +215,7 @@ class Supervisor:
 
     def _outcome_if_given_up(self, ctx: Context, work: Work, fault: Fault) -> Outcome | None:
         """Return how a trial ends after this fault, or None if it gets another attempt."""
-        if failures.is_hopeless(work, self._ledger.trials, ctx.spec, closing=ctx.is_exhausted):
+        if failures.should_give_up(work, self._ledger.trials, ctx.spec, closing=ctx.is_exhausted):
             is_known = ctx.spec.program.reports_every_epoch or any(a.epoch for a in work.attempts)
             epochs = _started_epochs(work) if is_known else None
             return Outcome(state="Failed", message=fault.message, epochs=epochs)

@@ -20,13 +20,13 @@ from boss_core.programs import SplitConflictError
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.reconcile.artifacts import checkpoints, preparation
-from boss_operator.reconcile.attempts.failures import CannotBeginError
+from boss_operator.reconcile.attempts.failures import CannotStartError
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.spec import policies
 from boss_operator.reconcile.study import Study
 
 
-class CannotContinueError(CannotBeginError):
+class CannotContinueError(CannotStartError):
     reason = reasons.CANNOT_CONTINUE
 
 
@@ -52,7 +52,7 @@ def inherit(
     try:
         spec.program.settle_splits(store, continued, search)
     except SplitConflictError as error:
-        raise CannotBeginError(str(error), error.reason) from error
+        raise CannotStartError(str(error), error.reason) from error
     return spec
 
 

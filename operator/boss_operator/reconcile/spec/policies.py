@@ -20,7 +20,7 @@ from boss_core.store import (
     open_store,
     stays_inside,
 )
-from boss_operator.reconcile.attempts.failures import CannotBeginError
+from boss_operator.reconcile.attempts.failures import CannotStartError
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class FoundPolicy:
     sub_policies: SubPolicies
 
 
-class NoPolicyError(CannotBeginError):
+class NoPolicyError(CannotStartError):
     reason = reasons.POLICY_UNAVAILABLE
 
 

@@ -104,9 +104,9 @@ class JobRunner:
             self._api.delete_job(name)
 
     def settle(
-        self, spec: StudySpec, revision: str, under_way: Sequence[Work], *, expects_more: bool
+        self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
-        self.workers.settle(spec, revision, under_way, expects_more=expects_more)
+        self.workers.settle(spec, revision, active, expects_more=expects_more)
 
     def leases(self) -> dict[str, Lease]:
         return self._leases

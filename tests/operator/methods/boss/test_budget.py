@@ -335,7 +335,7 @@ def run_by_the_clock(rig, seconds_of):
     """Returns the seconds for which each trial that came to its end really ran."""
     began, spans = {}, []
     while not rig.reconcile().finished:
-        for work in rig.reconciler.ledger.under_way():
+        for work in rig.reconciler.ledger.active():
             if work.title == "export":
                 rig.finish("export")
             began.setdefault(work.title, (rig.seconds, rig.seconds + seconds_of(work)))
