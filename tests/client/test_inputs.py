@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import boss_client
-from boss_client.local import fingerprints
-from boss_client.local.inputs import Inputs
-from boss_client.local.references import referenced_by
+from boss_client.local.inputs import fingerprints
+from boss_client.local.inputs.references import referenced_by
+from boss_client.local.inputs.tracker import Inputs
 from boss_client.manifests import manifest_from
 from boss_core.store import FolderStore
 from tests.builders import manifest

@@ -44,7 +44,7 @@ def run(
         if output:
             resource = without_secrets(study.manifest.resource.to_dict())
             print(json.dumps(resource | {"status": study.status.to_dict()}))
-        if study.has_lost_its_export:
+        if study.export_lost:
             code = max(code, EXIT_FAILED)
         if study.status.phase != "Succeeded":
             bad_input = study.status.reason in reasons.BAD_INPUT

@@ -19,7 +19,7 @@ from boss_client.check.estimates import Estimate, Forecast, estimate, forecast
 from boss_client.check.sources import Sources
 from boss_client.check.timers import EpochTimer, StepTimer
 from boss_client.errors import BadInputError
-from boss_client.local import machine, running
+from boss_client.local import machine, plan
 from boss_client.manifests import Manifest
 from boss_core.api.augsearch import AUG_SEARCH
 from boss_core.store import StoreError
@@ -38,19 +38,19 @@ def check(
     `folder` is the run folder, which is only read.
     """
     start_up = time.process_time()  # the imports, which `boss run` has to make too
-    running.refuse_the_wrong_order(manifests)
+    plan.check_order(manifests)
     sources, estimates = Sources(folder.absolute()), dict[str, Estimate]()
     with _explaining("boss check"), ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="boss-check-")))
         (temporary := scratch / "tmp").mkdir()
         ours = {"TMPDIR": str(temporary)}
-        slots = [{**slot, **ours} for slot in machine.slots(running.most_at_once(manifests))]
-        specs = {running.key_of(m): running.local_spec(m, len(slots)) for m in manifests}
+        slots = [{**slot, **ours} for slot in machine.slots(plan.max_parallel(manifests))]
+        specs = {plan.key_of(m): plan.local_spec(m, len(slots)) for m in manifests}
         fork_servers = stack.enter_context(closing(ForkServers()))
         for manifest in sorted(manifests, key=lambda manifest: manifest.kind is not AUG_SEARCH):
-            key = running.key_of(manifest)
+            key = plan.key_of(manifest)
             spec, notes = sources.without_missing(manifest, specs[key])
-            command = running.command_of(manifest)
+            command = plan.command_of(manifest)
             env = {**command.env, "PYTHONDONTWRITEBYTECODE": "1"}
             if spec.program.times_its_steps:
                 env[REHEARSAL_VARIABLE] = "1"

@@ -8,7 +8,7 @@ from boss_client.check import simulation
 from boss_client.check.attempts import size_of
 from boss_client.check.driver import Driver
 from boss_client.check.rehearsal import Rehearsal, side_by_side
-from boss_client.local import running
+from boss_client.local import plan
 from boss_client.manifests import Manifest
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
@@ -75,7 +75,7 @@ def forecast(
     manifests: Sequence[Manifest], estimates: Mapping[str, Estimate], slots: int, start_up: float
 ) -> Forecast:
     """Add up studies, which overlap as far as they have slots and do not wait for each other."""
-    by_key = {running.key_of(manifest): manifest for manifest in manifests}
+    by_key = {plan.key_of(manifest): manifest for manifest in manifests}
     studies = [estimates[key] for key in by_key]
     if any(study.seconds is None for study in studies):
         return Forecast(studies=studies)
@@ -83,7 +83,7 @@ def forecast(
     def ends_at(key: str | None) -> float:
         if key is None or key not in by_key:
             return 0
-        awaited = running.awaited_by(by_key[key]), running.continued_by(by_key[key])
+        awaited = plan.awaited_by(by_key[key]), plan.continued_by(by_key[key])
         return max(map(ends_at, awaited)) + (estimates[key].seconds or 0)
 
     work = sum((study.seconds or 0) * min(1, study.parallel / slots) for study in studies)

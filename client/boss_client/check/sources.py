@@ -11,7 +11,7 @@ import optuna
 from optuna.storages import BaseStorage, InMemoryStorage
 
 from boss_client.check.driver import CheckError, Driver
-from boss_client.local import running
+from boss_client.local import plan
 from boss_client.manifests import Manifest
 from boss_core.api.spec import StudySpec
 from boss_core.store import FolderStore
@@ -28,17 +28,17 @@ class Sources:
     def without_missing(self, manifest: Manifest, spec: StudySpec) -> tuple[StudySpec, list[str]]:
         """Return the spec without what an earlier rehearsal could not give, and notes on that."""
         notes = []
-        if self._has_no_result(running.continued_by(manifest)):
+        if self._has_no_result(plan.continued_by(manifest)):
             notes.append(f"Not tried: starting from {spec.continues}, which gave no result.")
             spec = spec.replace(continue_from=None)
-        if self._has_no_result(running.awaited_by(manifest)):
+        if self._has_no_result(plan.awaited_by(manifest)):
             notes.append("Not tried: the policy, as its search gave no result.")
             spec = spec.replace(**spec.program.with_policy(None))
         return spec, notes
 
     def driver(self, manifest: Manifest, spec: StudySpec, root: Path) -> Driver:
         """Return a driver for the study, with a ledger of its own and a folder under `root`."""
-        storage, earlier = InMemoryStorage(), running.continued_by(manifest) or ""
+        storage, earlier = InMemoryStorage(), plan.continued_by(manifest) or ""
         if earlier:
             with self._ledger_of(earlier) as theirs:
                 for name in optuna.get_all_study_names(theirs):
@@ -46,13 +46,13 @@ class Sources:
                         optuna.copy_study(
                             from_study_name=name, from_storage=theirs, to_storage=storage
                         )
-        search_root = self._root_of(running.awaited_by(manifest))
+        search_root = self._root_of(plan.awaited_by(manifest))
         study = Study(
             spec=spec,
-            find_policy=partial(running.stored_policy, manifest=manifest, folder=search_root),
+            find_policy=partial(plan.stored_policy, manifest=manifest, folder=search_root),
             find_earlier=lambda _: (earlier, FolderStore(self._root_of(earlier) / earlier)),
         )
-        return Driver(LAYOUTS[manifest.kind.name], study, storage, root, running.key_of(manifest))
+        return Driver(LAYOUTS[manifest.kind.name], study, storage, root, plan.key_of(manifest))
 
     def _has_no_result(self, key: str | None) -> bool:
         driver = self.rehearsed.get(key)

@@ -19,13 +19,7 @@ from boss_operator.reconcile.attempts.results import read_progress
 
 _BAR_WIDTH = 24
 _NOTICES = (reasons.CHECKPOINT_LOST, reasons.EXPORT_LOST, reasons.EXPORTING_AGAIN)
-_CLUSTER_FIELDS = [
-    "resources",
-    "podTemplate",
-    "jobMetadata",
-    "studyId",
-    "deletionPolicy",
-]
+_CLUSTER_FIELDS = ["resources", "podTemplate", "jobMetadata", "studyId", "deletionPolicy"]
 
 
 class Display:
@@ -46,19 +40,19 @@ class Display:
 
     def show(self, study: LocalStudy) -> None:
         assert study.status
-        for line in self._news(study, study.status):
+        for line in self._new_lines(study, study.status):
             self._console.print(terminal.plain(f"{study.manifest.name}: {line}"))
         if self._console.is_terminal:
             self._bars[study] = _bars(study, study.status)
             # The timer that redraws the epochs would pass over a short trial.
-            is_news = self._drawn.get(study) != study.status.trials
+            has_changed = self._drawn.get(study) != study.status.trials
             self._drawn[study] = study.status.trials
-            self._live.update(Group(*self._bars.values()), refresh=is_news)
+            self._live.update(Group(*self._bars.values()), refresh=has_changed)
 
-    def _news(self, study: LocalStudy, status: Status) -> Iterator[str]:
+    def _new_lines(self, study: LocalStudy, status: Status) -> Iterator[str]:
         table = study.reconciler.table
         rows = table.trials if table else []
-        ended = {row.trial: row for row in rows if row.state not in ("Running", "Queued")}
+        ended = {row.trial: row for row in rows if row.ended}
         announced = self._announced.get(study)
         if announced is None:
             yield from _opening(study, status, len(ended))
@@ -72,12 +66,12 @@ class Display:
             if warning not in warned:
                 warned.append(warning)
                 yield f"warning ({warning.reason}): {with_examples(warning)}"
-        while study.remarks:
-            yield study.remarks.pop(0)
+        while study.messages:
+            yield study.messages.pop(0)
         while study.notices:
             if (notice := study.notices.pop(0)).reason in _NOTICES:
                 yield notice.message
-        if study.over:
+        if study.is_done:
             yield from _closing(study, status)
 
 
@@ -88,20 +82,16 @@ def _opening(study: LocalStudy, status: Status, ended: int) -> Iterator[str]:
         yield f"a budget of {budget.whole}{earlier}, in {status.uri}"
     else:
         earlier = f", of which {ended} have ended" if ended else ""
-        yield f"{spec.planned_trials} trials{earlier}, in {status.uri}"
+        yield f"{status.planned_trials} trials{earlier}, in {status.uri}"
     if status.finished:
         yield "it had finished before this run, which trains nothing"
     if status.stage == "Preparation":
         yield "checking and decoding the data"
-    if (verdict := status.condition("Finished")).reason in reasons.WAITING:
-        yield verdict.message
+    if status.reason in reasons.WAITING:
+        yield status.message
     given = spec.model_dump(exclude_defaults=True)
     unused = [name for name in _CLUSTER_FIELDS if name in given]
-    images = {
-        "trainer.image": spec.trainer.image,
-        "script.image": spec.own_script and spec.own_script.image,
-    }
-    if unused := unused + [field for field, image in images.items() if image]:
+    if unused := unused + [field for field, image in spec.program.images.items() if image]:
         yield f"these apply only in a cluster: {', '.join(unused)}"
 
 
@@ -123,33 +113,28 @@ def _closing(study: LocalStudy, status: Status) -> Iterator[str]:
         yield status.data_changed
     if status.warnings:
         yield f"see the warnings above: {', '.join(each.reason for each in status.warnings)}"
-    if study.has_lost_its_export:
-        yield "the study has ended, but its export is not whole"
+    if study.export_lost:
+        yield "the study has ended, but its export is incomplete"
     elif status.phase == "Succeeded":
         yield from narration.closing_lines(status)
     else:
-        verdict = status.condition("Finished")
-        yield f"{status.phase} ({verdict.reason}). {verdict.message}"
+        yield str(status)
 
 
 def _bars(study: LocalStudy, status: Status) -> Table:
     grid = Table.grid(padding=(0, 2))
-    if study.over:
+    if study.is_done:
         return grid
-    spec, counts = study.manifest.resource.spec, status.trials
-    ended = counts.succeeded + counts.pruned + counts.failed
-    waiting = status.condition("Finished").reason in reasons.WAITING
+    ended, planned = status.trials.ended, status.planned_trials
+    waiting = status.reason in reasons.WAITING
     best = f"best {format_score(status.best.score)}" if status.best else ""
-    bar = ProgressBar(spec.planned_trials, ended, width=_BAR_WIDTH)
-    label = f"{ended}/{spec.planned_trials} trials"
+    bar = ProgressBar(planned, ended, width=_BAR_WIDTH)
+    label = f"{ended}/{planned} trials"
     if budget := status.budget:
         bar = ProgressBar(budget.spent + budget.left, budget.spent, width=_BAR_WIDTH)
         label = str(budget)
     grid.add_row(
-        f"{study.manifest.name}: {'Waiting' if waiting else status.stage}",
-        bar,
-        label,
-        best,
+        f"{study.manifest.name}: {'Waiting' if waiting else status.stage}", bar, label, best
     )
     for work in study.reconciler.ledger.trials:
         if work.is_active:

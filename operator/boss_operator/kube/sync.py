@@ -104,9 +104,12 @@ class Syncer:
         spec = kind.spec.model_validate(resource["spec"])
         claims = loaded.runner.claims(spec)
         resources = trainer_resources(spec, self._settings, claims)
+        gpus = gpus_of_trainer(resources, claims)
+        warning = forgotten_gpu(resources, self._settings.trainer.resources)
         study = Study(
             spec=spec,
-            gpus=gpus_of_trainer(resources, claims),
+            gpus=gpus,
+            warnings=[warning] if warning and not gpus else [],
             find_policy=partial(
                 find_policy,
                 api,
@@ -127,9 +130,6 @@ class Syncer:
             while loaded.notices:
                 events.post(api, resource, loaded.notices.pop(0))
         self.poller.watch(entry, loaded.runner.workers)
-        warning = forgotten_gpu(resources, self._settings.trainer.resources)
-        if warning and not study.gpus:
-            status = status.replace(warnings=[warning, *(status.warnings or [])])
         status = status_writer.report(api, resource, status)
         if not status.finished or status != previous:
             return RESYNC_SECONDS

@@ -264,11 +264,12 @@ class Reconciler:
             holds_gpus=self._meter.is_running,
             blocker=ctx.blocker,
             limit=ctx.limit,
+            warnings=study.warnings,
             generation=study.generation,
             previous=previous,
             now=self._clock.now(),
         )
-        return _status(ctx.method, ctx.state, facts)
+        return ctx.method.status(ctx.state, facts)
 
     def _notify(self, notice: Notice) -> None:
         message = self._publisher.secrets.redact(notice.message)
@@ -290,21 +291,13 @@ def status_without_ledger(
     facts: summary.Facts[Trial] = summary.Facts(
         store=store, blocker=fault, generation=generation, previous=None, now=now
     )
-    return _status(method, State(resolve(spec).resolved.replace(suspend=False), [], now), facts)
+    return method.status(State(resolve(spec).resolved.replace(suspend=False), [], now), facts)
 
 
 def _revision(spec: StudySpec, runner: Runner) -> str:
     fields = _REVISION_FIELDS | spec.program.revision_fields
     settings = spec.model_dump_json(include=fields)
     return digest_of(f"{settings}{runner.revision}".encode())
-
-
-def _status(
-    method: AnyMethod, state: State[StudySpec, Trial], facts: summary.Facts[Trial]
-) -> Status:
-    status = method.status(state, facts)
-    is_preparing = preparation.is_due(state.spec, facts.record and facts.record.preparation)
-    return status.replace(stage="Preparation") if is_preparing else status
 
 
 def _outage(store: Store, error: StoreError) -> Fault:

@@ -1,12 +1,13 @@
 """What the caller of a reconciler gives it: the study, a clock, and a place for its notices."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from boss_core.api.policy import PolicySource
 from boss_core.api.spec import StudySpec
+from boss_core.api.status import StudyWarning
 from boss_core.store import Store
 from boss_operator.ledger.records import Holder
 from boss_operator.reconcile.spec.policies import FoundPolicy
@@ -24,6 +25,8 @@ class Study:
     default_image: str | None = None
     gpus: int = 0  # that a trial gets
     holder: Holder | None = None
+    warnings: Sequence[StudyWarning] = ()
+    """What the caller has found wrong with it, for its status."""
     moves: Mapping[str, str] = field(default_factory=dict)
     """The new path of each file or folder that has moved since the ledger was written."""
 

@@ -22,6 +22,7 @@ _MAX_TEACHERS = 3
 @dataclass(frozen=True)
 class BuiltInTrainer(RecipeProgram):
     rules = BOSS_STUDY_RULES
+    needs_torch = True
     splits_by_seed = False
     reports_every_epoch = True
     times_its_steps = True

@@ -51,9 +51,9 @@ def build(state: SearchState, facts: Facts[AugTrial]) -> AugSearchStatus:
             ending = summary.no_trial_succeeded(facts)
     # An extended search confirms and compares again; one with few scores has fewer leaders.
     planned = len(trials) if ending or state.stopping else max(spec.planned_trials, len(trials))
+    progress = f"{ended} of {planned} trials have ended."
     return AugSearchStatus(
-        **summary.shared_fields(spec, facts, ending, f"{ended} of {planned} trials have ended."),
-        stage=_stage(spec, runs),
+        **summary.shared_fields(spec, facts, ending, progress, stage=_stage(spec, runs)),
         planned_trials=planned,
         best=max(leaders, key=lambda leader: spec.metric.merit(leader.score), default=None),
         runs=leaders,

@@ -54,11 +54,11 @@ def build(
         ending = _success(trials, planned, best, "Searched") if best else no_trial_succeeded(facts)
 
     distilling = trials and trials[-1].stage == "Distillation"
+    stage = "Export" if due else "Distillation" if distilling else "Warmup"
     rows = (row(trials[member.trial], facts.seen) for member in pool)
     return BossStudyStatus(
-        **shared_fields(spec, facts, ending, progress, warnings),
+        **shared_fields(spec, facts, ending, progress, warnings, stage=stage),
         planned_trials=planned,
-        stage="Export" if due else "Distillation" if distilling else "Warmup",
         best=best,
         pool=[PoolMember.model_validate(member, from_attributes=True) for member in rows],
         export=export,

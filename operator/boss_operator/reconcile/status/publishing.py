@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from boss_core.api.kind import Kind, TrialRow
 from boss_core.api.policy import POLICY_KEY
@@ -26,14 +27,16 @@ from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import Study
 from boss_operator.runners import Observation
 
-_ROWS_A_SECOND = 500  # a long table is written less often, so that a pass costs the same
+_ROWS_PER_SECOND = 500  # a long table is written less often, so that a pass costs the same
 
 
 class Publisher:
+    """Writes study.json, trials.json and a method's result files."""
+
     def __init__(self, store: Store, ledger: Ledger, monotonic: Callable[[], float]) -> None:
         self.table: TrialTable | None = None
         self.secrets = Secrets.of()
-        """What it hides in messages and parameters. The reconciler adds those of the spec."""
+        """The secrets that it hides. The reconciler adds those of the spec."""
         self._store = store
         self._ledger = ledger
         self._monotonic = monotonic
@@ -63,7 +66,7 @@ class Publisher:
         overview = Overview.of(
             status,
             kind=kind.name,
-            spec=without_secrets(_without_commands(spec).to_dict()),
+            spec=_public_spec(spec),
             gpus=study.gpus,
             data=preparation.prepared(spec, self._ledger.preparation),
             export=_winner(export) if export and export.succeeded else None,
@@ -73,7 +76,7 @@ class Publisher:
 
     def publish_table(self, method: AnyMethod, seen: Mapping[str, Observation]) -> None:
         trials = self._ledger.trials
-        if seen and self._monotonic() < self._table_at + len(trials) // _ROWS_A_SECOND:
+        if seen and self._monotonic() < self._table_at + len(trials) // _ROWS_PER_SECOND:
             return
         table = TrialTable(trials=self._rows(method, trials, seen))
         if table != self.table:
@@ -114,9 +117,7 @@ def _winner(export: Exporting) -> ExportedWinner:
     )
 
 
-def _without_commands(spec: StudySpec) -> StudySpec:
-    trainer = spec.trainer.replace(command=spec.trainer.command and ["..."])
-    dataset = spec.dataset and spec.dataset.replace(args=None)
-    if script := spec.own_script:
-        spec = spec.replace(script=script.replace(command=["..."]))
-    return spec.replace(dataset=dataset, pod_template=None, job_metadata=None, trainer=trainer)
+def _public_spec(spec: StudySpec) -> dict[str, Any]:
+    """Return the spec without what may hold secrets: pod settings, commands and arguments."""
+    spec = spec.replace(**spec.program.without_private_fields())
+    return without_secrets(spec.replace(pod_template=None, job_metadata=None).to_dict())

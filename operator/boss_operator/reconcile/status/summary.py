@@ -1,4 +1,4 @@
-"""What the statuses and the trial tables of all methods have in common."""
+"""Builds the status and the trial rows, as far as all methods share them."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -31,6 +31,8 @@ Verdict = tuple[Phase, str, str]  # with its reason and message
 
 @dataclass(frozen=True, kw_only=True)
 class Facts(Generic[TrialT]):
+    """What a pass of the reconciler has found, from which the status is built."""
+
     trials: Sequence[TrialT] = ()
     record: StudyRecord[StudySpec] | None = None
     store: Store
@@ -39,6 +41,8 @@ class Facts(Generic[TrialT]):
     holds_gpus: bool = False
     blocker: Fault | None
     limit: Limit | None = None
+    warnings: Sequence[StudyWarning] = ()
+    """Those of the reconciler's caller."""
     generation: int
     previous: Status | None
     now: datetime
@@ -50,17 +54,23 @@ def shared_fields(
     ending: Verdict | None,
     progress: str,
     warnings: Sequence[StudyWarning] = (),
+    *,
+    stage: str,
 ) -> dict[str, Any]:
-    """`ending` is how the study ended, if it has; `progress`, what to say until then."""
+    """Return the fields that every kind's status has.
+
+    `ending` is how the study ended, if it has, and `progress` is the message until then.
+    """
     verdict = _verdict(spec, facts, _with_limit(ending, facts.limit), progress)
     previous = facts.previous.conditions if facts.previous else []
     bill = facts.record.bill if facts.record else None
     return {
         "phase": verdict[0],
+        "stage": "Preparation" if _is_preparing(spec, facts) else stage,
         "conditions": conditions_for(*verdict, previous, facts.now),
         "observed_generation": facts.generation,
         "trials": TrialCounts.of([_state(work, facts.seen) for work in facts.trials]),
-        "selected_on": spec.selected_on,
+        "selected_on": spec.program.selected_on,
         "uri": facts.store.uri,
         "gpu_time": bill and billing.gpu_time(bill, facts.trials, facts.gpus),
         "warnings": _warnings(spec, facts, warnings) or None,
@@ -68,10 +78,14 @@ def shared_fields(
     }
 
 
+def _is_preparing(spec: StudySpec, facts: Facts[Any]) -> bool:
+    return preparation.is_due(spec, facts.record.preparation if facts.record else None)
+
+
 def _warnings(
     spec: StudySpec, facts: Facts[Any], of_the_method: Sequence[StudyWarning]
 ) -> list[StudyWarning]:
-    """One for each reason: the first that was given, so that it is announced once."""
+    """Return the first warning of each reason, so that each is announced once."""
     works: list[Work] = [*facts.trials]
     latest = facts.record.preparation if facts.record else None
     if latest and preparation.prepared(spec, latest):
@@ -80,9 +94,9 @@ def _warnings(
     if facts.record and facts.record.missing:
         found.insert(0, _missing_checkpoints(facts.record.missing))
     by_reason: dict[str, StudyWarning] = {}
-    for warning in (*found, *of_the_method):
+    for warning in (*facts.warnings, *found, *of_the_method):
         by_reason.setdefault(warning.reason, warning)
-    return [*by_reason.values()][: MAX_WARNINGS - 1]  # the runner may add one
+    return [*by_reason.values()][:MAX_WARNINGS]
 
 
 def _missing_checkpoints(keys: Sequence[str]) -> StudyWarning:
@@ -101,7 +115,7 @@ def _missing_checkpoints(keys: Sequence[str]) -> StudyWarning:
 
 
 def _data_changed(trials: Sequence[Work], export: Work | None) -> str | None:
-    """How the data has changed, according to the trainer that checked it last."""
+    """Return how the data has changed, according to the trainer that checked it last."""
     last = next((work for work in reversed(trials) if work.succeeded), None)
     if (
         export
@@ -114,6 +128,7 @@ def _data_changed(trials: Sequence[Work], export: Work | None) -> str | None:
 
 
 def blocked(status: Status, fault: Fault, generation: int, now: datetime) -> Status:
+    """Return the last status as blocked, unless the study had ended and has not been edited."""
     if status.finished and status.observed_generation == generation:
         return status
     status = status.transition("Blocked", fault.reason, fault.message, now)
@@ -150,14 +165,14 @@ def _verdict(spec: StudySpec, facts: Facts[Any], ending: Verdict | None, progres
         return "Running", "Stopping", "Waiting for the last pods to go."
     faults = [seen.fault for seen in facts.seen.values() if seen.fault]
     if any(seen.state == "Running" for seen in facts.seen.values()):
-        if facts.record and preparation.is_due(spec, facts.record.preparation):
+        if facts.record and _is_preparing(spec, facts):
             return "Running", "Preparing", "Checking and decoding the data."
         queues = reasons.GPU_LIMIT, reasons.NOT_ADMITTED
         limits = [fault.message for fault in faults if fault.reason in queues]
         return "Running", "Training", " ".join([progress, *limits[:1]])
-    begun = any(work.outcome for work in facts.trials)
+    has_started = any(work.outcome for work in facts.trials)
     waits = [fault.message for fault in faults]
-    return "Running" if begun else "Pending", "Queued", " ".join([progress, *waits[:1]])
+    return "Running" if has_started else "Pending", "Queued", " ".join([progress, *waits[:1]])
 
 
 def _state(work: Work, seen: Mapping[str, Observation]) -> TrialState:

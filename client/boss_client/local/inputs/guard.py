@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from boss_client.errors import BadInputError
-from boss_client.local.inputs import Change, Inputs
+from boss_client.local.inputs.tracker import Change, Inputs
 from boss_client.manifests import Manifest
 from boss_core.api import reasons
 from boss_core.store import FolderStore, StoreError

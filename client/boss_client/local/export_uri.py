@@ -12,7 +12,7 @@ from boss_operator.ledger.records import Exporting
 from boss_trial.export_copy import exported_by, foreign_file, refusal
 
 
-def refuse_a_taken_export_uri(
+def check_export_uri(
     spec: StudySpec, study: Store, export: Exporting | None, moves: Mapping[str, str]
 ) -> None:
     if not (isinstance(spec, BossStudySpec) and (uri := spec.export.uri)):

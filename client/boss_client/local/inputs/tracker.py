@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from boss_client.local.fingerprints import Fingerprint, Stamp, Stamps, fingerprint, listing
-from boss_client.local.references import CODE_SUFFIXES, referenced_by
+from boss_client.local.inputs.fingerprints import Fingerprint, Stamp, Stamps, fingerprint, listing
+from boss_client.local.inputs.references import CODE_SUFFIXES, referenced_by
 from boss_client.storage.report_stamp import is_report
 from boss_client.storage.run_lock import LOCK_KEY
 from boss_core.api.spec import StudySpec

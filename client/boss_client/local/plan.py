@@ -1,0 +1,100 @@
+"""How manifests run on this machine: in which order, with which command, and how many at once."""
+
+import math
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from boss_client import installation
+from boss_client.errors import BadInputError
+from boss_client.manifests import Manifest, located
+from boss_client.storage.run_folder import study_key
+from boss_core.api.augsearch import AUG_SEARCH
+from boss_core.api.bossstudy import BOSS_STUDY
+from boss_core.api.policy import POLICY_KEY, PolicySource
+from boss_core.api.spec import StudySpec
+from boss_operator.reconcile.spec import policies
+from boss_operator.runners.local.processes import Command
+
+
+def key_of(manifest: Manifest) -> str:
+    return study_key(manifest.kind, manifest.name)
+
+
+def awaited_by(manifest: Manifest) -> str | None:
+    """Return the key of the search whose policy the study takes, if any."""
+    source = manifest.resource.spec.program.policy
+    return study_key(AUG_SEARCH, source.aug_search) if source and source.aug_search else None
+
+
+def continued_by(manifest: Manifest) -> str | None:
+    """Return the key of the study that this one continues, if any."""
+    name = manifest.resource.spec.continues
+    return study_key(BOSS_STUDY, name) if name else None
+
+
+def check_order(manifests: Sequence[Manifest]) -> None:
+    """Refuse a study that continues a later one, so that no two can wait for each other."""
+    for index, manifest in enumerate(manifests):
+        if continued_by(manifest) in map(key_of, manifests[index:]):
+            name = manifest.resource.spec.continues
+            raise BadInputError(f"spec.continueFrom: {name} must come before {manifest.name}")
+
+
+def max_parallel(manifests: Sequence[Manifest]) -> int:
+    """Return how many trials can run at once. A study never trains beside one that awaits it."""
+    first: Counter[str] = Counter()
+    later: Counter[str] = Counter()
+    for manifest in manifests:
+        awaited = awaited_by(manifest) or continued_by(manifest)
+        parallel = manifest.resource.spec.trials.parallel
+        (later if awaited else first)[awaited or key_of(manifest)] += parallel
+    return (first | later).total()
+
+
+def stored_policy(source: PolicySource, manifest: Manifest, folder: Path) -> policies.FoundPolicy:
+    """Return the policy of a file, or of a search that has finished in the run folder."""
+    if source.uri:
+        return policies.from_uri(located(source.uri, manifest.path))
+    name = source.aug_search
+    assert name
+    earlier = folder / study_key(AUG_SEARCH, name) / POLICY_KEY
+    if not earlier.exists():
+        raise policies.NoPolicyError(
+            f"No AugSearch named {name} is among the manifests, or has finished in "
+            f"{folder}. Add its manifest to the command."
+        )
+    return policies.from_uri(str(earlier))
+
+
+def command_of(manifest: Manifest) -> Command:
+    """Return how the study's attempts start. The user's code is looked for beside the manifest."""
+    program, home = manifest.resource.spec.program, manifest.path.resolve().parent
+    if not program.user_code:
+        return Command(program.worker)
+    paths = [str(Path(sys.executable).parent), os.getenv("PATH", os.defpath)]
+    if program.runs_in_a_copy:
+        # `python` is that of the user's active environment or, if there is none, our own.
+        is_active = os.getenv("VIRTUAL_ENV") or os.getenv("CONDA_PREFIX")
+        env = {"PATH": paths[::-1] if is_active else paths}
+    else:
+        env = {"PATH": paths, "PYTHONPATH": [str(home), os.getenv("PYTHONPATH", "")]}
+    joined = {name: os.pathsep.join(filter(None, parts)) for name, parts in env.items()}
+    return Command(program.worker, home, joined)
+
+
+def local_spec(manifest: Manifest, slots: int) -> StudySpec:
+    """Return the spec to run on that many slots. Raise if it needs what is not installed."""
+    spec = manifest.located_spec
+    for field, extra in spec.operator_extras.items():
+        installation.require_extra(extra, f"{field}: {extra}")
+    if spec.program.needs_torch:
+        installation.require_trainer(f"{manifest.name} uses the built-in trainer. That")
+    if spec.to_dict()["sampler"]["name"] == "gp":
+        installation.require_gp_sampler()
+    # A trial that waited for a slot would start with parents from an older pool.
+    parallel = min(spec.trials.parallel, slots * spec.trials_per_gpu)
+    workers = spec.workers and spec.workers.replace(trials_per_gpu=math.ceil(parallel / slots))
+    return spec.replace(trials=spec.trials.replace(parallel=parallel), workers=workers)
