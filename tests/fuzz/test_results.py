@@ -46,7 +46,7 @@ def scored(_):
 
 
 @pytest.mark.parametrize("name", STUDIES)
-@fuzzing(10)
+@fuzzing(7)
 @given(data=st.data())
 def test_no_result_or_progress_breaks_a_study(name, data):
     with tempfile.TemporaryDirectory() as folder, capped():

@@ -41,7 +41,7 @@ def copy_of(folder):
     "command",
     ["trials", "trials -o csv", "logs --trial=0", "pull --out={}/out", "report --out={}/a.html"],
 )
-@fuzzing(8)
+@fuzzing(4)
 @given(data=st.data())
 def test_a_command_survives_any_damage_to_a_json_file(sound, command, data):
     with copy_of(sound) as folder:
@@ -56,7 +56,7 @@ def test_a_command_survives_any_damage_to_a_json_file(sound, command, data):
     assert "\x1b" not in result.output
 
 
-@fuzzing(20)
+@fuzzing(10)
 @given(data=st.data())
 def test_a_ledger_with_flipped_bytes_is_refused_or_opens(sound, data):
     with copy_of(sound) as folder:

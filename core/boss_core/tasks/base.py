@@ -31,6 +31,8 @@ class TaskSpec:
     """Whether training.loss may replace its loss."""
     takes_policy: bool = True
     """Whether its targets stay right under an augmentation policy, as an AugSearch needs."""
+    reads_masks: bool = False
+    """Whether its data is folders of images and of their masks."""
     fine_tunes: bool = False
     """Whether pretrained weights bring the defaults of fine-tuning."""
     regularizes: bool = False

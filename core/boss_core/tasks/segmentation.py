@@ -48,6 +48,7 @@ TASK = TaskSpec(
     metrics={"pq": "Maximize", "mpq": "Maximize"},
     models=[*FIXED_PATCHES, "hovernet-small"],
     takes_policy=False,
+    reads_masks=True,
     rules=(
         only_for(_NAME, "dataset.types"),
         only_for(_NAME, "model.patch"),

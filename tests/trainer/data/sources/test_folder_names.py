@@ -61,7 +61,7 @@ def test_a_split_does_not_become_a_class(tmp_path, folders, named):
 
 @pytest.mark.parametrize("folders", ["images masks", "train/img train/GT val/img val/GT"])
 def test_images_with_masks_are_sent_to_their_task(tmp_path, folders):
-    with pytest.raises(MisconfiguredError, match="Set a task that trains on masks"):
+    with pytest.raises(MisconfiguredError, match="Set task: InstanceSegmentation"):
         read(make(tmp_path, *folders.split()))
 
 

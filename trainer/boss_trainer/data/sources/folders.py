@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from boss_core.api.status import StudyWarning
 from boss_core.programs.recipe.dataset import ImageSize
+from boss_core.tasks import TASKS
 from boss_trainer.data.problems import NOT_UTF_8, Problems, first_few, warning_of
 from boss_trainer.data.sources import folder_names
 from boss_trainer.data.sources.class_names import check_spellings, class_name
@@ -84,9 +85,10 @@ def _split_of(folder: str) -> str | None:
 
 def _check_are_classes(files: Files, classes: list[str], confirmed: set[str]) -> None:
     if names := folder_names.images_and_masks(classes):
+        tasks = " or ".join(task.name for task in TASKS if task.reads_masks)
         raise MisconfiguredError(
             f"{files.uri}: {first_few(names)} are folders of images and their masks, not "
-            "classes. Set a task that trains on masks, or rename them if they are classes."
+            f"classes. Set task: {tasks}, or rename them if they are classes."
         )
     if names := [n for n in folder_names.parts_of_the_data(classes) if n not in confirmed]:
         raise MisconfiguredError(
