@@ -171,28 +171,6 @@ class StudySpec(Document):
         """The name of the earlier study that it starts from."""
         return None
 
-    # TRANSITIONAL
-    @property
-    def selected_on(self) -> Any:
-        return self.program.selected_on
-
-    @property
-    def own_script(self) -> Any:
-        return getattr(self, "script", None)
-
-    @property
-    def runs_own_program(self) -> bool:
-        return bool(self.program.user_command)
-
-    @property
-    def has_own_code(self) -> bool:
-        return bool(self.program.user_code)
-
-    @property
-    def prepares_data(self) -> bool:
-        return self.program.needs_preparation
-
-    # END TRANSITIONAL
     @property
     @abstractmethod
     def sampled_trials(self) -> int | None:

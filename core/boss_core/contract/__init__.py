@@ -78,17 +78,3 @@ __all__ = [
     "Timings",
     "TrainingAssignment",
 ]
-
-
-# TRANSITIONAL
-def __getattr__(name):  # type: ignore[no-untyped-def]
-    import importlib
-
-    for module in (
-        ["recipe.assignments", "script.assignments", "registry"]
-        if name.strip("_")[0].isupper() or name == "read_assignment"
-        else []
-    ):
-        if hasattr(found := importlib.import_module(f"boss_core.programs.{module}"), name):
-            return getattr(found, name)
-    raise AttributeError(name)

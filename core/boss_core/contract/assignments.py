@@ -5,7 +5,7 @@ their order, and a new one defaults to None, which is not written.
 """
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 from boss_core.api.distillation import DistillationLoss
 from boss_core.api.export import ExportSettings
@@ -71,15 +71,6 @@ class Assignment(Document):
     def needs_a_checkpoint(self) -> bool:
         """Whether a result that names no checkpoint is invalid."""
         return bool(self.checkpoint_files)
-
-    # TRANSITIONAL
-    def on(self, spec: Any, data: Artifact | None) -> Any:
-        return spec.program.update(self, data)
-
-    def is_outdated_by(self, spec: Any) -> Any:
-        return spec.program.outdates(self)
-
-    # END TRANSITIONAL
 
 
 class TrainingAssignment(Assignment):

@@ -19,12 +19,6 @@ FIELDS = {"model": {"name": "convnet"}, "trial": 0, "seed": 0, "parameters": {}}
 
 def test_an_assignment_with_no_job_is_refused():
     class Other(Assignment):
-        def on(self, spec, data):
-            return self
-
-        def is_outdated_by(self, spec):
-            return False
-
         @property
         def title(self):
             return "other"

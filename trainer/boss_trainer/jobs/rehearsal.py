@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import torch
 
-from boss_core.contract import Epoch, Train
+from boss_core.contract import Epoch
+from boss_core.programs.recipe.assignments import Train
 from boss_trainer.feeds import Batch, Feed, audit
 from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.pace import PACE_FILE, Pace

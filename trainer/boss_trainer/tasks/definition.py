@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     import torch
     from torch import nn
 
-    from boss_core.api.recipe import Recipe
-    from boss_core.contract import Export, Prepare, Train
-    from boss_core.contract.model_card import ModelCard
+    from boss_core.programs.recipe import Recipe
+    from boss_core.programs.recipe.assignments import Export, Prepare, Train
+    from boss_core.programs.recipe.model_card import ModelCard
     from boss_core.store import Store
     from boss_trainer.data.prepare.history import Predecessors
     from boss_trainer.data.prepared.copy import Write

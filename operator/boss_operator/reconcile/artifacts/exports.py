@@ -1,4 +1,4 @@
-"""Has the winner exported again if a file of its export is missing or corrupt."""
+"""Repeats the export of the winner if a file of its export is missing or corrupt."""
 
 import os
 
@@ -24,7 +24,7 @@ class _Card(Document):
 
 
 def redo_if_damaged(ctx: Context, ledger: Ledger, store: Store) -> Notice | None:
-    """An export that cannot be made again stays on record, as the user may restore its files."""
+    """Reopen a damaged export. One that cannot be redone stays, as its files may be restored."""
     spec, export = ctx.spec, scheduling.current_export(ctx, ledger)
     if not (export and export.succeeded):
         return None
@@ -50,7 +50,7 @@ def redo_if_damaged(ctx: Context, ledger: Ledger, store: Store) -> Notice | None
 
 
 def _other_damage(spec: StudySpec, export: Exporting, store: Store) -> str:
-    """The address of the first bad file beside the weights, if there is one."""
+    """Return the address of the first bad file beside the weights, if there is one."""
     files = spec.program.export_files
     if not files.has_card:
         return ""
@@ -71,7 +71,7 @@ def _other_damage(spec: StudySpec, export: Exporting, store: Store) -> str:
 
 
 def _matches(store: Store, key: str, digest: str) -> bool:
-    """An operator that starts would otherwise download the export of every study."""
-    if store.path_of(key) is None:
+    """Whether the file is intact. On S3, only whether it exists."""
+    if store.path_of(key) is None:  # or an operator that starts would download every export
         return store.has(key)
     return checkpoints.has_digest(store, key, digest)

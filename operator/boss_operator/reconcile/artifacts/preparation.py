@@ -6,7 +6,7 @@ from boss_operator.ledger.records import Preparation
 
 
 def prepared(spec: StudySpec, latest: Preparation | None) -> Artifact | None:
-    """The decoded copy of the spec's data, if there is one."""
+    """Return the decoded copy of the spec's data, if there is one."""
     if not (latest and spec.program.is_prepared_by(latest.assignment)):
         return None
     digest = latest.outcome and latest.outcome.data
@@ -14,7 +14,7 @@ def prepared(spec: StudySpec, latest: Preparation | None) -> Artifact | None:
 
 
 def training_images(spec: StudySpec, latest: Preparation | None) -> int | None:
-    """None if that is not known, or not yet."""
+    """Return the size of the training split, if it is known yet."""
     if prepared(spec, latest) and latest and latest.outcome and latest.outcome.training_images:
         return latest.outcome.training_images
     return spec.program.training_images
@@ -25,9 +25,10 @@ def is_due(spec: StudySpec, latest: Preparation | None) -> bool:
 
 
 def next_try(spec: StudySpec, latest: Preparation | None) -> Preparation | None:
-    """Keeps the attempts at earlier data too, so that clean-up knows of their files."""
+    """Return the preparation to attempt next, unless one is running."""
     assignment = spec.program.assign_preparation()
     if assignment is None or (latest and latest.attempt.ended_at is None):
         return None
+    # The attempts at earlier data stay on record, so that clean-up knows of their files.
     attempts = latest.attempts if latest else []
     return Preparation(assignment=assignment, attempts=attempts)

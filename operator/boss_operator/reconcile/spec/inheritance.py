@@ -31,7 +31,7 @@ class CannotContinueError(CannotStartError):
 
 
 def wait_for(name: str, status: Status | None) -> None:
-    """Until its pool is final."""
+    """Raise until the earlier study's pool is final."""
     if status is None or not (status.finished or status.phase == "Suspended"):
         raise CannotContinueError(
             f"Waiting for BossStudy {name} to finish, or to be suspended.",
@@ -42,12 +42,12 @@ def wait_for(name: str, status: Status | None) -> None:
 def inherit(
     method: AnyMethod, spec: StudySpec, study: Study, storage: BaseStorage, store: Store
 ) -> StudySpec:
-    """The spec, with what it starts from. To do this again after a crash does no harm."""
+    """Return the spec with what it starts from. It is safe to repeat after a crash."""
     continued = None
     if name := spec.continues:
         spec, continued = _continuing(name, method, spec, study, storage, store)
     source, search = study.spec.program.policy, None
-    if source and (source.aug_search or source.uri):
+    if source and source.is_external:
         search = policies.search_behind(study.find_policy(source))
     try:
         spec.program.settle_splits(store, continued, search)
@@ -96,7 +96,7 @@ def _copies(
 
 
 def _classes_in(store: Store, key: str | None) -> list[str] | None:
-    """data.json and model.json list them alike."""
+    """Return the classes that a data.json or a model.json lists."""
     try:
         text = store.read(key, limit=MAX_DOCUMENT_BYTES) if key else b"{}"
         return DataSummary.model_validate_json(text).classes

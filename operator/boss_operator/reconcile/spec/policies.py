@@ -36,7 +36,7 @@ class NoPolicyError(CannotStartError):
 def from_search(name: str, status: AugSearchStatus | None) -> FoundPolicy:
     if status is None:
         raise NoPolicyError(
-            f"Waiting for AugSearch {name} to be created or to begin.", reasons.WAITING_FOR_POLICY
+            f"Waiting for AugSearch {name} to be created or to start.", reasons.WAITING_FOR_POLICY
         )
     verdict = status.condition("Finished")
     # After a refused edit, the policy is that of settings which the user no longer wants.

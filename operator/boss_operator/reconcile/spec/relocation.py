@@ -7,7 +7,7 @@ from boss_operator.ledger.records import StudyRecord
 
 
 def relocated(record: StudyRecord[StudySpec], moves: Mapping[str, str]) -> StudyRecord[StudySpec]:
-    """Work that has not ended is left alone: its next attempt takes its paths from the spec."""
+    """Return the record with the new paths. Unfinished work takes them from the spec anyway."""
 
     def locate(uri: str) -> str:
         return moves.get(uri, uri)

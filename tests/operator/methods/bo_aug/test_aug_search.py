@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.api.augsearch import MAX_RUNS, AugSearchStatus
-from boss_core.api.recipe.policy import Policy
+from boss_core.api.policy import Policy
 from boss_core.published import TRIAL_TABLE_KEY, TrialTable
 from boss_core.store import StoreError
 from boss_operator.methods.bo_aug import encoding
