@@ -6,7 +6,7 @@ current one as it is. Nothing is written back until the document changes for ano
 No step may edit an assignment: its digest names the attempts and their results.
 """
 
-import copy
+import json
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -27,9 +27,7 @@ _STEPS: defaultdict[str, list[Step]] = defaultdict(list)
 def load(model: type[DocumentT], stored: bytes | Json) -> DocumentT:
     """Read a document that any release has stored. Raise `ValidationError` if it is damaged."""
     reader: TypeAdapter[DocumentT] = _reader(model)
-    if isinstance(stored, bytes):
-        return reader.validate_json(stored)
-    return reader.validate_python(copy.deepcopy(stored))
+    return reader.validate_json(stored if isinstance(stored, bytes) else json.dumps(stored))
 
 
 @cache
@@ -59,7 +57,7 @@ def _upgrades(model_name: str) -> Callable[[Step], Step]:
 
 @_upgrades("Trial")
 def _list_the_script_warning(trial: Json) -> None:
-    """An outcome had one `warning`, before it had a list of them."""
+    """Move an outcome's single `warning` into its list of `warnings`."""
     for outcome in filter(None, map(trial.get, ("outcome", "pendingOutcome", "partialResult"))):
         if message := outcome.pop("warning", None):
             warning = {"reason": "CheckScript", "message": message}
@@ -68,7 +66,7 @@ def _list_the_script_warning(trial: Json) -> None:
 
 @_upgrades("Trial")
 def _estimate_held_seconds(trial: Json) -> None:
-    """Before there were bills, an attempt recorded only how long it ran."""
+    """Take the GPU time of an attempt from before bills to be the time that it ran."""
     for attempt in trial["attempts"]:
         if "seconds" in attempt:
             gpus = attempt.get("gpus", 1) * attempt.get("share", 1)

@@ -45,7 +45,7 @@ class Attempt(Document):
     """Its folder in the store, and its name to the runner."""
     assignment: Digest
     revision: Digest
-    """A digest of all the settings that a user can edit to cure a fault."""
+    """A digest of the settings that a user can edit to fix a fault."""
     started_at: datetime
     launched: bool = False
     """Tells a Job that is yet to be created from one that has been deleted."""
@@ -60,7 +60,7 @@ class Attempt(Document):
     fault: Fault | None = None
     node: str | None = None
     device: str | None = None
-    """As the trainer named it."""
+    """What it ran on, as the trainer named it."""
     gpus: int | None = None
     share: float | None = None
     """The part of those GPUs that it had, if others ran beside it."""
@@ -71,7 +71,7 @@ class Attempt(Document):
 
     @property
     def own_gpus(self) -> float:
-        """A place on a CPU counts as one GPU."""
+        """Its share of GPUs. A slot on a CPU counts as one GPU."""
         return (self.gpus or 1) * (self.share or 1)
 
     @property
@@ -85,30 +85,30 @@ class Outcome(Document):
     """Why the operator pruned it. Stopped: the study ended, which says nothing of the trial."""
     message: str | None = None
     score: float | None = None
-    """That of the checkpoint, if there is one. A trial that ended early may have both."""
+    """The score of the checkpoint, if there is one. A trial that ended early may have one."""
     test_score: float | None = None
     weights: Digest | None = None
     attempt: str | None = None
     """The key of the attempt that left the checkpoint, if that may not be the last."""
     card: Digest | None = None
-    """Of an export's model.json or winner.json."""
+    """The digest of an export's model.json or winner.json."""
     data: Digest | None = None
     training_images: int | None = None
-    """Of a preparation."""
+    """The size of the training split, as a preparation found it."""
     epochs: int | None = None
-    """How many it began, if it is known to have ended early."""
+    """How many epochs it started, if it is known to have ended early."""
     data_changed: str | None = None
     seconds: float | None = None
     training_seconds: float | None = None
     """The part of `seconds` that went to training and scoring, if the trainer has said."""
     device: str | None = None
     scores: list[float] | None = None
-    """After each epoch. Kept only for a pruner."""
+    """The score after each epoch. Kept only for a pruner."""
     warnings: list[StudyWarning] | None = None
     unused_parameters: list[str] | None = None
-    """Those that had no effect on it."""
+    """The parameters that had no effect on it."""
 
-    # As in the `ScriptResult`:
+    # The `extras` of a script's result:
     checkpoint: str | None = None
     metrics: dict[str, float] | None = None
     ignores_student: bool | None = None
@@ -173,7 +173,7 @@ class Work(Document):
 
 
 class Trial(Work):
-    """A method may add fields of its own in a subclass."""
+    """One trial with its attempts. A method may add fields of its own in a subclass."""
 
     assignment: AnyTraining
     partial_result: Outcome | None = None
@@ -185,15 +185,17 @@ class Trial(Work):
 
     @property
     def stopped(self) -> bool:
+        """Whether the end of the study cut it short."""
         return self.outcome is not None and self.outcome.reason == "Stopped"
 
     @property
     def went_wrong(self) -> bool:
+        """Whether it failed or was pruned, other than by the end of the study."""
         return self.outcome is not None and not (self.succeeded or self.stopped)
 
     @property
     def epochs(self) -> int:
-        """Its length or, if it ended early, as many as it began."""
+        """Its planned epochs or, if it ended early, those that it started."""
         planned = self.assignment.training.epochs
         return min(planned, (self.outcome and self.outcome.epochs) or planned)
 
@@ -224,7 +226,7 @@ class Exporting(Work):
     assignment: AnyExport
 
     def matches(self, due: "Exporting | None") -> bool:
-        """Whether it is of the same winner, with the same settings."""
+        """Whether it exports the same winner as `due`, with the same settings."""
         if due is None:
             return False
         return (self.trial, self.assignment.export) == (due.trial, due.assignment.export)
@@ -252,7 +254,7 @@ class Holder(Document):
     keep: bool | None = None
     """Whether it is annotated never to expire."""
     deleted_at: datetime | None = None
-    """When the operator found that it had gone."""
+    """When the operator found that the resource was deleted."""
 
 
 class Lease(Document):
@@ -267,9 +269,11 @@ class Lease(Document):
 
 
 class Bill(Document):
+    """The GPU time that a study has held."""
+
     at: datetime
     leases: dict[str, Lease] = {}
-    """Those that the runner still knew then."""
+    """The leases that the runner still knew at that time."""
     settled_seconds: float = 0
     """The GPU time of all earlier ones."""
 

@@ -41,16 +41,14 @@ class Meter:
         gone = (lease for name, lease in last.leases.items() if name not in leases)
         settled = last.settled_seconds + sum(lease.gpu_seconds(ended_at) for lease in gone)
         self._bill = Bill(at=now, leases=dict(leases), settled_seconds=settled)
-        before, self._active = (
-            self._active,
-            {w.attempt.key for w in self._ledger.active()},
-        )
+        active = {work.attempt.key for work in self._ledger.active()}
+        ended, self._active = self._active - active, active
         saved = record.bill
         if not saved or saved.leases != leases:
             self._ledger.save_bill(self._bill)
         elif self.is_running:
             pause = min(max(_UNSAVED_SHARE * saved.held_seconds, _SHORTEST_PAUSE), _LONGEST_PAUSE)
-            if before - self._active or (now - saved.at).total_seconds() >= pause:
+            if ended or (now - saved.at).total_seconds() >= pause:
                 self._ledger.save_bill(self._bill)
 
 

@@ -17,7 +17,7 @@ class Context:
     revision: str
     """A digest of the settings that can fix a fault."""
     gpus: int
-    """Of one trial."""
+    """The GPUs of one trial."""
     seen: dict[str, Observation]
     """The runner's attempts, by key."""
     blocker: Fault | None = None

@@ -61,7 +61,7 @@ class Method(ABC, Generic[SpecT, TrialT]):
         """Whether there are no more points to suggest, whatever the active trials score."""
 
     @abstractmethod
-    def status(self, state: State[SpecT, TrialT], facts: summary.Facts[TrialT]) -> Status: ...
+    def status(self, state: State[SpecT, TrialT], facts: summary.Facts) -> Status: ...
 
     def needs_every_result(self, state: State[SpecT, TrialT]) -> bool:
         """Whether the next trial is worth a wait for those that are about to end."""

@@ -1,8 +1,8 @@
 """The reconciler: from spec, ledger and runner, works out what should exist and makes it so.
 
-Writes go in this order, and each may be the last before a crash: record attempt, create Job,
-(trainer: result), verify, outcome, tell, delete Job, files, clean-up, status. The outcome of a
-stopped trial is pending until its Job has gone: see `partial_results`.
+Each write may be the last before a crash, so their order matters: an attempt is recorded before
+its Job is created, and its verified outcome before the Job is deleted. All that follows is derived
+from the ledger. The caller writes the status, once.
 """
 
 import dataclasses
@@ -20,7 +20,7 @@ from boss_core.redaction import Secrets
 from boss_core.store import Store, StoreError
 from boss_operator.ledger.layout import AnyLayout
 from boss_operator.ledger.ledger import Ledger
-from boss_operator.ledger.records import Fault, Trial
+from boss_operator.ledger.records import Fault
 from boss_operator.reconcile import limits
 from boss_operator.reconcile.artifacts import checkpoints, exports, preparation
 from boss_operator.reconcile.artifacts.cleanup import Sweeper
@@ -73,6 +73,7 @@ class Reconciler:
         self._meter = Meter(self.ledger)
         self._has_checked_checkpoints = False
         self._has_checked_export = False
+        self._scanned_specs: object = None
         self._seen: dict[str, Observation] = {}
 
     @property
@@ -88,9 +89,9 @@ class Reconciler:
         """Run one pass, and return the status. `previous` only dates unchanged conditions."""
         self.ledger.verify()
         # A message may quote the spec as it was before an edit.
-        self._publisher.secrets = Secrets.of(
-            study.spec, self.ledger.spec and self.ledger.spec.written
-        )
+        specs = study.spec, self.ledger.spec and self.ledger.spec.written
+        if specs != self._scanned_specs:
+            self._publisher.secrets, self._scanned_specs = Secrets.of(*specs), specs
         return self._publisher.secrets.redact_document(self._reconcile(study, previous))
 
     def _reconcile(self, study: Study, previous: Status | None) -> Status:
@@ -288,15 +289,15 @@ def status_without_ledger(
     """Return the last status, with the reason why it is stale."""
     if previous:
         return summary.blocked(previous, fault, generation, now)
-    facts: summary.Facts[Trial] = summary.Facts(
+    facts = summary.Facts(
         store=store, blocker=fault, generation=generation, previous=None, now=now
     )
     return method.status(State(resolve(spec).resolved.replace(suspend=False), [], now), facts)
 
 
 def _revision(spec: StudySpec, runner: Runner) -> str:
-    fields = _REVISION_FIELDS | spec.program.revision_fields
-    settings = spec.model_dump_json(include=fields)
+    """Return a digest of the settings that can fix a fault."""
+    settings = spec.model_dump_json(include=_REVISION_FIELDS | spec.program.revision_fields)
     return digest_of(f"{settings}{runner.revision}".encode())
 
 

@@ -20,10 +20,11 @@ class Study:
     spec: StudySpec
     find_policy: Callable[[PolicySource], FoundPolicy]
     find_earlier: Callable[[str], tuple[str, Store]] | None = None
-    """The key and the store of the BossStudy of that name."""
+    """Returns the key and the store of the BossStudy of that name."""
     generation: int = 1
     default_image: str | None = None
-    gpus: int = 0  # that a trial gets
+    gpus: int = 0
+    """The GPUs of one trial."""
     holder: Holder | None = None
     warnings: Sequence[StudyWarning] = ()
     """What the caller has found wrong with it, for its status."""
@@ -39,7 +40,7 @@ class Clock:
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that happened to a study and that its status, being a summary, does not show."""
+    """An event in a study that its status does not show."""
 
     reason: str
     message: str

@@ -48,5 +48,5 @@ class BoAug(Method[AugSearchSpec, AugTrial]):
     def row(self, work: AugTrial, seen: Mapping[str, Observation]) -> AugTrialRow:
         return status.row(work, seen)
 
-    def status(self, state: SearchState, facts: Facts[AugTrial]) -> AugSearchStatus:
+    def status(self, state: SearchState, facts: Facts) -> AugSearchStatus:
         return status.build(state, facts)

@@ -31,7 +31,7 @@ from boss_operator.reconcile.status.summary import Facts, Verdict
 from boss_operator.runners import Observation
 
 
-def build(state: SearchState, facts: Facts[AugTrial]) -> AugSearchStatus:
+def build(state: SearchState, facts: Facts) -> AugSearchStatus:
     spec, trials, runs = state.spec, state.trials, runs_of(state)
     pooled = pooled_policy(runs)
     policy = _published(pooled, facts) if pooled else None
@@ -88,7 +88,7 @@ def _leader(run: Run, choice: AugTrial) -> Leader:
     )
 
 
-def _published(policy: Policy, facts: Facts[AugTrial]) -> PooledPolicy | None:
+def _published(policy: Policy, facts: Facts) -> PooledPolicy | None:
     digest = digest_of(policy.to_file())
     if not facts.record or facts.record.published.get(POLICY_KEY) != digest:
         return None

@@ -32,7 +32,7 @@ class Boss(PoolMethod):
             return suggest.with_new_parents(state.spec, state.trials, work)
         return work
 
-    def status(self, state: StudyState, facts: Facts[Trial]) -> BossStudyStatus:
+    def status(self, state: StudyState, facts: Facts) -> BossStudyStatus:
         spec, trials = state.spec, state.trials
         planned = len(trials) if state.stopping else spec.trials.total
         ended = sum(work.outcome is not None for work in trials)

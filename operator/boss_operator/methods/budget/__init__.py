@@ -34,7 +34,7 @@ class Budgeted(PoolMethod):
             return suggest.with_new_parents(state.spec, state.trials, work)
         return work
 
-    def status(self, state: StudyState, facts: Facts[Trial]) -> BossStudyStatus:
+    def status(self, state: StudyState, facts: Facts) -> BossStudyStatus:
         spent = spending.spending(state)
         ended = sum(work.outcome is not None for work in state.trials)
         progress = f"{ended} trials have ended: {spent}."

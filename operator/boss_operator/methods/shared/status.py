@@ -20,7 +20,7 @@ _WARM_STARTS_FAILED = "WarmStartsFailed"
 
 
 def build(
-    method: PoolMethod, state: StudyState, facts: Facts[Trial], progress: str, planned: int | None
+    method: PoolMethod, state: StudyState, facts: Facts, progress: str, planned: int | None
 ) -> BossStudyStatus:
     """Return the status. `progress` is its message until the study ends."""
     spec, trials, record, store = state.spec, state.trials, facts.record, facts.store

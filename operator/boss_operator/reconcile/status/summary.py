@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Generic
+from typing import Any
 
 from boss_core.api import reasons
 from boss_core.api.kind import TrialRow, TrialState
@@ -20,7 +20,7 @@ from boss_core.api.status import (
     conditions_for,
 )
 from boss_core.store import Store
-from boss_operator.ledger.records import Fault, StudyRecord, Trial, TrialT, Work
+from boss_operator.ledger.records import Fault, StudyRecord, Trial, Work
 from boss_operator.reconcile import billing
 from boss_operator.reconcile.artifacts import preparation
 from boss_operator.reconcile.limits import Limit
@@ -30,10 +30,10 @@ Verdict = tuple[Phase, str, str]  # with its reason and message
 
 
 @dataclass(frozen=True, kw_only=True)
-class Facts(Generic[TrialT]):
+class Facts:
     """What a pass of the reconciler has found, from which the status is built."""
 
-    trials: Sequence[TrialT] = ()
+    trials: Sequence[Trial] = ()
     record: StudyRecord[StudySpec] | None = None
     store: Store
     seen: Mapping[str, Observation] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Facts(Generic[TrialT]):
 
 def shared_fields(
     spec: StudySpec,
-    facts: Facts[Any],
+    facts: Facts,
     ending: Verdict | None,
     progress: str,
     warnings: Sequence[StudyWarning] = (),
@@ -78,12 +78,12 @@ def shared_fields(
     }
 
 
-def _is_preparing(spec: StudySpec, facts: Facts[Any]) -> bool:
+def _is_preparing(spec: StudySpec, facts: Facts) -> bool:
     return preparation.is_due(spec, facts.record.preparation if facts.record else None)
 
 
 def _warnings(
-    spec: StudySpec, facts: Facts[Any], of_the_method: Sequence[StudyWarning]
+    spec: StudySpec, facts: Facts, of_the_method: Sequence[StudyWarning]
 ) -> list[StudyWarning]:
     """Return the first warning of each reason, so that each is announced once."""
     works: list[Work] = [*facts.trials]
@@ -135,7 +135,7 @@ def blocked(status: Status, fault: Fault, generation: int, now: datetime) -> Sta
     return status.replace(observed_generation=generation)
 
 
-def no_trial_succeeded(facts: Facts[Any]) -> Verdict:
+def no_trial_succeeded(facts: Facts) -> Verdict:
     if any(work.checkpoint_lost for work in facts.trials):
         advice = "Put the files back and restart the operator, or give the study more trials."
         return "Failed", "CheckpointsLost", f"Every checkpoint is missing or corrupt. {advice}"
@@ -152,7 +152,7 @@ def _with_limit(ending: Verdict | None, limit: Limit | None) -> Verdict | None:
     return ending
 
 
-def _verdict(spec: StudySpec, facts: Facts[Any], ending: Verdict | None, progress: str) -> Verdict:
+def _verdict(spec: StudySpec, facts: Facts, ending: Verdict | None, progress: str) -> Verdict:
     blocker = facts.blocker
     # A study that has ended keeps its phase during an outage.
     ended = ending if blocker is None or blocker.cause == "Infrastructure" else None

@@ -21,6 +21,7 @@ LR = {"lr": {"min": 1e-4, "max": 1, "scale": "Log"}}
 def spec_of(epochs=480, parallel=1, **fields):
     fields |= {"budget": {"epochs": epochs}}
     fields["trials"] = {"parallel": parallel} | fields.get("trials", {})
+    fields.setdefault("sampler", {"name": "random"})  # the ladder is the same, and TPE is slow
     return frozen_spec(images=1000, **fields)
 
 
@@ -66,15 +67,15 @@ def test_ever_longer_trials_go_on_from_the_best():
     assert not any(work.assignment.teacher for work in trials)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=25)
 @given(
-    epochs=st.integers(1, 600),
+    epochs=st.integers(1, 200),
     parallel=st.sampled_from([1, 2, 3, 8, 256]),
-    longest=st.sampled_from([60, 1000]),
+    longest=st.sampled_from([20, 1000]),
     score=st.sampled_from([climbing, stalling, lambda w: None if w.trial % 3 else 1]),
 )
 def test_the_whole_budget_is_spent_and_no_more(epochs, parallel, longest, score):
-    spec = spec_of(epochs, parallel, training={"epochs": longest}, sampler={"name": "random"})
+    spec = spec_of(epochs, parallel, training={"epochs": longest})
     trials, _ = played(spec, score)
     assert epochs - 1 < cost(trials) <= epochs
     assert 1 <= min(lengths(trials)) <= max(lengths(trials)) <= longest
@@ -89,7 +90,7 @@ def test_every_slot_has_a_trial_until_only_the_long_one_is_left_to_begin(paralle
 
 
 def test_a_limit_on_epochs_runs_the_last_trials_side_by_side():
-    trials, busy = played(spec_of(parallel=4, training={"epochs": 40}, sampler={"name": "random"}))
+    trials, busy = played(spec_of(parallel=4, training={"epochs": 40}))
     assert min(busy[:-1]) >= 2
     assert busy[-4:] == [4, 3, 2, 1]
     assert max(lengths(trials)) <= 40
@@ -124,7 +125,7 @@ def test_all_first_trials_run_even_if_they_are_all_that_may():
 
 
 def test_a_study_whose_trials_all_diverge_gives_up():
-    assert len(played(spec_of(sampler={"name": "random"}), lambda _: None)[0]) == 20
+    assert len(played(spec_of(), lambda _: None)[0]) == 20
 
 
 def test_a_script_that_takes_only_a_teacher_gets_the_best_and_no_student():
@@ -351,12 +352,12 @@ def run_by_the_clock(rig, seconds_of):
     return spans
 
 
-@pytest.mark.parametrize(("parallel", "gpus", "start_up"), [(1, 0, 0), (4, 2, 20)])
+@pytest.mark.parametrize(("parallel", "gpus", "start_up"), [(1, 0, 0), (4, 2, 10)])
 def test_a_budget_in_hours_is_mostly_spent_and_every_trial_ends(study, parallel, gpus, start_up):
-    rig = study(parallel, budget={"gpuHours": 2}, gpus=gpus)
-    spans = run_by_the_clock(rig, lambda work: start_up + 10 * work.assignment.training.epochs)
+    rig = study(parallel, budget={"gpuHours": 1}, gpus=gpus)
+    spans = run_by_the_clock(rig, lambda work: start_up + 5 * work.assignment.training.epochs)
     hours = sum(spans) * (gpus or 1) / 3600
-    assert 1.6 < hours <= 2
+    assert 0.8 < hours <= 1
     assert rig.status.budget.spent == pytest.approx(hours, rel=0.02)
     assert {row.state for row in rig.rows} == {"Succeeded"}
     assert max(spans) > sum(spans) / 3

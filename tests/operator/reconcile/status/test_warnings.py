@@ -1,6 +1,5 @@
 """The warnings of a study's Jobs become one list in its status."""
 
-
 import pytest
 
 from boss_core.api.status import MAX_WARNINGS
