@@ -240,7 +240,7 @@ def test_a_new_operator_finds_the_orders_of_the_last(study):
     assert (rig.status.trials, rig.faults) == (succeeded(3), [[]] * 3)
 
 
-def test_with_no_operator_a_worker_hands_in_its_trial_and_gives_its_gpu_back(study):
+def test_with_no_operator_a_worker_uploads_its_trial_and_releases_its_gpu(study):
     rig = study(f"sleep 0.5; {SCORE}", total=2, envs=[{"BOSS_IDLE_SECONDS": "1"}])
     rig.until(lambda: rig.status.trials.running)
     assert rig.runner.started[0].process.wait(30) == 0
@@ -256,7 +256,7 @@ def test_a_second_pod_of_a_workers_job_runs_nothing(study, tmp_path):
     assert (tmp_path / "runs").read_text() == "ran\n"
 
 
-def test_suspending_gives_the_gpu_back_and_the_trial_goes_on_from_its_snapshot(study, tmp_path):
+def test_suspending_releases_the_gpu_and_the_trial_goes_on_from_its_snapshot(study, tmp_path):
     code = f"if [ ! -e $1/state ]; then touch $1/state ready; sleep 600; fi; {SCORE}"
     rig = study(code, total=1)
     rig.until(lambda: (tmp_path / "ready").exists() and rig.status.trials.running)
@@ -266,7 +266,7 @@ def test_suspending_gives_the_gpu_back_and_the_trial_goes_on_from_its_snapshot(s
     assert (rig.to_the_end().status.trials, rig.faults) == (succeeded(1), [["Suspended"]])
 
 
-def test_a_blocked_study_gives_its_gpu_back(study):
+def test_a_blocked_study_releases_its_gpu(study):
     rig = study(command=["no-such-trainer"], trainer={"command": ["no-such-trainer"]})
     rig.until(lambda: rig.status.phase == "Blocked" and not rig.runner.pods)
     assert "Cannot run no-such-trainer" in rig.status.condition("Blocked").message
@@ -302,7 +302,7 @@ def test_files_that_a_trial_has_damaged_lose_nothing(study):
     assert rig.to_the_end().status.trials == succeeded(2)
 
 
-def test_a_worker_that_must_make_way_ends_its_trial_first(study, tmp_path):
+def test_a_worker_that_is_drained_ends_its_trial_first(study, tmp_path):
     rig = study(f"until [ -e go ]; do sleep 0.05; done; {SCORE}", total=2)
     rig.until(lambda: rig.status.trials.running)
     rig.runner.is_contended = True

@@ -34,12 +34,14 @@ class Pod:
         self.name, self.revision, self.process = name, revision, None
 
     def start(self, store_uri, folder, env, command):
-        (tmp := folder / self.name).mkdir()
+        tmp = folder / self.name
+        (cwd := tmp / "app").mkdir(parents=True)  # empty, as each trial of a script copies it
         env = env | {"BOSS_STORE": store_uri, "BOSS_WORKER": self.name, "TMPDIR": str(tmp)}
         with (tmp / "log").open("wb") as log:
             self.process = subprocess.Popen(
                 [sys.executable, __file__, *command],
                 env=os.environ | env,
+                cwd=cwd,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
