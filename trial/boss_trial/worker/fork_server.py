@@ -9,6 +9,7 @@ import fcntl
 import json
 import os
 import select
+import signal
 import socket
 import sys
 from collections.abc import Iterator
@@ -39,9 +40,7 @@ def serve(trainer: Trainer, descriptor: int) -> int:
 def _run_attempt(trainer: Trainer, channel: socket.socket, output: int) -> None:
     with channel.makefile("rb") as lines:
         request = json.loads(lines.readline())
-    with _dying_if_closed(channel):
-        if _is_closed(channel):
-            return
+    with _exiting_if_closed(channel):
         trainer.preload(request["variables"])
     with sigterm_blocked():  # `boss run` may stop us until it knows the id, and must not miss it
         attempt = trainer.fork(request["variables"], output, request["cwd"])
@@ -61,12 +60,20 @@ def _is_closed(channel: socket.socket, timeout: float = 0) -> bool:
 
 
 @contextmanager
-def _dying_if_closed(channel: socket.socket) -> Iterator[None]:
-    """Have the kernel end this process with SIGIO, as it cannot poll during a long import."""
+def _exiting_if_closed(channel: socket.socket) -> Iterator[None]:
+    """Exit as soon as the socket closes, which SIGIO tells of even during a long import."""
+
+    def check(*_: object) -> None:
+        if _is_closed(channel):
+            os._exit(0)
+
+    handler = signal.signal(signal.SIGIO, check)
     flags = fcntl.fcntl(channel, fcntl.F_GETFL)
     fcntl.fcntl(channel, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(channel, fcntl.F_SETFL, flags | os.O_ASYNC)
     try:
+        check()
         yield
     finally:
         fcntl.fcntl(channel, fcntl.F_SETFL, flags)
+        signal.signal(signal.SIGIO, handler)
