@@ -46,12 +46,14 @@ def resolve(
     assert frozen is None or isinstance(frozen, BossStudySpec)
     # A budget's limit on epochs comes before the length of a fine-tune.
     written = _for_a_budget(manifest) if manifest.budget else manifest
-    written = written.replace(**written.program.default_fields(frozen and frozen.program))
+    program = frozen.program if frozen else None
+    written = written.replace(**written.program.default_fields(program))
     spec = _with_plan(written)
     if frozen:
         spec = spec.replace(training=frozen.training, continue_from=frozen.continue_from)
-    spec = _with_space(spec, written, images)
-    return Resolved(written, _keeping(spec, frozen) if frozen and has_trials else spec)
+    if frozen and has_trials:
+        return Resolved(written, _with_search_of(spec, frozen))
+    return Resolved(written, _with_space(spec, written, images))
 
 
 def _for_a_budget(spec: BossStudySpec) -> BossStudySpec:
@@ -119,13 +121,13 @@ def _middle(name: str, default: Parameter) -> float:
     return round(middle) if is_whole else middle
 
 
-def _keeping(spec: BossStudySpec, frozen: BossStudySpec) -> BossStudySpec:
+def _with_search_of(spec: BossStudySpec, frozen: BossStudySpec) -> BossStudySpec:
     """Return the spec with the search that the study's trials were drawn from."""
     warmup = frozen.trials.warmup and min(frozen.trials.warmup, spec.trials.total)
     # A script that is fixed before its first success may gain or lose its teacher.
     is_same = spec.program.takes_teacher == frozen.program.takes_teacher
     return spec.replace(
-        parameters=frozen.parameters if is_same else spec.parameters,
+        parameters=frozen.parameters if is_same else spec.space(),
         sampler=frozen.sampler,
         trials=spec.trials.replace(warmup=warmup, first=frozen.trials.first),
     )

@@ -185,6 +185,7 @@ class Program(ABC):
 
     @property
     def needs_preparation(self) -> bool:
+        """Whether a Job decodes the data before any trial."""
         return False
 
     @property
@@ -287,7 +288,7 @@ class Program(ABC):
 
     @property
     def is_told_seed(self) -> bool:
-        """Whether the seed is an argument of a command that may have split by each value."""
+        """Whether its command names the seed, so that parents with other seeds had other splits."""
         return False
 
     def may_choose_split(self, parameter: str) -> bool:

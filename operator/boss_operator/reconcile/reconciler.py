@@ -152,11 +152,12 @@ class Reconciler:
         """Return the spec to run, and the fault if the written one cannot be used."""
         stored, trials = self.ledger.record, self.ledger.trials
         record = relocated(stored, study.moves) if stored and study.moves else stored
+        prepared = record.preparation if record else None
         try:
             frozen = freeze(
                 study,
                 record.spec if record else None,
-                images=preparation.training_images(study.spec, record and record.preparation),
+                images=preparation.training_images(study.spec, prepared),
                 has_trials=bool(trials),
                 has_score=any(work.score is not None for work in trials),
             )

@@ -70,7 +70,7 @@ class BuiltInTrainer(RecipeProgram):
             has_momentum = "momentum" in set(self.spec.parameters).union(*self.spec.first_points)
             keeps_optimizer = has_momentum or bool(self.searched_optimizers)
             training = fine_tuning.training(training, keeps_optimizer=keeps_optimizer)
-        model = fine_tuning.model(self.model, earlier and earlier.model)
+        model = fine_tuning.model(self.model, earlier.model if earlier else None)
         return {"training": training, "model": model}
 
     @property

@@ -33,7 +33,7 @@ def freeze(
 
     `frozen` is what is stored so far, and `images` the size of the training split, if known.
     """
-    first = frozen and (frozen.original or frozen.resolved)
+    first = (frozen.original or frozen.resolved) if frozen else None
     written, resolved = resolve(study.spec, first, images=images, has_trials=has_trials)
     if not has_score and (frozen is None or written != frozen.written):
         _admit(written)
@@ -73,7 +73,7 @@ def _refuse_changes(old: StudySpec, new: StudySpec, *, has_score: bool) -> None:
         editable -= {"metric"}  # Optuna's studies have their direction for good
     if changes := [*_changes(old.to_dict(), new.to_dict(), editable)]:
         raise SpecChangedError(
-            f"The study began with other settings: {'; '.join(changes)}. "
+            f"The study started with other settings: {'; '.join(changes)}. "
             "Change them back, or give the study a new name."
         )
 
