@@ -110,6 +110,8 @@ def _with_figures(found: Estimate, rehearsal: Rehearsal, whole: Driver) -> Estim
         notes.append("No trial would end in the time that the spec allows it. Allow more.")
     elif max(lengths) > timeout:
         notes.append("Some trials would be pruned at trials.timeoutSeconds.")
+    if played.share < 1:
+        notes.append(f"The estimate is scaled up from the first {len(lengths):,} trials.")
 
     # A slot waits for its proposal, and a study computes one at a time.
     proposal, start_up = simulation.sampler_seconds(rehearsal.driver, whole)

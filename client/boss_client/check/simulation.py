@@ -19,7 +19,7 @@ from boss_operator.methods import method_for
 from boss_operator.reconcile.method import State
 from boss_operator.samplers.background import WORKERS, PendingError
 
-_MAX_SECONDS = 15  # of real time, after which the rest of the study is extrapolated
+_MAX_SECONDS = 15  # of this process, after which the rest of the study is extrapolated
 _SAMPLED_PROPOSALS = 16
 
 
@@ -46,7 +46,7 @@ def simulate(
     preparation: Run[Work] | None,
 ) -> Simulation:
     """Play the study. Each trial ends like `sample`, and beats those before it."""
-    give_up_at, share = time.monotonic() + _MAX_SECONDS, 1.0
+    give_up_at, share = time.process_time() + _MAX_SECONDS, 1.0
     template: dict[str, object] = sample.result() | {"epochs": [], "timings": None}
     checkpoint_name = sample.work.weights_key.removeprefix(f"{sample.work.attempt.key}/")
     ends_at: dict[str, float] = {}
@@ -59,7 +59,7 @@ def simulate(
             if (key := work.attempt.key) not in ends_at:
                 lengths[key] = trial_seconds(work) if isinstance(work, Trial) else 0
                 ends_at[key] = driver.seconds + lengths[key]
-        if driver.seconds and time.monotonic() > give_up_at:
+        if driver.seconds and time.process_time() > give_up_at:
             share = _share_of(driver)
             driver.seconds = max(ends_at.values())
             break

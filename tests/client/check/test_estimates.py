@@ -165,6 +165,7 @@ def test_a_study_too_large_to_play_is_scaled_up_from_its_start(estimate, monkeyp
     size["trials"] = size.get("trials", {}) | {"parallel": 1}
     found = estimate(training={"epochs": 1}, **size)
     assert (found.trials, found.seconds) == (10_000, 600_000 + EXPORT_SECONDS)
+    assert "scaled up" in found.notes[0]
 
 
 @pytest.mark.parametrize(
