@@ -288,7 +288,7 @@ class Program(ABC):
 
     @property
     def is_told_seed(self) -> bool:
-        """Whether its command names the seed, so that parents with other seeds had other splits."""
+        """Whether its command names the seed, so that another seed may mean other splits."""
         return False
 
     def may_choose_split(self, parameter: str) -> bool:

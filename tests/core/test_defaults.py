@@ -1,10 +1,11 @@
-"""The defaults that follow from pretrained weights, and the studies that keep theirs."""
+"""The defaults that depend on other fields, and the studies that keep theirs."""
 
 import pytest
 
+from boss_core.defaults import resolve
 from boss_core.documents import digest_of
 from boss_operator.ledger.records import FrozenSpec
-from boss_operator.reconcile.spec.freezing import freeze
+from boss_operator.reconcile.spec.freezing import InvalidSpecError, SpecChangedError, freeze
 from boss_operator.reconcile.study import Study
 from tests.builders import frozen_spec, written_spec
 
@@ -12,11 +13,11 @@ RESNET = {"name": "timm/resnet18.a1_in1k"}
 FILE = {"uri": "s3://models/a.pth", "digest": digest_of(b"")}
 
 
-def first_assignment(rig):
-    return rig.reconciler.ledger.trials[0].assignment
+def study(**fields):
+    return Study(spec=written_spec(**fields), find_policy=None)
 
 
-@pytest.mark.parametrize("plan", [{}, {"budget": {"epochs": 60}, "trials": {"warmup": None}}])
+@pytest.mark.parametrize("plan", [{}, {"budget": {"epochs": 60}}])
 @pytest.mark.parametrize(
     ("model", "rate"),
     [
@@ -25,8 +26,10 @@ def first_assignment(rig):
         ({"name": "torchvision/vit_b_16", "weights": FILE}, 8e-4),
     ],
 )
-def test_the_first_trial_is_a_known_good_point(make_rig, model, rate, plan):
-    first = first_assignment(make_rig(model=model, **{k: v.copy() for k, v in plan.items()}))
+def test_the_first_trial_is_a_known_good_point(model, rate, plan):
+    spec = frozen_spec(model=model, **plan)
+    first = spec.program.assign_trial(0, 0, spec.trials.first[0])
+    assert first.training.epochs == (1000 if plan else 20)
     assert (first.training.optimizer.name, first.training.schedule.ramp_up) == ("adamw", 0.1)
     assert first.parameters["learningRate"] == pytest.approx(rate, rel=0.01)
     assert (first.regularizers.resized_crop, first.backbone.layer_decay) == pytest.approx(
@@ -62,12 +65,11 @@ def test_an_entry_replaces_its_own_default_and_nothing_else(stated, changed, pla
     assert {name for name in plain | edited if plain.get(name) != edited.get(name)} == changed
 
 
-def test_an_epoch_beyond_the_usual_length_of_a_fine_tune_is_refused(make_rig):
-    rig = make_rig(model=RESNET, pruner={"name": "median", "minEpochs": 30})
-    assert rig.verdict == ("Blocked", "InvalidSpec")
-    rig.spec["training"] = {"epochs": 40}
-    rig.reconcile()
-    assert rig.reconciler.ledger.record.spec.resolved.training.epochs == 40
+def test_an_epoch_beyond_the_usual_length_of_a_fine_tune_is_refused():
+    fields = {"model": RESNET, "pruner": {"name": "median", "minEpochs": 30}}
+    with pytest.raises(InvalidSpecError, match="minEpochs"):
+        frozen_spec(**fields)
+    assert frozen_spec(**fields, training={"epochs": 40}).training.epochs == 40
 
 
 @pytest.mark.parametrize(
@@ -95,28 +97,44 @@ def test_fine_tuning_that_is_asked_for_fills_in_only_what_is_left_out():
         {"trials": {"first": [{"layerDecay": 0.6, "batchSize": 8}]}},
     ],
 )
-def test_what_is_admitted_also_runs_with_the_defaults(make_rig, fields):
-    rig = make_rig(model=RESNET, **fields)
-    assert first_assignment(rig).training.fine_tuning
+def test_what_is_admitted_also_runs_with_the_defaults(fields):
+    assert frozen_spec(model=RESNET, **fields).training.fine_tuning
 
 
 def test_a_study_that_started_without_these_defaults_does_not_gain_them():
     manifest = written_spec(model={"name": "torchvision/googlenet.A"})
     resolved = frozen_spec(model={"name": "torchvision/googlenet"}).replace(model=manifest.model)
     stored = FrozenSpec(written=manifest, resolved=resolved)
-    study = Study(spec=manifest, find_policy=None)
-    assert freeze(study, stored, has_trials=True, has_score=True) == stored
-    assert (stored.resolved.training.epochs, stored.resolved.model.args) == (164, None)
+    assert (
+        freeze(Study(spec=manifest, find_policy=None), stored, has_trials=True, has_score=True)
+        == stored
+    )
 
 
-def test_the_recipe_outlasts_a_restart_and_a_mended_image_but_not_an_optimizer(make_rig):
-    rig = make_rig(model=RESNET)
-    rig.restart()
-    rig.spec["trainer"] = {"image": "mended:1"}
-    assert rig.reconcile().phase == "Running"
-    rig.spec["training"] = {"optimizer": {"name": "sgd"}}
-    rig.reconcile()
-    assert rig.verdict == ("Blocked", "SpecChanged")
+def test_the_defaults_outlast_storage_and_a_new_image_but_not_another_optimizer():
+    frozen = freeze(study(model=RESNET))
+    stored = FrozenSpec[type(frozen.written)].model_validate_json(frozen.to_bytes())
+    fixed = freeze(study(model=RESNET, trainer={"image": "fixed:1"}), stored, has_trials=True)
+    assert fixed.resolved.training == frozen.resolved.training
+    with pytest.raises(SpecChangedError, match="optimizer"):
+        freeze(study(model=RESNET, training={"optimizer": {"name": "sgd"}}), stored)
+
+
+def test_the_search_space_follows_the_size_of_the_data_until_the_first_trial():
+    manifest = written_spec(budget={"epochs": 60})
+    small = resolve(manifest, images=100).resolved
+    assert resolve(manifest, small, images=50_000).resolved.parameters != small.parameters
+    assert resolve(manifest, small, images=50_000, has_trials=True).resolved == small
+
+
+def test_a_script_that_is_fixed_to_take_a_teacher_gains_alpha():
+    def script(*words):
+        return written_spec(script={"command": ["train", *words], "checkpoint": "model"})
+
+    first = resolve(script()).resolved
+    fixed = resolve(script("{teacher}"), first, has_trials=True).resolved
+    assert (first.distillation.teacher, [*first.parameters]) == ("None", [])
+    assert (fixed.distillation.teacher, [*fixed.parameters]) == ("Pool", ["alpha"])
 
 
 @pytest.mark.parametrize(
