@@ -38,7 +38,7 @@ def continued_by(manifest: Manifest) -> str | None:
 def check_order(manifests: Sequence[Manifest]) -> None:
     """Refuse a study that continues a later one, so that no two can wait for each other."""
     for index, manifest in enumerate(manifests):
-        if continued_by(manifest) in map(key_of, manifests[index:]):
+        if continued_by(manifest) in [key_of(later) for later in manifests[index:]]:
             name = manifest.resource.spec.continues
             raise BadInputError(f"spec.continueFrom: {name} must come before {manifest.name}")
 

@@ -11,8 +11,9 @@ from pydantic import ValidationError
 
 from boss_core.api.policy import POLICY_KEY
 from boss_core.api.resources import GROUP
+from boss_core.api.status import Retention
 from boss_core.contract import MAX_DOCUMENT_BYTES
-from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, Retention
+from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger

@@ -21,7 +21,7 @@ from kubernetes.client import ApiClient, ApiException
 from optuna.storages import BaseStorage
 
 from boss_core.api.resources import KINDS
-from boss_core.published import Retention
+from boss_core.api.status import Retention
 from boss_core.store import Store, open_store
 from boss_operator.kube.monitoring import metrics
 from boss_operator.kube.retention import deletion, ttl

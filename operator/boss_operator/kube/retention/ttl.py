@@ -23,8 +23,9 @@ def seconds_left(resource: Object, ttl_seconds: int | None) -> float | None:
     status = status_writer.current_status_of(resource)
     if not ttl_seconds or is_kept(resource["metadata"]) or not (status and status.finished):
         return None
-    age = datetime.now(UTC) - status.condition("Finished").last_transition_time
-    return max(0, ttl_seconds - age.total_seconds())
+    ended_at = status.condition("Finished").last_transition_time
+    assert ended_at  # the operator dates every condition
+    return max(0, ttl_seconds - (datetime.now(UTC) - ended_at).total_seconds())
 
 
 def advance(api: Api, resource: Object, ttl_seconds: int | None) -> bool:
