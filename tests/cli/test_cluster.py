@@ -237,9 +237,7 @@ class TestTheBundledStore:
         assert refusal in result.stderr + capfd.readouterr().err
         assert f"the Role {NAME}-store-user in {release.namespace}" in result.stderr
 
-    def test_a_viewer_gets_the_status_without_the_trials_under_way(
-        self, boss, team, study, log_in
-    ):
+    def test_a_viewer_gets_the_status_without_the_running_trials(self, boss, team, study, log_in):
         log_in("viewer", team)
         team.apply(manifest("running"))
         running = study.replace(phase="Running", trials=study.trials.replace(running=1))
@@ -249,7 +247,7 @@ class TestTheBundledStore:
         )
         result = boss("status", "running", "-n", team.namespace)
         assert (result.exit_code, "2 succeeded, 1 running" in result.stdout) == (0, True)
-        assert "The trials under way are not shown" in result.stderr
+        assert "The running trials are not shown" in result.stderr
 
     def test_a_pod_needs_no_kubectl(self, boss, cluster, release, team, s3, tmp_path, monkeypatch):
         team.kubectl("create", "serviceaccount", "step")

@@ -3,8 +3,6 @@
 import csv
 import html
 import json
-import sys
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -16,9 +14,6 @@ from boss_cli.report import render
 from boss_core.store import FolderStore
 from boss_trainer.exported import load
 from tests.builders import manifest
-from tests.testbed.processes import run
-
-BOSS = Path(sys.executable).with_name("boss")
 
 
 def write_scans(folder):
@@ -36,7 +31,7 @@ def write_scans(folder):
     return [folder / row[0] for row in rows[80:]], [row[1] for row in rows[80:]]
 
 
-def test_the_pulled_model_gives_the_reported_test_score_in_torch_and_in_onnx(tmp_path):
+def test_the_pulled_model_gives_the_reported_test_score_in_torch_and_in_onnx(boss, tmp_path):
     files, findings = write_scans(tmp_path / "scans")
     study = manifest(
         dataset={
@@ -52,9 +47,9 @@ def test_the_pulled_model_gives_the_reported_test_score_in_torch_and_in_onnx(tmp
         export={"formats": ["onnx"], "uri": "copy"},
     )
     (tmp_path / "study.yaml").write_text(json.dumps(study))
-    ran = run(BOSS, "run", "study.yaml", "-o", "json", cwd=tmp_path)
+    ran = boss("run", "study.yaml", "-o", "json")
     status = json.loads(ran.stdout)["status"]
-    run(BOSS, "pull", "study", "--out=winner", cwd=tmp_path)
+    boss("pull", "study", "--out=winner")
     assert "dataChanged" not in status
 
     message = status["warnings"][0]["message"]

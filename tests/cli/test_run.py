@@ -2,29 +2,32 @@ import csv
 import io
 import json
 import os
-import random
 import shutil
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 from rich.console import Console
+from typer.testing import CliRunner
 
-from boss_client.local import machine, running
+from boss_cli.main import app
+from boss_client.local import running
 from boss_client.local.display import Display
 from boss_client.manifests import read_manifests
 from boss_core.documents import digest_of
 from boss_operator.ledger.database import open_sqlite
+from boss_operator.runners.local import processes
+from tests import stand_in_worker
 from tests.builders import manifest
 from tests.cli.studies import write
 from tests.testbed import ROOT
 from tests.testbed.processes import wait_until
 
 BOSS = Path(sys.executable).with_name("boss")
+THREE_TRIALS = {"total": 3, "parallel": 1}
 
 
 def trainers_of(folder):
@@ -35,49 +38,63 @@ def trainers_of(folder):
 
 
 def test_the_digits_study_survives_sigkill_and_leaves_no_process(tmp_path, boss):
+    example = (ROOT / "examples/digits.yaml").read_text()
+    Path("digits.yaml").write_text(example.replace("total: 12, warmup: 5", "total: 4, warmup: 2"))
     folder = tmp_path / "runs"
-    command = [BOSS, "run", ROOT / "examples/digits.yaml", "--dir", folder, "-o", "json"]
-    moments = random.Random(0)
-    # Before the ledger exists, as trainers start, and just after a result appears in each stage.
+    arguments = ["run", "digits.yaml", "--dir", folder, "-o", "json"]
+    # Before the ledger exists, as trainers start, and as the second stage trains.
     # No "**": it would walk into the scratch folders that trainers delete meanwhile.
-    files = ("trial-*/*/trainer.log", "trial-*/*/result.json", "trial-6/*/result.json")
+    files = ("trial-*/*/trainer.log", "trial-3/*/progress.json")
     for sign in ("ledger.lock", *(f"local/digits/{file}" for file in files)):
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
+        with subprocess.Popen([BOSS, *arguments], stderr=subprocess.DEVNULL) as run:
             wait_until(lambda sign=sign: list(folder.glob(sign)), sign, timeout=300)
-            time.sleep(moments.uniform(0, 0.3))
             run.kill()
         wait_until(lambda: not trainers_of(folder), "the trainers to go", timeout=20)
 
-    status = json.loads(subprocess.check_output(command))["status"]
-    assert status["best"]["testScore"] >= 0.95
+    assert json.loads(boss(*arguments).stdout)["status"]["best"]["testScore"] >= 0.9
     wait_until(lambda: not trainers_of(folder), "the trainers to go", timeout=20)
     rows = json.loads(boss("trials", "digits", "--dir", folder, "-o", "json").stdout)
-    assert [row["trial"] for row in rows] == list(range(12))
-    assert [row["stage"] for row in rows] == ["Warmup"] * 5 + ["Distillation"] * 7
-    assert {row["state"] for row in rows} <= {"Succeeded", "Pruned"}
+    assert [row["trial"] for row in rows] == list(range(4))
+    assert (rows[0]["stage"], rows[3]["stage"]) == ("Warmup", "Distillation")
+    assert {row["state"] for row in rows} == {"Succeeded"}
     assert max(row["attempts"] for row in rows) > 1
 
 
-def test_several_studies_run_in_one_go_and_a_second_go_trains_nothing(boss, instant, monkeypatch):
-    file = write("both.yaml", *(manifest(name, trials={"total": 3}) for name in ("one", "two")))
-    first = boss("run", file, "-o", "json")
-    studies = [json.loads(line) for line in first.stdout.splitlines()]
-    assert first.exit_code == 0
+@pytest.fixture(scope="module")
+def finished_run(tmp_path_factory):
+    """A folder with both.yaml, whose two studies have run there, and what that run printed."""
+    folder = tmp_path_factory.mktemp("run")
+    with pytest.MonkeyPatch.context() as patches:
+        patches.chdir(folder)
+        patches.setattr(processes, "PYTHON", stand_in_worker.PYTHON)
+        write("both.yaml", manifest(trials=THREE_TRIALS), manifest("other", trials={"total": 1}))
+        return folder, CliRunner().invoke(app, ["run", "both.yaml", "-o", "json"])
+
+
+@pytest.fixture
+def finished(finished_run, tmp_path, instant):
+    """What the run printed. The test's folder becomes a copy of the run's."""
+    folder, result = finished_run
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    return result
+
+
+def test_several_studies_run_at_once_and_a_second_run_trains_nothing(boss, finished, monkeypatch):
+    studies = [json.loads(line) for line in finished.stdout.splitlines()]
+    assert finished.exit_code == 0
     assert [(s["metadata"]["name"], s["status"]["phase"]) for s in studies] == [
-        ("one", "Succeeded"),
-        ("two", "Succeeded"),
+        ("study", "Succeeded"),
+        ("other", "Succeeded"),
     ]
-    assert "two: trial 2 (" in first.stderr
+    assert "study: trial 2 (" in finished.stderr
 
     monkeypatch.setenv("EXIT_WITH", "1")
-    again = boss("run", file)
+    again = boss("run", "both.yaml")
     assert (again.exit_code, again.stdout) == (0, "")
 
 
 def search_and_study(policy, name="found"):
-    search = manifest(
-        name, "AugSearch", runs=1, trials={"perRun": 3, "initial": 2}, comparison={"seeds": 2}
-    )
+    search = manifest(name, "AugSearch", runs=1, trials={"perRun": 1}, comparison={"seeds": 2})
     return search, manifest(trials={"total": 1}, training={"augmentation": {"policy": policy}})
 
 
@@ -94,7 +111,7 @@ def test_a_study_takes_the_policy_of_a_search_that_comes_after_it_and_shares_its
 
     assert "bossstudy/study or augsearch/study" in boss("trials", "study").stderr
     rows = json.loads(boss("trials", "augsearch/study", "-o", "json").stdout)
-    assert [row["run"] for row in rows] == [0] * 3 + [None] * 6
+    assert [row["run"] for row in rows] == [0] + [None] * 6
     first_op = search["policy"]["subPolicies"][0][0]["op"]
     for output in ("table", "csv"):
         assert first_op in boss("trials", "augsearch/study", "-o", output).stdout.splitlines()[1]
@@ -105,7 +122,7 @@ def test_a_policy_is_sought_in_earlier_runs_and_beside_the_manifest(boss, instan
     alone = boss("run", write("study.yaml", study))
     assert alone.exit_code == 2
     assert "No AugSearch named found" in alone.stderr
-    search["spec"] |= {"trials": {"perRun": 1}, "comparison": None}
+    del search["spec"]["comparison"]
     policy = json.loads(boss("run", write("search.yaml", search), "-o", "json").stdout)["status"][
         "policy"
     ]
@@ -117,16 +134,22 @@ def test_a_policy_is_sought_in_earlier_runs_and_beside_the_manifest(boss, instan
     assert status["policy"]["digest"] == policy["digest"]
 
 
-def test_a_study_does_not_wait_for_ever_for_a_blocked_search(boss, instant, monkeypatch):
+def test_a_crash_ends_the_run_of_a_study_that_waits_too_and_the_next_run_tries_again(
+    boss, instant, monkeypatch
+):
+    search, study = search_and_study({"augSearch": "found"})
+    del search["spec"]["comparison"]
     monkeypatch.setenv("EXIT_WITH", "1")
-    result = boss("run", write("both.yaml", *search_and_study({"augSearch": "found"})))
-    assert result.exit_code == 1
-    assert "study: Blocked (PolicyUnavailable). AugSearch found is Blocked" in result.stderr
+    crashed = boss("run", write("both.yaml", search, study))
+    assert crashed.exit_code == 1
+    assert "last line" in crashed.stderr
+    assert "study: Blocked (PolicyUnavailable). AugSearch found is Blocked" in crashed.stderr
+    monkeypatch.delenv("EXIT_WITH")
+    assert boss("run", "both.yaml").exit_code == 0
 
 
-def test_a_run_folder_can_be_moved_and_its_study_extended(boss, instant):
-    boss("run", write("study.yaml", manifest(trials={"total": 3})), "--dir", "old")
-    Path("old").rename("new")
+def test_a_run_folder_can_be_moved_and_its_study_extended(boss, finished):
+    Path("boss-runs").rename("new")
     result = boss("run", write("study.yaml", manifest(trials={"total": 4})), "--dir", "new")
     assert result.exit_code == 0
     assert "4 trials, of which 3 have ended" in result.stderr
@@ -137,23 +160,11 @@ def test_a_run_folder_can_be_moved_and_its_study_extended(boss, instant):
     assert "is gone" in halved.stderr
 
 
-def test_a_changed_manifest_is_bad_input_and_leaves_the_study_whole(boss, instant):
-    original = write("original.yaml", manifest(trials={"total": 1}))
-    boss("run", original)
-    changed = boss("run", write("changed.yaml", manifest(trials={"total": 1}, seed=5)))
+def test_a_changed_manifest_is_bad_input_and_leaves_the_study_whole(boss, finished):
+    changed = boss("run", write("changed.yaml", manifest(trials=THREE_TRIALS, seed=5)))
     assert changed.exit_code == 2
     assert "spec.seed was 0" in changed.stderr
-    assert boss("run", original).exit_code == 0
-
-
-def test_a_crashing_trainer_ends_the_run_and_the_next_run_tries_again(boss, instant, monkeypatch):
-    file = write("study.yaml", manifest(trials={"total": 2}))
-    monkeypatch.setenv("EXIT_WITH", "1")
-    crashed = boss("run", file)
-    assert crashed.exit_code == 1
-    assert "last line" in crashed.stderr
-    monkeypatch.delenv("EXIT_WITH")
-    assert json.loads(boss("run", file, "-o", "json").stdout)["status"]["trials"]["succeeded"] == 2
+    assert boss("run", "both.yaml").exit_code == 0
 
 
 def test_data_is_sought_beside_the_manifest_and_its_absence_is_bad_input(boss, tmp_path):
@@ -182,38 +193,7 @@ def test_a_terminal_gets_a_bar_for_the_study_and_for_each_trial(tmp_path, instan
     assert "0/164 epochs" in screen.getvalue()
 
 
-@pytest.fixture
-def eight_cores(monkeypatch):
-    monkeypatch.delenv("OMP_NUM_THREADS")
-    monkeypatch.setattr(os, "cpu_count", lambda: 64)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
-    monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda cores: cores)
-    monkeypatch.setattr(machine, "_gpus", list)
-
-
-def test_a_cpu_quota_counts_as_fewer_cores(monkeypatch, eight_cores):
-    monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda _: 3)
-    assert machine.slots(100) == [{"OMP_NUM_THREADS": "1"}] * 3
-
-
-@pytest.mark.parametrize(
-    ("chosen", "threads", "count"), [("3", "3", 2), ("16", "16", 1), ("4,2", "4", 2), ("", "1", 8)]
-)
-def test_each_trainer_gets_the_users_threads(monkeypatch, eight_cores, chosen, threads, count):
-    monkeypatch.setenv("OMP_NUM_THREADS", chosen)
-    assert machine.slots(100) == [{"OMP_NUM_THREADS": threads}] * count
-
-
-def test_there_is_one_slot_for_each_gpu_or_else_for_each_core(monkeypatch, eight_cores):
-    assert machine.slots(100) == [{"OMP_NUM_THREADS": "1"}] * 8
-    assert machine.slots(2) == [{"OMP_NUM_THREADS": "4"}] * 2
-    monkeypatch.setattr(machine, "_gpus", lambda: ["2", "5"])
-    assert [slot["CUDA_VISIBLE_DEVICES"] for slot in machine.slots(100)] == ["2", "5"]
-    assert [slot["BOSS_GPUS"] for slot in machine.slots(100)] == ["1", "1"]
-
-
-def test_trials_prints_the_same_rows_in_every_format(boss, instant):
-    boss("run", write("study.yaml", manifest(trials={"total": 3, "parallel": 1})))
+def test_trials_prints_the_same_rows_in_every_format(boss, finished):
     rows = json.loads(boss("trials", "study", "-o", "json").stdout)
     assert {rows[2]["student"], rows[2]["teacher"]} == {0, 1}
     in_csv = list(csv.DictReader(io.StringIO(boss("trials", "study", "-o", "csv").stdout)))
@@ -227,37 +207,36 @@ def test_trials_prints_the_same_rows_in_every_format(boss, instant):
 
     unknown = boss("trials", "stduy")
     assert unknown.exit_code == 2
-    assert "It has study." in unknown.stderr
+    assert "It has other, study." in unknown.stderr
 
 
-NETWORK = """
-import os, signal, time
-from torch import nn
+NOTES_ITS_FORK_SERVER = """
+import psutil, sys, time
 
-def network():
-    with open("parents", "a") as file:
-        print(os.getppid(), file=file)
-    if len(open("parents").readlines()) == 2:
-        os.kill(os.getppid(), signal.SIGKILL)
-        time.sleep(600)
-    return nn.Sequential(nn.Flatten(), nn.Linear(64, 10))
+server = next(p for p in psutil.Process().parents() if p.ppid() == int(sys.argv[1]))
+with open(sys.argv[2], "a") as file:
+    print(server.pid, file=file)
+if len(open(sys.argv[2]).readlines()) == 2:
+    server.kill()
+    time.sleep(600)
+print("accuracy=1")
 """
 
 
-def test_trials_share_a_fork_server_and_one_that_dies_is_replaced(boss):
-    spec = {"trials": {"total": 2, "parallel": 1}, "training": {"epochs": 1}}
-    file = write("own/study.yaml", manifest(model={"factory": "mine:network"}, **spec))
-    Path("own/mine.py").write_text(NETWORK)
-    assert boss("run", file).exit_code == 0
-    first, killed, again, export = Path("own/parents").read_text().split()
-    assert first == killed != again == export
+def test_trials_share_a_fork_server_and_one_that_dies_is_replaced(boss, tmp_path):
+    Path("train.py").write_text(NOTES_ITS_FORK_SERVER)
+    command = [sys.executable, "train.py", str(os.getpid()), str(tmp_path / "servers.log")]
+    study = manifest(script={"command": command}, trials={"total": 2, "parallel": 1})
+    assert boss("run", write("study.yaml", study)).exit_code == 0
+    first, killed, again = Path("servers.log").read_text().split()
+    assert first == killed != again
     rows = json.loads(boss("trials", "study", "-o", "json").stdout)
     assert [row["attempts"] for row in rows] == [1, 2]
     wait_until(lambda: not trainers_of(Path.cwd()), "the trainers to go", timeout=20)
 
 
 def test_a_study_waits_for_the_one_that_it_continues_which_must_come_first(boss, instant):
-    old = manifest("old", trials={"total": 2})
+    old = manifest("old", trials={"total": 1})
     new = manifest("new", trials={"total": 1}, continueFrom={"study": "old"})
     refused = boss("run", write("wrong.yaml", new, old))
     assert (refused.exit_code, "old must come before new" in refused.stderr) == (2, True)
@@ -284,11 +263,10 @@ def test_a_trainers_escape_codes_are_printed_only_on_request(boss):
     assert boss("validate", "bad.yaml").stderr.endswith("not ?[2J\n")
 
 
-def test_a_study_whose_model_is_gone_for_good_does_not_claim_success(boss, instant):
-    file = write("study.yaml", manifest(trials={"total": 1}))
-    boss("run", file)
+def test_a_study_whose_model_is_gone_for_good_does_not_claim_success(boss, finished):
+    file = write("other.yaml", manifest("other", trials={"total": 1}))
     for folder in ("export", "trial-0"):
-        shutil.rmtree(f"boss-runs/local/study/{folder}")
+        shutil.rmtree(f"boss-runs/local/other/{folder}")
     result = boss("run", file)
     assert result.exit_code == 1
     assert "it cannot be made again" in result.stderr

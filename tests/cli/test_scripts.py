@@ -35,17 +35,15 @@ def test_the_example_builds_on_earlier_checkpoints_and_its_winner_has_its_score(
     from sklearn.model_selection import train_test_split
 
     example = ROOT / "examples/own-script"
-    text = (example / "study.yaml").read_text().replace("total: 10", "total: 3")
+    text = (example / "study.yaml").read_text().replace("total: 10", "total: 2")
     text = text.replace("warmup: 4", "warmup: 1").replace("parallel: 2", "parallel: 1")
     Path("study.yaml").write_text(
         text.replace("[python, train.py", f"[{sys.executable}, {example}/train.py")
     )
     best = json.loads(boss("run", "study.yaml", "-o", "json").stdout)["status"]["best"]
-    first, *later = rows(boss, "own-script")
+    first, later = rows(boss, "own-script")
     assert first["parameters"] == {"solver": "adam", "lr": 0.001, "width": 64}
-    assert [(row["student"] is not None, row["parameters"]["width"]) for row in later] == [
-        (True, 64)
-    ] * 2
+    assert (later["student"], later["parameters"]["width"]) == (0, 64)
     assert best["score"] > first["score"]
 
     assert boss("pull", "own-script", "--out", "winner").stdout.split() == [
@@ -114,13 +112,13 @@ def test_without_a_checkpoint_it_is_a_plain_search_whose_choices_stay_text(boss)
     assert page.ticks("parameter0")[0][1] == "/svg $x^$猫"
 
 
-def test_a_wrong_pattern_blocks_the_study_at_no_cost_until_it_is_mended(boss):
+def test_a_wrong_pattern_blocks_the_study_at_no_cost_until_it_is_fixed(boss):
     blocked = boss("run", study("echo Top-1 91.2%", total=2))
     assert blocked.exit_code == 2
     assert "Blocked (NoResult). The script gave no score" in blocked.stderr
-    mended = json.loads(Path("study.yaml").read_text())
-    mended["spec"]["script"]["score"] = r"Top-1 (\S+)"
-    Path("study.yaml").write_text(json.dumps(mended))
+    fixed = json.loads(Path("study.yaml").read_text())
+    fixed["spec"]["script"]["score"] = r"Top-1 (\S+)"
+    Path("study.yaml").write_text(json.dumps(fixed))
     assert boss("run", "study.yaml").exit_code == 0
     assert [(row["score"], row["attempts"]) for row in rows(boss)] == [(91.2, 2), (91.2, 1)]
     logs = boss("logs", "study", "--trial", 0)
@@ -136,7 +134,7 @@ def test_one_trial_with_no_score_fails_alone(boss):
 
 
 def test_only_the_end_of_a_long_output_is_kept(boss):
-    boss("run", study("echo accuracy=0.9; seq 2000000; echo accuracy=0.5"))
+    boss("run", study("echo accuracy=0.9; yes $(seq 300) | head -n 3000; echo accuracy=0.5"))
     logs = boss("logs", "study", "--trial", 0).stdout
     assert (len(logs), rows(boss)[0]["score"]) == (MAX_LOG_BYTES, 0.9)
     assert "has started 1 trials" in boss("logs", "study", "--trial", 1).stderr
