@@ -4,16 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boss_core.programs.recipe.dataset import Dataset
-from boss_trainer.data import split_indices
-from boss_trainer.data.splitting import TRAINED, complete_splits
+from boss_trainer.data.splitting import TRAINED, Splitter
 from boss_trial.errors import MisconfiguredError
 
 
-def split_three_ways(labels, count, groups=None, **fields):
-    dataset = Dataset(name="digits", test=0.2, **fields)
-    return split_indices(
-        labels, count, dataset, take_validation=True, take_test=True, groups=groups
-    )
+def split(labels, groups=None, **fields):
+    return Splitter(Dataset(name="digits", test=0.2, **fields), labels, groups).splits({})
 
 
 @settings(max_examples=15)
@@ -28,20 +24,18 @@ def test_splits_are_disjoint_stratified_and_of_the_size_asked_for(
 ):
     labels = np.repeat(np.arange(len(sizes)), sizes)
 
-    def split(**fields):
-        dataset = Dataset(name="digits", test=0.2, **{"split_seed": seed} | fields)
-        return split_indices(labels, len(labels), dataset, take_validation=True, take_test=True)
-
-    indices = split(validation=validation, train_samples=train_samples)
-    everything = np.concatenate([indices.train, indices.validation, indices.test])
+    indices = split(labels, split_seed=seed, validation=validation, train_samples=train_samples)
+    everything = np.concatenate([indices["train"], indices["validation"], indices["test"]])
     assert len(set(everything)) == len(everything)
-    assert len(indices.validation) == (10 if validation == 10 else round(validation * len(labels)))
-    assert len(indices.train) == 20 if train_samples else len(everything) == len(labels)
-    for part in vars(indices).values():
+    assert len(indices["validation"]) == (
+        10 if validation == 10 else round(validation * len(labels))
+    )
+    assert len(indices["train"]) == 20 if train_samples else len(everything) == len(labels)
+    for part in indices.values():
         expected = np.array(sizes) * len(part) / len(labels)
         assert np.abs(np.bincount(labels[part], minlength=len(sizes)) - expected).max() < 2
-    assert np.array_equal(indices.test, split(validation=0.3).test)
-    assert not np.array_equal(indices.test, split(split_seed=seed + 1).test)
+    assert np.array_equal(indices["test"], split(labels, split_seed=seed, validation=0.3)["test"])
+    assert not np.array_equal(indices["test"], split(labels, split_seed=seed + 1)["test"])
 
 
 @pytest.mark.parametrize(
@@ -65,27 +59,25 @@ def test_groups_stay_whole_and_the_splits_close_to_stratified(seed, train_sample
     groups = np.repeat(np.arange(300), random.integers(1, 6, size=300))
     labels = random.choice(3, 300, p=[0.7, 0.2, 0.1])[groups]
     labels[::10] = 0  # groups of more than one class
-    indices = split_three_ways(
-        labels, len(labels), groups, split_seed=seed, train_samples=train_samples
-    )
-    sides = [set(groups[part]) for part in vars(indices).values()]
+    indices = split(labels, groups, split_seed=seed, train_samples=train_samples)
+    sides = [set(groups[part]) for part in indices.values()]
     assert sum(map(len, sides)) == len(set.union(*sides))
-    for part, side in zip(vars(indices).values(), sides, strict=True):
+    for part, side in zip(indices.values(), sides, strict=True):
         assert len(part) == np.isin(groups, list(side)).sum()
     shares = {"validation": 0.1, "test": 0.2, "train": 200 / len(labels) if train_samples else 0.7}
     for name, share in shares.items():
-        counts = np.bincount(labels[getattr(indices, name)], minlength=3)
+        counts = np.bincount(labels[indices[name]], minlength=3)
         assert np.abs(counts - share * np.bincount(labels)).max() < 8
 
 
 def test_a_class_with_a_single_group_cannot_be_on_both_sides():
     labels, groups = np.repeat([0, 1], 50), np.minimum(np.arange(100), 50)
     with pytest.raises(MisconfiguredError, match="too few groups of 1"):
-        split_three_ways(labels, 100, groups)
+        split(labels, groups)
 
 
 def test_items_without_labels_are_split_too():
-    parts = vars(split_three_ways(None, 100)).values()
+    parts = split(np.zeros(100, np.int64)).values()
     assert [len(part) for part in parts] == [70, 10, 20]
     assert sorted(np.concatenate([*parts])) == list(range(100))
 
@@ -104,7 +96,7 @@ def test_items_without_labels_are_split_too():
 )
 def test_a_test_split_is_drawn_unasked_where_the_data_allows_it(count, given, fields, tested):
     dataset = Dataset(uri="images", **fields).with_default_test(0.1)
-    splits = complete_splits(given, dataset, count, list, labels=np.arange(count) % 2)
+    splits = Splitter(dataset, np.arange(count) % 2).splits(given)
     assert ("test" in splits, len(splits.get("test", []))) == (tested > 0, tested)
 
 
@@ -113,8 +105,6 @@ def test_a_group_that_was_trained_on_is_never_held_out(wanted):
     items = np.arange(120)
     groups, seen = items // 3, TRAINED * ((items < 90) & (items % 3 == 0))
     dataset = Dataset(uri="a", validation=wanted, test=12)
-    indices = split_indices(
-        groups % 2, 120, dataset, take_validation=True, take_test=True, groups=groups, seen=seen
-    )
-    held_out = np.concatenate([indices.validation, indices.test])
+    indices = Splitter(dataset, groups % 2, groups, seen=seen).splits({})
+    held_out = np.concatenate([indices["validation"], indices["test"]])
     assert (len(held_out), held_out.min() >= 90) == (min(30, wanted + 12), True)

@@ -1,10 +1,10 @@
 """Draws validation and test splits from the training images: stratified, and by whole groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,6 @@ from boss_core.programs.recipe.dataset import Dataset, count_of
 from boss_trainer.data.arrays import Integers, Mask
 from boss_trainer.data.problems import first_few
 from boss_trial.errors import MisconfiguredError
-
-SplitT = TypeVar("SplitT")
 
 MIN_FOR_A_TEST_SPLIT = 200
 _MIN_UNSEEN = 10
@@ -25,141 +23,109 @@ TRAINED = 2  # inherited weights have learnt it, so it can give no score at all
 
 
 @dataclass(frozen=True)
-class Indices:
-    train: Integers
-    validation: Integers
-    test: Integers
+class Splitter:
+    """Draws the splits that a data set lacks from its training items."""
 
+    dataset: Dataset
+    labels: Integers
+    """What to stratify by: all zeros for items that have no classes."""
+    groups: NDArray[Any] | None = None
+    classes: Sequence[str] = ()
+    """The names of the labels, for messages."""
+    seen: Integers | None = None
+    """Items that earlier studies have seen are not held out, so a split may fall short."""
 
-def complete_splits(
-    given: Mapping[str, SplitT],
-    dataset: Dataset,
-    count: int,
-    subset: Callable[[Integers], SplitT],
-    *,
-    labels: Integers | None = None,
-    groups: NDArray[Any] | None = None,
-    classes: Sequence[str] | None = None,
-    seen: Integers | None = None,
-    min_for_test: int = MIN_FOR_A_TEST_SPLIT,
-) -> dict[str, SplitT]:
-    """Return the `given` splits, and draw the others from the `count` training items.
+    def splits(
+        self, given: Mapping[str, Integers], min_for_test: int = MIN_FOR_A_TEST_SPLIT
+    ) -> dict[str, Integers]:
+        """Return the indices of train, validation and test: those `given`, or drawn ones.
 
-    The training split comes first. Under selectOn: Test there is no validation split.
-    """
-    validates = dataset.select_on == "Validation"
-    if not (validates or "test" in given or dataset.test):
-        raise MisconfiguredError("selectOn is Test and the data has none. Set dataset.test.")
+        Under selectOn: Test there is no validation split. Otherwise the test split is optional.
+        """
+        dataset = self.dataset
+        if dataset.select_on == "Test" and not ("test" in given or dataset.test):
+            raise MisconfiguredError("selectOn is Test and the data has none. Set dataset.test.")
+        if dataset.default_test and len(self.labels) >= min_for_test:
+            with suppress(MisconfiguredError):  # a default must not refuse data that works without
+                return self._draw(given, dataset.default_test)
+        return self._draw(given, dataset.test)
 
-    def draw(test: float | None) -> Indices:
-        return split_indices(
-            labels,
-            count,
-            dataset.replace(test=test),
-            take_validation=validates and "validation" not in given,
-            take_test="test" not in given,
-            groups=groups,
-            classes=classes,
-            seen=seen,
-        )
+    def _draw(self, given: Mapping[str, Integers], test: float | None) -> dict[str, Integers]:
+        """Draw the test split first, so that no other setting moves it."""
+        dataset, rest, splits = self.dataset, np.arange(len(self.labels)), dict(given)
+        if test and "test" not in given:
+            rest, splits["test"] = self._take(rest, "test", test)
+        if dataset.select_on == "Test":
+            splits.pop("validation", None)
+        elif "validation" not in given:
+            rest, splits["validation"] = self._take(rest, "validation", dataset.validation)
+        if dataset.train_samples and dataset.train_samples != len(rest):
+            _, rest = self._take(rest, "trainSamples", dataset.train_samples)
+        splits["train"] = np.sort(rest)
+        return {name: splits[name] for name in ("train", "validation", "test") if name in splits}
 
-    indices = None
-    if dataset.default_test and count >= min_for_test:
-        with suppress(MisconfiguredError):  # a default must not refuse data that works without it
-            indices = draw(dataset.default_test)
-    indices = indices or draw(dataset.test)
-    splits = {"train": subset(indices.train)}
-    if validates:
-        splits["validation"] = given.get("validation") or subset(indices.validation)
-    if "test" in given or indices.test.size:
-        splits["test"] = given.get("test") or subset(indices.test)
-    return splits
-
-
-def split_indices(
-    labels: Integers | None,
-    count: int,
-    dataset: Dataset,
-    *,
-    take_validation: bool,
-    take_test: bool,
-    groups: NDArray[Any] | None = None,
-    classes: Sequence[str] | None = None,
-    seen: Integers | None = None,
-) -> Indices:
-    """Draw the splits of `count` items. The test split is first, so no other setting moves it.
-
-    Shares are of the whole. Without labels, the splits are not stratified. `classes` names the
-    labels in messages. Items that earlier studies have `seen` are not held out, so a split may
-    fall short of its size.
-    """
-    strata = np.zeros(count, np.int64) if labels is None else labels
-    rest = np.arange(count)
-
-    def names_of(some_labels: Integers) -> str:
-        return first_few([classes[label] if classes else str(label) for label in some_labels])
-
-    def take(field: str, size: float) -> Integers:
-        nonlocal rest
-        wanted = count_of(size, count)
-        refusal = f"dataset.{field} cannot take {wanted} of {len(rest)} images"
+    def _take(self, rest: Integers, field: str, size: float) -> tuple[Integers, Integers]:
+        """Take a count, or a share of all items, from `rest`. Return what is left and taken."""
+        labels, seed = self.labels, self.dataset.split_seed
+        wanted = count_of(size, len(labels))
+        failure = f"dataset.{field} cannot take {wanted} of {len(rest)} images"
         if not 0 < wanted < len(rest):
-            raise MisconfiguredError(f"{refusal}. Each side needs some.")
-        present, sizes = np.unique(strata[rest], return_counts=True)
-        is_for_training = field == "trainSamples"
-        avoided = np.zeros(count, np.bool_)
-        if seen is not None and not is_for_training:
-            avoided = is_excluded(seen, scores_trials=field == dataset.select_on.lower())
+            raise MisconfiguredError(f"{failure}. Each side needs some.")
+        present, sizes = np.unique(labels[rest], return_counts=True)
+        is_held_out = field != "trainSamples"
+        avoided = np.zeros(len(labels), np.bool_)
+        if self.seen is not None and is_held_out:
+            avoided = is_excluded(self.seen, scores_trials=field == self.dataset.select_on.lower())
 
-        if groups is not None:
+        if self.groups is not None:
             chosen = _choose_groups(
-                strata[rest],
-                groups[rest],
+                labels[rest],
+                self.groups[rest],
                 wanted,
-                dataset.split_seed,
-                spare=not is_for_training,
+                seed,
+                spare=is_held_out,
                 avoided=avoided[rest],
             )
             rest, taken = rest[~chosen], rest[chosen]
-            found = np.unique(strata[taken])
+            found = np.unique(labels[taken])
             if len(found) < min(2, len(present)) and not avoided.any():
-                lacking = "" if labels is None else f" of {names_of(np.setdiff1d(present, found))}"
                 raise MisconfiguredError(
-                    f"{refusal} in whole groups: there are too few groups{lacking}. Check "
-                    "dataset.index.group, or set it to None."
+                    f"{failure} in whole groups: there are too few groups of "
+                    f"{self._names(np.setdiff1d(present, found))}. Check dataset.index.group, or "
+                    "set it to None."
                 )
         elif sizes.min() < 2:
             raise MisconfiguredError(
-                f"{refusal}: each class needs at least 2, and there is only 1 of "
-                f"{names_of(present[sizes < 2])}. Add images, or remove the class."
+                f"{failure}: each class needs at least 2, and there is only 1 of "
+                f"{self._names(present[sizes < 2])}. Add images, or remove the class."
             )
         elif min(wanted, len(rest) - wanted) < len(present):
             raise MisconfiguredError(
-                f"{refusal}: each side needs as many as there are classes, {len(present)}."
+                f"{failure}: each side needs as many as there are classes, {len(present)}."
             )
         else:
-            rest, taken = _stratified(rest, strata[rest], wanted, dataset.split_seed)
-            _swap_out(avoided, rest, taken, strata)
+            from sklearn.model_selection import train_test_split  # slow to import
+
+            rest, taken = train_test_split(
+                rest, test_size=wanted, stratify=labels[rest], random_state=seed
+            )
+            _swap_out(avoided, rest, taken, labels)
             rest, taken = np.append(rest, taken[avoided[taken]]), taken[~avoided[taken]]
 
-        if avoided.any() and too_few_to_score(strata[taken], wanted, len(present)):
+        if avoided.any() and too_few_to_score(labels[taken], wanted, len(present)):
             raise MisconfiguredError(
-                f"{refusal}: too few are left that the study which this one continues, or the "
+                f"{failure}: too few are left that the study which this one continues, or the "
                 "search of its policy, has neither trained on nor been scored on. Add images"
                 f"{', or set dataset.test to 0' if field == 'test' else ''}."
             )
-        if (lost := np.setdiff1d(present, strata[taken if is_for_training else rest])).size:
+        if (lost := np.setdiff1d(present, labels[rest if is_held_out else taken])).size:
             raise MisconfiguredError(
-                f"{refusal}: training would have no image of {names_of(lost)}. Change it."
+                f"{failure}: training would have no image of {self._names(lost)}. Change it."
             )
-        return np.sort(taken)
+        return rest, np.sort(taken)
 
-    nothing = rest[:0]
-    test = take("test", dataset.test) if take_test and dataset.test else nothing
-    validation = take("validation", dataset.validation) if take_validation else nothing
-    if dataset.train_samples is None or dataset.train_samples == len(rest):
-        return Indices(np.sort(rest), validation, test)
-    return Indices(take("trainSamples", dataset.train_samples), validation, test)
+    def _names(self, labels: Integers) -> str:
+        return first_few([self.classes[n] if self.classes else str(n) for n in labels])
 
 
 def scoring_split(names: Collection[str]) -> str:
@@ -177,15 +143,6 @@ def too_few_to_score(labels: Integers, wanted: int, classes: int) -> bool:
     return len(labels) < min(_MIN_UNSEEN, wanted / 2) or len(np.unique(labels)) < min(2, classes)
 
 
-def _stratified(
-    indices: Integers, labels: Integers, wanted: int, seed: int
-) -> tuple[Integers, Integers]:
-    from sklearn.model_selection import train_test_split  # slow to import, and rare in a trial
-
-    rest, taken = train_test_split(indices, test_size=wanted, stratify=labels, random_state=seed)
-    return rest, taken
-
-
 def _swap_out(avoided: Mask, rest: Integers, taken: Integers, labels: Integers) -> None:
     """Trade avoided items of `taken` for others of their class. Both are in a random order."""
     for label in np.unique(labels[taken][avoided[taken]]):
@@ -200,9 +157,8 @@ def _choose_groups(
 ) -> Mask:
     """Mark whole groups with about `wanted` images in all, and none that is `avoided`.
 
-    With `spare`, some of each class stay unmarked.
-    scikit-learn's StratifiedGroupKFold gives only shares of 1/k, and GroupShuffleSplit ignores
-    labels.
+    With `spare`, some of each class stay unmarked. scikit-learn's StratifiedGroupKFold gives only
+    shares of 1/k, and its GroupShuffleSplit ignores labels.
     """
     _, numbers = np.unique(groups, return_inverse=True)
     contents: dict[int, Counter[int]] = defaultdict(Counter)

@@ -18,7 +18,7 @@ from boss_core.documents import digest_of
 from boss_core.programs.recipe.assignments import Export, Train
 from boss_core.programs.recipe.dataset import Dataset
 from boss_core.store import Store
-from boss_trainer.data.splitting import complete_splits
+from boss_trainer.data.splitting import Splitter
 from boss_trainer.feeds import Batch, Feed, Feeds
 from boss_trainer.feeds.audit import audit_feeds, audit_once
 from boss_trainer.feeds.random_transforms import is_random, without_augmentation
@@ -63,13 +63,11 @@ def open_datasets(
         return DatasetFeed(whole if name == "train" else plain[source], members, device)
 
     targets = _targets(whole) if has_classes else None
-    members = complete_splits(
-        {name: [*range(len(data))] for name, data in made.items()},
-        spec,
-        len(whole),
-        lambda own: own.tolist(),
-        labels=None if targets is None else targets.numpy(),
+    splitter = Splitter(
+        spec, np.zeros(len(whole), np.int64) if targets is None else targets.numpy()
     )
+    given = {name: np.arange(len(data)) for name, data in made.items()}
+    members = {name: own.tolist() for name, own in splitter.splits(given).items()}
     feeds = {name: feed_of(name, torch.tensor(own)) for name, own in members.items()}
 
     def name_of(split: str, index: int) -> str:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from boss_core.api.status import StudyWarning
 from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data.arrays import Images, Integers
-from boss_trainer.data.splitting import MIN_FOR_A_TEST_SPLIT, complete_splits
+from boss_trainer.data.splitting import MIN_FOR_A_TEST_SPLIT, Splitter
 from boss_trial.errors import MisconfiguredError
 
 BLOCK_BYTES = 2**22
@@ -68,23 +68,12 @@ class Source:
         min_for_test: int = MIN_FOR_A_TEST_SPLIT,
     ) -> dict[str, Integers]:
         """Return each split as indices into the `joined` parts, which `seen` describes too."""
-        given: dict[str, Any] = {}
-        end = 0
+        given, end = {}, 0
         for name, part in self.parts.items():
-            given[name] = range(end, end := end + len(part.labels))
-        count = len(self.train.labels)
-        splits = complete_splits(
-            given,
-            dataset,
-            count,
-            lambda indices: indices,
-            labels=self.train.labels,
-            groups=self.train.groups,
-            classes=self.classes,
-            seen=None if seen is None else seen[:count],
-            min_for_test=min_for_test,
-        )
-        return {name: np.asarray(indices) for name, indices in splits.items()}
+            given[name] = np.arange(end, end := end + len(part.labels))
+        seen = None if seen is None else seen[given["train"]]
+        splitter = Splitter(dataset, self.train.labels, self.train.groups, self.classes, seen)
+        return splitter.splits(given, min_for_test)
 
 
 def in_class_order(names: Iterable[str]) -> list[str]:
