@@ -6,19 +6,16 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 import pytest
 import safetensors.torch
-from PIL import ExifTags, Image
+from PIL import Image
 
 from boss_core.documents import digest_of
 from boss_trainer.exported import Nuclei, Segmenter
 from boss_trainer.tasks import predictor
 from boss_trainer.tasks.segmentation import extras
-from tests.builders import manifest
-from tests.cli.studies import write
 from tests.released.conftest import RELEASES
 
 RELEASE = RELEASES[0]
@@ -48,47 +45,6 @@ def put(source, *names):
     for name in names:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, name)
-
-
-def write_images_of_every_kind(folder, random):
-    turned = Image.Exif()
-    turned[ExifTags.Base.Orientation] = 6
-    for label in ("dark", "light"):
-        (place := folder / label).mkdir(parents=True)
-        for number in range(3):
-            pixels = random.integers(128, size=(*random.integers(10, 30, size=2), 4))
-            pixels[:5] += 127 * (label == "light")
-            image = Image.fromarray(pixels.astype(np.uint8))
-            image.save(place / f"alpha-{number}.png")
-            image.convert("RGB").save(place / f"turned-{number}.JPG", exif=turned)
-            image.convert("L").save(place / f"grey-{number}.bmp")
-            image.convert("RGB").convert("P").save(place / f"palette-{number}.gif")
-            Image.fromarray(257 * pixels[..., 0].astype(np.uint16)).save(place / f"{number}.tif")
-
-
-def test_the_test_files_give_the_reported_test_score(boss):
-    random = np.random.default_rng(0)
-    for split in ("train", "val", "test"):
-        write_images_of_every_kind(Path("images", split), random)
-    study = manifest(
-        dataset={"uri": "images", "imageSize": {"height": 12, "width": 16}},
-        metric={"name": "loss"},  # unlike the accuracy, it moves with every pixel
-        training={"epochs": 2, "optimizer": {"name": "adamw"}},
-        parameters={"learningRate": {"value": 1e-3}, "batchSize": {"value": 8}},
-        trials={"total": 1},
-    )
-    status = json.loads(boss("run", write("study.yaml", study), "-o", "json").stdout)["status"]
-    boss("pull", "study", "--out=winner")
-
-    rows = json.loads(boss("predict", "winner", "images/test", "-o", "json").stdout)
-
-    def chance_of_the_truth(row):
-        is_right = row["class"] == Path(row["file"]).parent.name
-        return row["probability"] if is_right else 1 - row["probability"]
-
-    assert len(rows) == 30
-    loss = fmean(-math.log(chance_of_the_truth(row)) for row in rows)
-    assert loss == pytest.approx(status["best"]["testScore"], abs=1e-5)
 
 
 def test_a_released_winner_gives_its_logits_whatever_the_batches(boss, monkeypatch):

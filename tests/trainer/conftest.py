@@ -50,13 +50,15 @@ def prepared_digits(tmp_path):
 
 
 @pytest.fixture
-def attempt(tmp_path):
-    """Carries out an assignment in this process: by default, two epochs on 400 digits."""
+def attempt(tmp_path, request):
+    """Runs an assignment in this process: by default, two epochs on 130 digits."""
     store, numbers = FolderStore(tmp_path / "store"), itertools.count()
+    # Tests on a GPU compare scores between devices, which takes a network that has learnt.
+    digits = 400 if request.node.get_closest_marker("gpu") else 130
 
     def run(parameters=None, device="cpu", resumes=None, snapshots=None, **fields):
         defaults = {
-            "dataset": {"name": "digits", "trainSamples": 400, "test": 0.2},
+            "dataset": {"name": "digits", "trainSamples": digits, "test": 0.2},
             "model": {"name": "convnet"},
             "training": {"epochs": 2},
             "trial": 0,

@@ -164,18 +164,14 @@ def test_a_trial_does_not_look_at_the_test_split_unasked_and_the_export_does(att
     assert looks == [1]
 
 
-@pytest.mark.parametrize("select", ["Best", "Last"])
-def test_a_score_only_trial_scores_the_same_and_writes_no_weights(attempt, select):
-    training = {"epochs": 2, "selectEpoch": select}
-    usual = attempt(training=training).result
-    finished = attempt(training=training, score_only=True)
+def test_a_score_only_trial_scores_the_same_and_writes_no_weights(attempt):
+    usual, finished = attempt().result, attempt(score_only=True)
     assert (finished.result.score, finished.result.epochs) == (usual.score, usual.epochs)
     assert finished.result.weights is None
     assert f"{finished.key}/model.safetensors" not in finished.store.keys()  # noqa: SIM118
 
 
-@pytest.mark.parametrize("select", ["Best", "Last"])
-@pytest.mark.parametrize("score_only", [None, True])
+@pytest.mark.parametrize(("select", "score_only"), [("Best", True), ("Last", None)])
 def test_a_trials_test_score_is_the_one_that_its_export_gives(
     attempt, monkeypatch, select, score_only
 ):

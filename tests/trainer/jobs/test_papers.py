@@ -3,8 +3,6 @@
 The segmentation and AugSearch manifests need other data, and have tests of their own.
 """
 
-import re
-
 import pytest
 import torch
 
@@ -15,25 +13,26 @@ from boss_core.store import FolderStore
 from boss_operator.methods.shared.parents import pool
 from boss_operator.reconcile.attempts import results
 from boss_trainer.jobs.attempt import run_attempt
+from boss_trainer.models import heads, networks
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
 from tests.builders import export_of, frozen_spec, started, suggest
 from tests.testbed import ROOT
 
 MANIFESTS = read_manifests(sorted((ROOT / "examples/papers").glob("*.yaml")))
+STUDIES = {
+    manifest.name: spec
+    for manifest in MANIFESTS
+    if isinstance(spec := manifest.resource.spec, BossStudySpec)
+    and spec.task != "InstanceSegmentation"
+}
 FEW_DIGITS = {"name": "digits", "trainSamples": 40, "validation": 20}
 PARENTS = {"Fresh": False, "None": False, "Pool": True, "Previous": True, "Student": True}
-
-
-def small_model(spec):
-    untagged = spec.model.name.partition(".")[0]
-    return re.sub(r"2x\d+d", "2x4d", re.sub(r"wrn-.*", "wrn-10-1", untagged))
 
 
 def traits(spec):
     distillation, noise = spec.distillation, spec.dataset.label_noise
     return {
-        "model": small_model(spec),
         "task": spec.task,
         "sampler": spec.sampler.name,
         "method": distillation.enabled and (distillation.student, distillation.teacher),
@@ -44,25 +43,10 @@ def traits(spec):
 
 def each_trait_once():
     seen = set()
-    for manifest in MANIFESTS:
-        spec = manifest.resource.spec
-        if isinstance(spec, BossStudySpec) and spec.task != "InstanceSegmentation":
-            new = traits(spec) - seen
+    for name, spec in STUDIES.items():
+        if new := traits(spec) - seen:
             seen |= new
-            if "model" in dict(new):
-                yield pytest.param(one_epoch_of(small_model(spec)), id=small_model(spec))
-            if dict(new).keys() - {"model"}:
-                yield pytest.param(shrunken(spec), id=manifest.name)
-
-
-def one_epoch_of(model):
-    return frozen_spec(
-        dataset=FEW_DIGITS,
-        model={"name": model},
-        training={"epochs": 1},
-        trials={"total": 1},
-        distillation={"enabled": False},
-    )
+            yield pytest.param(shrunken(spec), id=name)
 
 
 def shrunken(spec):
@@ -104,6 +88,14 @@ def test_a_shrunken_experiment_runs_to_its_export(spec, tmp_path):
     assert bool(last.student) == (wanted.enabled and PARENTS[wanted.student])
     assert bool(last.teacher) == (wanted.enabled and PARENTS[wanted.teacher])
     assert run(export_of(spec, trials)).outcome.weights == pool(spec, trials)[0].digest
+
+
+def test_each_network_can_be_built():
+    for model in {spec.model.name: spec.model for spec in STUDIES.values()}.values():
+        with torch.device("meta"):
+            network = networks.build(model, input_shape=(3, 32, 32), classes="abc", parameters={})
+        head = heads.heads_of(network)[0]
+        assert network.get_parameter(f"{head}bias").shape == (3,), model.name
 
 
 def test_a_study_that_is_in_several_tables_is_the_same_in_each():

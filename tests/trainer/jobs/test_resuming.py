@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from itertools import takewhile
 
 import pytest
 
@@ -48,7 +49,7 @@ def epochs_trained(monkeypatch):
     return calls
 
 
-FEW_DIGITS = {"name": "digits", "trainSamples": 100, "validation": 30}
+FEW_DIGITS = {"name": "digits", "trainSamples": 70, "validation": 20}
 SEMI_SUPERVISED_WITH_A_REGRESSOR = {
     "task": "SemiSupervised",
     "dataset": FEW_DIGITS | {"labeledSamples": 30},
@@ -60,7 +61,7 @@ SEMI_SUPERVISED_WITH_A_REGRESSOR = {
     ("model", "select", "optimizer", "after", "more"),
     [
         ("convnet", "Best", "adamw", 1, {}),
-        ("shake-26-2x4d", "Last", "sgd", 2, {}),
+        ("shake-26-2x1d", "Last", "sgd", 2, {}),
         ("convnet", "Last", "sgd", 4, {}),
         ("convnet", "Last", "sgd", 2, SEMI_SUPERVISED_WITH_A_REGRESSOR),
     ],
@@ -103,7 +104,7 @@ def test_a_snapshot_from_a_gpu_resumes_anywhere(attempt, resumed_on):
 
 @pytest.mark.parametrize("damage", ["missing", "cut short", "flipped bit", "of another trial"])
 def test_a_snapshot_that_is_of_no_use_costs_only_time(attempt, epochs_trained, damage):
-    unbroken, resume = unbroken_and_resumed(attempt, 1)
+    unbroken, resume = unbroken_and_resumed(attempt, 1, dataset=FEW_DIGITS)
     key, whole = f"{unbroken.key}/snapshot.safetensors", unbroken.read("snapshot.safetensors")
     if damage == "missing":
         unbroken.store.delete(key)
@@ -134,34 +135,29 @@ def test_snapshots_are_saved_in_turn_each_once_and_an_outage_stops_nothing():
     assert len(saves) == 2
 
 
-def test_sigterm_saves_a_snapshot_from_which_another_process_ends_the_same(
-    attempt, prepared_digits
+def test_sigterm_saves_a_snapshot_from_which_another_attempt_ends_the_same(
+    attempt, prepared_digits, epochs_trained
 ):
-    training = {"epochs": 20, "augmentation": {"cropPadding": 1}}
-    unbroken = attempt(training=training, **prepared_digits)
+    fields = prepared_digits | {"training": {"epochs": 20, "augmentation": {"cropPadding": 1}}}
+    unbroken = attempt(**fields)
     store = unbroken.store
-
-    def start(key, **env):
-        store.write(f"{key}/assignment.json", unbroken.read("assignment.json"))
-        env = os.environ | env | {"BOSS_STORE": store.uri, "BOSS_ATTEMPT": key}
-        env["PYTHONPROFILEIMPORTTIME"] = "1"
-        command = [sys.executable, "-m", "boss_trainer"]
-        return subprocess.Popen(
-            command, env=env | {"CUDA_VISIBLE_DEVICES": ""}, stderr=subprocess.PIPE, text=True
-        )
-
-    with start("first") as first:
-        next(line for line in first.stderr if line.startswith("Epoch 2:"))
+    store.write("first/assignment.json", unbroken.read("assignment.json"))
+    env = os.environ | {"BOSS_STORE": store.uri, "BOSS_ATTEMPT": "first"}
+    env |= {"PYTHONPROFILEIMPORTTIME": "1", "CUDA_VISIBLE_DEVICES": ""}
+    command = [sys.executable, "-m", "boss_trainer"]
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as first:
+        log = [*takewhile(lambda line: not line.startswith("Epoch 2:"), first.stderr)]
         first.send_signal(signal.SIGTERM)
+        log += first.stderr
         assert first.wait() == EXIT_INTERRUPTED
+    imported = {line.strip().rpartition(" ")[2] for line in log}
+    slow = {"torch", "torch._dynamo", "torchvision", "monai", "PIL", "scipy", "sklearn"}
+    assert imported & slow == {"torch"}
     kept = json.loads(store.read("first/partial.json", limit=2**20))
     assert kept["score"] == max(e.score for e in unbroken.result.epochs[: len(kept["epochs"])])
     assert kept["weights"] == store.digest("first/model.safetensors", limit=2**30)
-    _, log = start("second", BOSS_SNAPSHOT="first/snapshot.safetensors").communicate()
-    assert "Resuming after epoch" in log
-    assert "Epoch 2:" not in log
-    imported = {line.rpartition(" ")[2] for line in log.splitlines()}
-    slow = {"torch", "torch._dynamo", "torchvision", "monai", "PIL", "scipy", "sklearn"}
-    assert imported & slow == {"torch"}
-    result = json.loads(store.read("second/result.json", limit=2**20))
-    assert result["weights"] == unbroken.result.weights
+
+    epochs_trained.clear()
+    resumed = attempt(resumes="first/snapshot.safetensors", **fields)
+    assert len(epochs_trained) <= 18
+    assert resumed.result.weights == unbroken.result.weights

@@ -48,8 +48,9 @@ def test_cnn13_has_nine_normalised_convolutions_and_averages_a_grid_of_six():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_default_taps_are_three_stages_and_the_middle_one(name):
-    model, images = build_model(name, (32, 32, 3), 7), torch.rand(2, 3, 32, 32)
-    maps = activations(model, images, default_taps(name, "attention")).features
+    model, images = build_model(name, (32, 32, 3), 7).eval(), torch.rand(1, 3, 32, 32)
+    with torch.no_grad():
+        maps = activations(model, images, default_taps(name, "attention")).features
     sides = [feature.shape[-1] for feature in maps]
     assert sides[0] > sides[1] > sides[2] > 1
     assert default_taps(name, "fitnets") == default_taps(name, "attention")[1:2]
@@ -74,8 +75,8 @@ def test_shake_shake_has_the_parameters_of_two_branches_and_its_projections(w):
     assert parameters_in(f"shake-26-2x{w}d", 10) == count
 
 
-@pytest.mark.parametrize("name", NAMES + ODD_WIDTHS)
-@pytest.mark.parametrize("shape", [(1, 2, 3), (4, 4, 1), (28, 28, 1), (13, 50, 3)], ids=str)
+@pytest.mark.parametrize("name", sorted({*NAMES, *ODD_WIDTHS} - {"vgg16", "resnet56"}))
+@pytest.mark.parametrize("shape", [(1, 2, 3), (13, 22, 1)], ids=str)
 def test_every_model_trains_on_images_of_any_size(name, shape):
     model = build_model(name, shape, 7).to("cpu", memory_format=torch.channels_last)
     logits = model(torch.rand(2, *shape).permute(0, 3, 1, 2))

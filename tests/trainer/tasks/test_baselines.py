@@ -3,10 +3,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from sklearn.metrics import roc_auc_score
 
 from boss_trainer.feeds.datasets import DatasetFeed
 from boss_trainer.tasks.classification import baselines
+
+
+def aucs(scores, is_positive):
+    """Return the AUC of each row of scores."""
+    positives, negatives = scores[:, is_positive], scores[:, ~is_positive]
+    return (positives[:, :, None] > negatives[:, None, :]).mean((1, 2))
 
 
 def test_a_trial_reports_the_error_of_its_accuracy(attempt):
@@ -17,7 +22,7 @@ def test_a_trial_reports_the_error_of_its_accuracy(attempt):
 
 def test_the_error_of_an_auc_is_its_spread_over_new_splits():
     random, labels = np.random.default_rng(0), np.arange(150) >= 120
-    areas = [roc_auc_score(labels, random.exponential(1 + 3 * labels)) for _ in range(300)]
+    areas = aucs(random.exponential(1 + 3 * labels, size=(300, 150)), labels)
     feed = SimpleNamespace(labels=lambda: torch.from_numpy(labels))
     assert baselines.standard_error("auc", 0.8, feed) == pytest.approx(np.std(areas), rel=0.12)
 
@@ -25,7 +30,7 @@ def test_the_error_of_an_auc_is_its_spread_over_new_splits():
 def test_the_error_of_an_auc_over_several_classes_is_its_spread_too():
     random, labels = np.random.default_rng(0), np.arange(150) % 3
     guesses = random.dirichlet([1, 1, 1], size=(200, 150))
-    areas = [roc_auc_score(labels, each, multi_class="ovr") for each in guesses]
+    areas = np.mean([aucs(guesses[..., c], labels == c) for c in range(3)], 0)
     feed = SimpleNamespace(labels=lambda: torch.from_numpy(labels))
     assert baselines.standard_error("auc", 0.5, feed) == pytest.approx(np.std(areas), rel=0.25)
 

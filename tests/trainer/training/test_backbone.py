@@ -45,8 +45,8 @@ def test_the_rate_ramps_up_over_its_share_of_the_steps():
 @pytest.mark.parametrize(
     ("backbone", "learns", "batches"),
     [
-        ({"freezeBackbone": 1}, False, 14),
-        ({"freezeBackbone": 0.5, "freezeBatchNorm": 0.5}, True, 7),
+        ({"freezeBackbone": 1}, False, 6),
+        ({"freezeBackbone": 0.5, "freezeBatchNorm": 0.5}, True, 3),
         ({"freezeBatchNorm": 1}, True, 0),
     ],
 )

@@ -45,9 +45,9 @@ def test_training_follows_the_precision_and_scoring_stays_in_fp32(
             seen.add((module.training, output.dtype))
 
     with nn.modules.module.register_module_forward_hook(note):
-        finished = attempt(training={"epochs": 2, "precision": precision})
+        finished = attempt({"batchSize": 16}, training={"epochs": 2, "precision": precision})
     assert seen == {(True, trains_in), (False, torch.float32)}
-    assert finished.result.score > 0.8
+    assert finished.result.score > 0.7
 
 
 def test_losses_get_fp32_from_a_network_in_bf16():

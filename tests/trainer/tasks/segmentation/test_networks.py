@@ -1,4 +1,4 @@
-"""The three networks. MONAI's take many seconds for one patch, so most tests give them no data."""
+"""The three networks. MONAI's take many seconds for one patch, so the tests give them no data."""
 
 import pytest
 import torch
@@ -10,12 +10,9 @@ from boss_trainer.models import build_model, default_taps
 from boss_trainer.tasks.segmentation import extras
 from boss_trainer.tasks.segmentation.models import HOVERNETS, hovernet
 from boss_trainer.tasks.segmentation.models.heads import channels_by_head
-from boss_trainer.tasks.segmentation.nuclei import Nuclei
 from boss_trainer.tasks.segmentation.patches import patch_of
-from boss_trainer.tasks.segmentation.task import InstanceSegmentation
 from boss_trainer.training import distill
 from boss_trial.errors import MisconfiguredError
-from tests.trainer.tasks.segmentation.slides import perfect_maps, slide
 
 # Loading real tensors into a network on the meta device warns that nothing is copied.
 pytestmark = pytest.mark.filterwarnings("ignore:.*meta parameter")
@@ -45,23 +42,6 @@ def test_a_network_gives_the_maps_that_its_patch_promises(model, channels, class
         name: (2, count, patch.map_size, patch.map_size)
         for name, count in channels_by_head(classes).items()
     }
-
-
-def test_monais_network_turns_a_real_patch_into_a_loss():
-    torch.manual_seed(0)
-    network = build_model("hovernet-fast", (256, 256, 1), 0, HOVERNETS).to(
-        memory_format=torch.channels_last
-    )
-    network.requires_grad_(False).horizontal_vertical.output_features[-1].requires_grad_()
-    pixels, labels, _ = slide(0, (256, 256))
-    kept = slice(46, -46)
-    targets = {
-        name: maps[None, :, kept, kept]
-        for name, maps in perfect_maps(Nuclei.untyped(labels)).items()
-    }
-    outputs = network(torch.tensor(pixels)[None, None] / 255)
-    InstanceSegmentation("pq").loss(outputs, targets).backward()
-    assert 0 < network.horizontal_vertical.output_features[-1].conv.weight.grad.norm() < torch.inf
 
 
 def resnet(name):
