@@ -42,7 +42,8 @@ def _reader(model: type[Document]) -> TypeAdapter[Any]:
             pass  # it is damaged, and the model's own validation says where
         return document
 
-    return TypeAdapter(Annotated[model, BeforeValidator(upgrade)])
+    upgraded: Any = Annotated[model, BeforeValidator(upgrade)]
+    return TypeAdapter(upgraded)
 
 
 def _upgrades(model_name: str) -> Callable[[Step], Step]:

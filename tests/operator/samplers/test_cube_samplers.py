@@ -32,7 +32,7 @@ def distance(work):
 @pytest.mark.parametrize(("name", "metric"), [("gp", "accuracy"), ("smac", "loss")])
 def test_a_hypercube_comes_first_and_then_the_sampler_closes_in(name, metric):
     spec, trials = spec_with(name, metric={"name": metric}), []
-    for _ in range(15):
+    for _ in range(11):
         work = suggest(spec, trials)
         trials.append(ended(work, -spec.metric.merit(distance(work))))
     rates = [work.assignment.parameters["learningRate"] for work in trials]

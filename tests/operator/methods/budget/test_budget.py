@@ -258,6 +258,15 @@ def test_raising_the_budget_goes_on_from_the_winner(study):
     assert (rig.rows[10].student, rig.rows[10].epochs, rig.status.budget.spent) == (9, 120, 240)
 
 
+def test_a_study_whose_budget_is_removed_is_blocked_and_still_reports_its_spending(study):
+    rig = study()
+    spent = rig.reconcile().budget
+    rig.spec["budget"] = None
+    rig.restart()
+    assert rig.reconcile().budget == spent
+    assert rig.verdict == ("Blocked", "SpecChanged")
+
+
 def test_the_ranges_suit_the_number_of_images_that_the_preparation_found(study):
     rig = study(dataset={"uri": "/flowers"})
     rig.reconcile()

@@ -39,6 +39,8 @@ def test_a_reason_is_listed_once_and_the_exports_go_when_the_study_is_extended(m
     assert listed(rig.reconcile()) == [COPIES]
 
 
-def test_the_list_leaves_room_for_the_runners_warning(make_rig):
+def test_the_list_is_bounded(make_rig):
     many = [{"reason": f"R{number}", "message": "m"} for number in range(MAX_WARNINGS)]
-    assert listed(make_rig().finish("trial-0", warnings=many)) == many[:-1]
+    rig = make_rig()
+    rig.finish("trial-0", warnings=many)
+    assert listed(rig.finish("trial-1", warnings=[COPIES])) == many
