@@ -37,9 +37,9 @@ class TrialRow(Document):
     metrics: dict[str, float] | None = None
     """What a script reported beside the score that counts."""
     epochs: int | None = None
-    """Its length or, if it ended early, as many as it began. None if a script decides that."""
+    """Its length or, if it ended early, as many as it started. None if a script decides that."""
     more_teachers: list[int] | None = None
-    """Those that taught together with `teacher`."""
+    """The trials that taught together with `teacher`."""
     continues: int | None = None
     """The trial of the earlier study whose weights it started from."""
     held_seconds: float | None = None
@@ -57,7 +57,7 @@ class TrialRow(Document):
 
     @property
     def cost(self) -> float:
-        """In epochs that have no teacher."""
+        """Its cost, in epochs that have no teacher."""
         return float(cost_in_epochs(self.epochs or 0, len(self.teachers)))
 
     def cells(self) -> dict[str, object]:
@@ -74,7 +74,7 @@ class TrialRow(Document):
 
 
 class Column(NamedTuple):
-    """Of `kubectl get`."""
+    """A column of `kubectl get`."""
 
     name: str
     type: str
@@ -83,7 +83,7 @@ class Column(NamedTuple):
 
     @property
     def shown_path(self) -> str:
-        """kubectl prints every digit of a number, so it is given a rounded copy."""
+        """The path that kubectl reads. A number has a rounded copy, as it prints every digit."""
         return f".status.rounded.{self.key}" if self.type == "number" else self.path
 
     @property
@@ -101,7 +101,7 @@ class Kind:
     row: type[TrialRow] = TrialRow
     columns: tuple[Column, ...]
     suffix: str
-    """Follows a study's name in its folder's, as two kinds may have one name. No name has a _."""
+    """What its folder's name ends in, as two kinds may share a name. No name has a _."""
     achievement: str
     """What a study has done once it has a result, as in "it has not ... yet"."""
 

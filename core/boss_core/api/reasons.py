@@ -32,7 +32,7 @@ WAITING_FOR_STUDY = "WaitingForStudy"
 WORKER_ENDED = "WorkerEnded"
 
 WAITING = (CHECKING_STORE_KEYS, WAITING_FOR_POLICY, WAITING_FOR_STUDY)
-# A study that is blocked for one of these stays so until somebody mends its input.
+# A study that is blocked for one of these stays so until somebody fixes its input.
 BAD_INPUT = (
     CANNOT_CONTINUE,
     INVALID_SPEC,

@@ -38,7 +38,7 @@ _DOCUMENTS: dict[str, tuple[type[Document], str]] = {
 
 
 def _plain(value: Any) -> Any:
-    """Without what only the CRDs need, and with each description on one line."""
+    """Return a schema without what only the CRDs need, and with one-line descriptions."""
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, dict):

@@ -70,7 +70,7 @@ class Program(ABC):
     revision_fields: ClassVar[frozenset[str]]
     """Its fields that a user may edit to fix a fault, until a trial has a score."""
     rules: ClassVar[tuple[Rule, ...]] = ()
-    """What a BossStudy's manifest must satisfy. Each rule passes manifests of other programs."""
+    """Rules for every BossStudy's manifest. Each must exempt those that it does not concern."""
 
     @classmethod
     @abstractmethod

@@ -10,7 +10,7 @@ from boss_core.programs.recipe.program import RecipeProgram
 
 @dataclass(frozen=True)
 class OwnTrainer(RecipeProgram):
-    """It gets the recipe in its assignments, and reads it as it likes."""
+    """The user's trainer, which gets the recipe in its assignments and reads it as it likes."""
 
     command: list[str]
 

@@ -1,7 +1,7 @@
 """The recipe: how a trainer, the built-in one or the user's own, is to train one network."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -112,7 +112,3 @@ class Recipe(Document):
     """What ranks epochs and trials."""
     training: Training = Training()
     """How each trial trains."""
-
-    def recipe_fields(self) -> dict[str, Any]:
-        """Those that a spec hands on to its assignments."""
-        return {field: getattr(self, field) for field in Recipe.model_fields}

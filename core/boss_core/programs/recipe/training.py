@@ -10,10 +10,6 @@ from boss_core.programs.recipe.factories import Loss
 
 Epochs = Annotated[int, Field(ge=1, le=10_000)]
 
-# CEL for "this is the default".
-IS_PLAIN_SGD = "{0}.name == 'sgd' && !{0}.nesterov"
-IS_PLAIN_COSINE = "{0}.name == 'cosine' && {0}.interval == 'Epoch' && !has({0}.rampUp)"
-
 
 class Optimizer(Document):
     name: Literal["sgd", "adam", "adamw"] = "sgd"
@@ -116,7 +112,7 @@ class Training(Document):
     )
 
     def lasting(self, epochs: int) -> Self:
-        """With each milestone at the same share of the way, unless that is the end."""
+        """Return it with that length, and with each milestone at the same share of the way."""
         schedule = self.schedule
         if schedule.milestones:
             moved = (max(1, round(m * epochs / self.epochs)) for m in schedule.milestones)

@@ -8,7 +8,7 @@ from typing import Any
 from boss_core.api.distillation import DistillationLoss
 from boss_core.api.known_parameters import bounds_rule
 from boss_core.documents import Rule
-from boss_core.programs.recipe.training import IS_PLAIN_COSINE, IS_PLAIN_SGD, Training
+from boss_core.programs.recipe.training import Training
 from boss_core.programs.script.spec import BRACES, placeholders_in
 from boss_core.tasks import DEFAULT_TASK
 
@@ -115,8 +115,9 @@ _WITH_A_SCRIPT = (
         "training",
         "a script takes only epochs and selectEpoch",
         "[self.training].all(t,"
-        f" (!has(t.optimizer) || {IS_PLAIN_SGD.format('t.optimizer')})"
-        f" && (!has(t.schedule) || {IS_PLAIN_COSINE.format('t.schedule')}) && !has(t.fineTuning)"
+        " (!has(t.optimizer) || t.optimizer.name == 'sgd' && !t.optimizer.nesterov)"
+        " && (!has(t.schedule) || t.schedule.name == 'cosine' && t.schedule.interval == 'Epoch'"
+        " && !has(t.schedule.rampUp)) && !has(t.fineTuning)"
         " && !(has(t.maxGradientNorm) || has(t.microBatchSize) || has(t.precision)"
         " || has(t.compilation) || has(t.balanceClasses) || has(t.labeledShare) || has(t.loss))"
         " && [t.augmentation].all(a, a.cropPadding == 0 && a.cutout == 0 && !a.flip"
