@@ -36,7 +36,7 @@ class ScriptedRunner:
     def observe(self):
         return dict(self.attempts)
 
-    def settle(self, spec, revision, active, *, expects_more):
+    def scale(self, spec, revision, active, *, expects_more):
         self.expects_more = expects_more
 
     def leases(self):

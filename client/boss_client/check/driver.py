@@ -110,7 +110,7 @@ class Driver:
         self._running.pop(attempt_key, None)
         del self._seen[attempt_key]
 
-    def settle(
+    def scale(
         self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
         pass

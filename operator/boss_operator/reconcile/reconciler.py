@@ -248,7 +248,7 @@ class Reconciler:
     def _settle_runner(self, ctx: Context) -> None:
         spec, active = ctx.spec, self.ledger.active()
         expects_more = spec.uses_workers and not (ctx.blocker or spec.suspend or ctx.is_exhausted)
-        self._runner.settle(spec, ctx.revision, active, expects_more=expects_more)
+        self._runner.scale(spec, ctx.revision, active, expects_more=expects_more)
         self._meter.read(self._runner.leases(), self._clock.now())
 
     def _publish_results(self, ctx: Context) -> None:

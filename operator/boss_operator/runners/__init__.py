@@ -54,7 +54,7 @@ class Runner(Protocol):
     def stop(self, attempt_key: str) -> None:
         """End an attempt that was observed, with time for a snapshot, and forget it."""
 
-    def settle(
+    def scale(
         self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
         """Acquire the GPUs that waiting attempts need, and release the others, after a pass."""

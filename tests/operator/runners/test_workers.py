@@ -41,7 +41,7 @@ class Cluster:
         self.pool = WorkerPool(
             Mailbox(self._store, self._monotonic), self._create, self._delete, self
         )
-        self.start, self.stop, self.settle = self.pool.start, self.pool.stop, self.pool.settle
+        self.start, self.stop, self.scale = self.pool.start, self.pool.stop, self.pool.scale
 
     def observe(self):
         for pod in self.pods.values():

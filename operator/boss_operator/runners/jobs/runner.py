@@ -103,10 +103,10 @@ class JobRunner:
             self._logs.copy_now(attempt_key)
             self._api.delete_job(name)
 
-    def settle(
+    def scale(
         self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
-        self.workers.settle(spec, revision, active, expects_more=expects_more)
+        self.workers.scale(spec, revision, active, expects_more=expects_more)
 
     def leases(self) -> dict[str, Lease]:
         return self._leases

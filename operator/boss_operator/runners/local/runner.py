@@ -82,7 +82,7 @@ class LocalRunner:
             attempt.held.gpu.leave(attempt.usage)
             self._release(attempt.held)
 
-    def settle(
+    def scale(
         self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
         self._fill_free_slots()

@@ -74,7 +74,7 @@ class WorkerPool:
         """Withdraw an order. The worker learns of it by the end of the pass."""
         self._orders = [order for order in self._orders if order.attempt != attempt_key]
 
-    def settle(
+    def scale(
         self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
         """Send the orders, delete the workers that are not needed, and create missing ones."""
