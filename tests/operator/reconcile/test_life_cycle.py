@@ -174,7 +174,7 @@ class TestEndingEarly:
         assert rig.run_to_the_end().trials.succeeded == 4
 
     @pytest.mark.parametrize(("metric", "short"), [("accuracy", 0.4), ("loss", 0.6)])
-    def test_a_target_stops_the_trials_under_way_and_exports(self, make_rig, metric, short):
+    def test_a_target_stops_the_active_trials_and_exports(self, make_rig, metric, short):
         rig = make_rig(metric={"name": metric}, trials={"targetScore": 0.5})
         rig.finish("trial-0", score=short)
         rig.runner.lingers = True

@@ -113,7 +113,7 @@ def test_an_edit_to_a_frozen_field_blocks_new_trials_until_it_is_undone(rig, edi
     assert rig.run_to_the_end().trials.succeeded == 6
 
 
-def test_a_new_default_image_does_not_reach_a_study_that_has_begun_to_work(rig):
+def test_a_new_default_image_does_not_reach_a_study_that_has_started_to_work(rig):
     rig.finish("trial-0")
     rig.default_image = "trainer:2"
     rig.restart()
@@ -121,7 +121,7 @@ def test_a_new_default_image_does_not_reach_a_study_that_has_begun_to_work(rig):
     assert set(rig.runner.images) == {"trainer:1"}
 
 
-def test_new_defaults_do_not_reach_a_study_that_has_begun(rig, monkeypatch):
+def test_new_defaults_do_not_reach_a_study_that_has_started(rig, monkeypatch):
     monkeypatch.setitem(KNOWN_PARAMETERS, "labelSmoothing", KNOWN_PARAMETERS["alpha"])
     rig.restart()
     assert rig.run_to_the_end().phase == "Succeeded"

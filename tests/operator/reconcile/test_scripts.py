@@ -9,7 +9,7 @@ SCRIPT = {"command": ["train"]}
 NO_CHECKPOINT = {"checkpoint": None, "weights": None}
 
 
-def test_a_script_that_keeps_crashing_on_its_snapshot_begins_afresh(make_rig):
+def test_a_script_that_keeps_crashing_on_its_snapshot_starts_afresh(make_rig):
     rig = make_rig(script=SCRIPT, total=1)
     rig.store.write(snapshot := f"{rig.attempt_of('trial-0')}/snapshot.safetensors", b"torn")
     for code in (75, 1, 1):

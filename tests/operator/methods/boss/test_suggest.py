@@ -75,7 +75,7 @@ def test_however_trials_end_parents_are_two_members_of_the_top_k(
     assert len({work.assignment.seed for work in trials}) == total
 
 
-def test_distillation_begins_while_warm_up_trials_still_run():
+def test_distillation_starts_while_warm_up_trials_still_run():
     spec = frozen_spec(trials={"total": 8, "warmup": 4})
     assert suggest(spec, history(spec, [0.5, ..., 0.6, ...])).stage == "Distillation"
 

@@ -83,7 +83,7 @@ def test_the_whole_budget_is_spent_and_no_more(epochs, parallel, longest, score)
 
 
 @pytest.mark.parametrize("parallel", [2, 4, 8])
-def test_every_slot_has_a_trial_until_only_the_long_one_is_left_to_begin(parallel):
+def test_every_slot_has_a_trial_until_only_the_long_one_is_left_to_start(parallel):
     trials, busy = played(spec_of(parallel=parallel))
     assert set(busy[: len(trials) - parallel]) == {parallel}
     assert trials[-1].epochs > 240
@@ -297,7 +297,7 @@ def test_an_interruption_costs_no_epochs(study):
 @pytest.mark.parametrize(
     ("fields", "expected"), [({}, [3, 75]), ({"trainer": {"command": ["own"]}}, [78])]
 )
-def test_a_trial_that_diverges_pays_for_the_epochs_that_it_is_known_to_have_begun(
+def test_a_trial_that_diverges_pays_for_the_epochs_that_it_is_known_to_have_started(
     study, fields, expected
 ):
     rig = study(**fields)
@@ -398,7 +398,7 @@ def test_the_hours_of_a_stall_count_and_of_a_vanished_attempt_only_those_of_its_
 
 
 @pytest.mark.parametrize("is_seen", [True, False], ids=["preempted", "vanished"])
-def test_a_program_that_may_begin_again_is_shortened_to_the_time_that_is_left(study, is_seen):
+def test_a_program_that_may_restart_is_shortened_to_the_time_that_is_left(study, is_seen):
     rig = study(budget={"gpuHours": 1}, trainer={"command": ["own"]})
     rig.reconcile()
     while (epochs := rig.rows[-1].epochs) < 100:

@@ -38,7 +38,7 @@ def test_a_metric_of_ones_own_follows_its_goal(make_rig):
     assert rig.run_to_the_end(lambda work: {"score": abs(work.trial - 1)}).best.trial == 1
 
 
-def test_an_edit_of_the_export_makes_it_again_and_can_cure_it(make_rig):
+def test_an_edit_of_the_export_makes_it_again_and_can_fix_it(make_rig):
     rig = make_rig(total=1)
     first = rig.run_to_the_end().export
     rig.spec["export"] = {"formats": ["onnx"]}

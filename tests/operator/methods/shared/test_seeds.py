@@ -42,7 +42,7 @@ def test_a_seed_that_is_searched_is_handed_down(name, plan):
 
 
 @pytest.mark.parametrize("plan", PLANS)
-def test_a_study_that_began_with_a_seed_for_each_trial_builds_only_on_sound_lines(plan):
+def test_a_study_that_started_with_a_seed_for_each_trial_builds_only_on_sound_lines(plan):
     spec = frozen_spec(script=SCRIPT, parameters=LR, **plan)
     begun = [
         work.replace(assignment=work.assignment.replace(seed=work.trial))

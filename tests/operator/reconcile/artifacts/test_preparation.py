@@ -30,7 +30,7 @@ def test_a_search_prepares_its_data_too(make_search):
     assert search.run_to_the_end().phase == "Succeeded"
 
 
-def test_bad_data_blocks_the_study_before_any_trial_and_it_goes_on_once_mended(rig):
+def test_bad_data_blocks_the_study_before_any_trial_and_it_goes_on_once_fixed(rig):
     status = rig.exit("data", EXIT_MISCONFIGURED, "a.png is not a readable image.")
     assert "a.png" in status.condition("Blocked").message
     assert (rig.busy, rig.rows) == ([], [])

@@ -78,7 +78,7 @@ def test_a_trial_that_is_given_up_keeps_what_it_had_before_its_crashes(make_rig)
 
 
 @pytest.mark.parametrize(("select", "score"), [("Best", 0.9), ("Last", 0.5)])
-def test_an_attempt_that_begins_again_and_does_worse_loses_nothing(make_rig, select, score):
+def test_an_attempt_that_restarts_and_does_worse_loses_nothing(make_rig, select, score):
     rig = make_rig(total=1, training={"selectEpoch": select})
     leave(rig, "trial-0", 0.9)
     rig.exit("trial-0", 75)

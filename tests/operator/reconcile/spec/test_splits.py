@@ -46,7 +46,7 @@ def test_a_new_study_draws_a_test_split_by_default(make_rig, dataset, size):
 
 
 @pytest.mark.parametrize("dataset", [{"name": "digits"}, {"factory": "mine:items"}])
-def test_a_study_that_began_without_that_default_never_gets_it(make_rig, dataset):
+def test_a_study_that_started_without_that_default_never_gets_it(make_rig, dataset):
     old = make_rig(key="team/old", dataset=dataset)
     old.store.delete(SPLITS_KEY)
     old.restart()
