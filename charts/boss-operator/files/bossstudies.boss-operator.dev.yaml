@@ -395,8 +395,9 @@ spec:
                       If left out, the chart's trainer image.
                   command:
                     description: The program and its arguments; no shell reads them. {NAME} stands for
-                      a parameter, or for epochs, seed, trial, dir, student, teacher or alpha. An argument
-                      whose placeholder has no value in a trial is left out, with the flag before it.
+                      a parameter, or for epochs, steps, seed, trial, dir, student, teacher or alpha.
+                      An argument whose placeholder has no value in a trial is left out, with the flag
+                      before it.
                     items:
                       maxLength: 4096
                       pattern: ^[^\x00]*$
@@ -417,6 +418,104 @@ spec:
                     type: string
                     description: The file or folder under {dir} that holds the model. If left out, the
                       study keeps all that the script writes to {dir} or to its working folder.
+                  files:
+                    additionalProperties:
+                      maxLength: 32768
+                      type: string
+                    maxProperties: 8
+                    type: object
+                    description: Config files by their paths, written to {dir} before the start with
+                      their placeholders filled. A line whose placeholder has no value in a trial is
+                      left out.
+                  steps:
+                    description: Defines {steps}, for a script that counts its length in steps.
+                    properties:
+                      perEpoch:
+                        description: The steps of one epoch. Best the steps between two of the script's
+                          scores.
+                        maximum: 1000000000
+                        minimum: 1
+                        type: integer
+                      plus:
+                        maximum: 1000000000
+                        minimum: 0
+                        type: integer
+                        description: 1 for a script that stops just before the step at which it would
+                          score.
+                    required:
+                    - perEpoch
+                    type: object
+                  warmStart:
+                    properties:
+                      copyTo:
+                        maxLength: 256
+                        minLength: 1
+                        pattern: ^[^\x00]*$
+                        type: string
+                        description: Where the student's checkpoint is put before the start, for a script
+                          that resumes in place. If the script never saves over it, the trial has the
+                          student's score.
+                      args:
+                        items:
+                          maxLength: 4096
+                          pattern: ^[^\x00]*$
+                          type: string
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                        description: Added to the command. They may have placeholders.
+                      length:
+                        enum:
+                        - Additional
+                        - Total
+                        type: string
+                        description: 'Total: {epochs} and {steps} include those that the student''s checkpoint
+                          was trained for. Additional if left out.'
+                      keeps:
+                        items:
+                          maxLength: 64
+                          type: string
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                        description: The parameters that the script restores from the checkpoint, whatever
+                          it is told. The trial has the student's values.
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .copyTo
+                      message: must be a path under {dir}, or under the working folder if it starts with
+                        ./, with no placeholder or wildcard
+                      rule: '!has(self.copyTo) || !self.copyTo.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]/*$|[*?]'')'
+                    description: How a trial starts from its student.
+                  resume:
+                    properties:
+                      ifExists:
+                        description: The file, folder or pattern that an earlier attempt must have left.
+                        maxLength: 256
+                        minLength: 1
+                        pattern: ^[^\x00]*$
+                        type: string
+                      args:
+                        description: Added to the command. The script is taken to count its length as
+                          a total, unless these are the options by which it takes a student on top.
+                        items:
+                          maxLength: 4096
+                          pattern: ^[^\x00]*$
+                          type: string
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                    required:
+                    - ifExists
+                    - args
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .ifExists
+                      message: must be a path under {dir}, or under the working folder if it starts with
+                        ./, with no placeholder
+                      rule: '!self.ifExists.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]/*$'')'
+                    description: How a later attempt goes on from what an interrupted one saved. It replaces
+                      warmStart.
                 required:
                 - command
                 type: object
@@ -1248,31 +1347,41 @@ spec:
               rule: has(self.script) || !has(self.training.selectEpoch) || self.training.selectEpoch
                 != 'Auto'
             - fieldPath: .script.command
-              message: each of at most 64 placeholders must name a parameter, or one of epochs, seed,
-                trial, alpha, dir, student, teacher
+              message: each of at most 64 placeholders must name a parameter, or one of epochs, steps,
+                seed, trial, alpha, dir, student, teacher
               rule: '!has(self.script) || ([self.script.command.join('' '').findAll(''[$][{][A-Za-z_][-.A-Za-z0-9_]*[}]|[{][{][A-Za-z_][-.A-Za-z0-9_]*[}][}]|[{][A-Za-z_][-.A-Za-z0-9_]*[}]'')].all(found,
                 size(found) <= 64 && [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18,
                 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40,
                 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62,
                 63].all(i, i >= size(found) || found[i].startsWith(''$'') || found[i].startsWith(''{{'')
-                || found[i] in [''{epochs}'', ''{seed}'', ''{trial}'', ''{alpha}'', ''{dir}'', ''{student}'',
-                ''{teacher}''] || self.parameters.exists(name, found[i] == ''{'' + name + ''}''))))'
+                || found[i] in [''{epochs}'', ''{steps}'', ''{seed}'', ''{trial}'', ''{alpha}'', ''{dir}'',
+                ''{student}'', ''{teacher}''] || self.parameters.exists(name, found[i] == ''{'' + name
+                + ''}''))))'
             - fieldPath: .parameters
               message: 'dir, student and teacher are paths that the study gives: choose other names'
               rule: '!has(self.script) || (self.parameters.all(name, !(name in [''dir'', ''student'',
                 ''teacher''])))'
             - fieldPath: .script.checkpoint
               message: name the model's file or folder, which later trials get as {student} or {teacher}
-              rule: '!has(self.script) || (has(self.script.checkpoint) || !self.script.command.exists(word,
-                word.matches(''(^|[^${])[{](student|teacher)[}]'')))'
+              rule: '!has(self.script) || (has(self.script.checkpoint) || !has(self.script.warmStart)
+                && ![self.script].all(s, s.command.exists(word, word.matches(''(^|[^${])[{](student|teacher)[}]''))
+                || has(s.files) && s.files.exists(name, s.files[name].matches(''(^|[^${])[{](student|teacher)[}]''))
+                || has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.matches(''(^|[^${])[{](student|teacher)[}]''))
+                || has(s.resume) && s.resume.args.exists(word, word.matches(''(^|[^${])[{](student|teacher)[}]''))))'
             - fieldPath: .distillation
               message: a Fresh student, and the teachers Previous and Student, need {teacher} in the
                 command
               rule: '!has(self.script) || (self.distillation.student == ''Pool'' && self.distillation.teacher
-                in [''Pool'', ''None''] || self.script.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]'')))'
+                in [''Pool'', ''None''] || [self.script].all(s, s.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))
+                || has(s.files) && s.files.exists(name, s.files[name].matches(''(^|[^${])[{]teacher[}]''))
+                || has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.matches(''(^|[^${])[{]teacher[}]''))
+                || has(s.resume) && s.resume.args.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))))'
             - fieldPath: .parameters.alpha
               message: must be from 0 to 1
-              rule: '!has(self.script) || (!self.script.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))
+              rule: '!has(self.script) || (![self.script].all(s, s.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))
+                || has(s.files) && s.files.exists(name, s.files[name].matches(''(^|[^${])[{]teacher[}]''))
+                || has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.matches(''(^|[^${])[{]teacher[}]''))
+                || has(s.resume) && s.resume.args.exists(word, word.matches(''(^|[^${])[{]teacher[}]'')))
                 || (!(''alpha'' in self.parameters) || (!has(self.parameters[''alpha''].choices) && (!has(self.parameters[''alpha''].min)
                 || [self.parameters[''alpha''].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].max)
                 || [self.parameters[''alpha''].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].value)
@@ -1306,10 +1415,13 @@ spec:
               message: 'a script takes care of this itself: leave it out'
               rule: '!has(self.script) || (!(''onnx'' in self.export.formats))'
             - fieldPath: .script.command
-              message: a budget sets each trial's length through {epochs}, so the command needs it, and
-                no parameter may have that name
-              rule: '!has(self.script) || (!has(self.budget) || self.script.command.exists(word, word.matches(''(^|[^${])[{]epochs[}]''))
-                && !(''epochs'' in self.parameters))'
+              message: a budget sets each trial's length through {epochs} or {steps}, so the command
+                or a file needs one, and no parameter may have that name
+              rule: '!has(self.script) || (!has(self.budget) || !(''epochs'' in self.parameters) && ([self.script].all(s,
+                s.command.exists(word, word.matches(''(^|[^${])[{]epochs[}]'')) || has(s.files) && s.files.exists(name,
+                s.files[name].matches(''(^|[^${])[{]epochs[}]''))) || has(self.script.steps) && [self.script].all(s,
+                s.command.exists(word, word.matches(''(^|[^${])[{]steps[}]'')) || has(s.files) && s.files.exists(name,
+                s.files[name].matches(''(^|[^${])[{]steps[}]'')))))'
             - fieldPath: .model.name
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
                 is 10, 16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast,

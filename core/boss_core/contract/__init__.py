@@ -38,7 +38,7 @@ from boss_core.contract.names import (
     STORE_VARIABLE,
     WEIGHTS_FILE,
 )
-from boss_core.contract.results import DataSummary, Epoch, Progress, Result, Timings
+from boss_core.contract.results import DataSummary, Epoch, Position, Progress, Result, Timings
 
 __all__ = [
     "ASSIGNMENT_FILE",
@@ -73,6 +73,7 @@ __all__ = [
     "Epoch",
     "ExportAssignment",
     "Lineage",
+    "Position",
     "Progress",
     "Result",
     "Timings",

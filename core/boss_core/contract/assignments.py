@@ -11,7 +11,7 @@ from boss_core.api.distillation import DistillationLoss
 from boss_core.api.export import ExportSettings
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract.names import INHERITED_FOLDER, MODEL_CARD_FILE
-from boss_core.contract.results import Result
+from boss_core.contract.results import Position, Result
 from boss_core.documents import Digest, Document
 
 
@@ -27,6 +27,8 @@ class Checkpoint(Document):
     digest: Digest
     parameters: ParameterValues | None = None
     """What it was trained with, where the user's code may need them to build its network."""
+    position: Position | None = None
+    """Only a script's has one."""
 
     @property
     def is_inherited(self) -> bool:

@@ -35,6 +35,15 @@ class Epoch(Document):
     score: float
 
 
+class Position(Document):
+    """How far a script had trained the network in its checkpoint."""
+
+    epochs: int = Field(ge=0)
+    """Rounded up, and with those of its student and all earlier ones."""
+    step: int | None = None
+    """The step at which it was scored, if a script that resumes it may score it there again."""
+
+
 class Timings(Document):
     """Seconds of one attempt."""
 

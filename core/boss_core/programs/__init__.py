@@ -295,6 +295,11 @@ class Program(ABC):
         """Whether that parameter may decide the splits, so that a warm start must keep it."""
         return False
 
+    @property
+    def kept_parameters(self) -> list[str]:
+        """The parameters that a warm start restores from its student, whatever it is given."""
+        return []
+
     def unused_parameter_advice(self, parameter: str) -> tuple[str, str]:
         """Return the reason and the advice of the warning that no trial has read it."""
         return "UnusedParameters", "Read it from `parameters` in your code"

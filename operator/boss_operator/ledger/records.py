@@ -8,7 +8,7 @@ from pydantic import Field
 from boss_core.api.parameters import ParameterValues
 from boss_core.api.resources import SpecT
 from boss_core.api.status import PolicyFile, StudyWarning
-from boss_core.contract import SNAPSHOT_FILE, WEIGHTS_FILE, Assignment, Checkpoint
+from boss_core.contract import SNAPSHOT_FILE, WEIGHTS_FILE, Assignment, Checkpoint, Position
 from boss_core.documents import Digest, Document, digest_of
 from boss_core.programs.registry import AnyExport, AnyPreparation, AnyTraining
 from boss_core.redaction import redacted
@@ -112,6 +112,7 @@ class Outcome(Document):
     checkpoint: str | None = None
     metrics: dict[str, float] | None = None
     ignores_student: bool | None = None
+    position: Position | None = None
 
 
 class Work(Document):
@@ -210,9 +211,14 @@ class Trial(Work):
 
     @property
     def checkpoint(self) -> Checkpoint:
+        assert self.outcome
         assert self.score is not None
         return Checkpoint(
-            trial=self.trial, score=self.score, key=self.weights_key, digest=self.weights
+            trial=self.trial,
+            score=self.score,
+            key=self.weights_key,
+            digest=self.weights,
+            position=self.outcome.position,
         )
 
 

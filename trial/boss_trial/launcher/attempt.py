@@ -16,8 +16,8 @@ from boss_core.programs.script.assignments import TrainScript
 from boss_core.redaction import Secrets
 from boss_trial import gpu_memory
 from boss_trial.heartbeat import Heartbeat
-from boss_trial.launcher import snapshot
-from boss_trial.launcher.checkpoints import best_weights
+from boss_trial.launcher import snapshot, start
+from boss_trial.launcher.checkpoints import best_weights, files
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, is_worth_keeping
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
 from boss_trial.launcher.checkpoints.scoring import CheckpointScorer
@@ -59,7 +59,8 @@ class ScriptAttempt:
         script, folder = assignment.script, scratch / "dir"
         workspace.start(_device())
         with workspace.stopwatch.timing("data"):
-            self._earlier = earlier = snapshot.restore(workspace, folder)
+            self._earlier = snapshot.restore(workspace, folder)
+            restored = {*files.stamps(folder)}
             parents = {"student": assignment.student, "teacher": assignment.teacher}
             self._paths = {"dir": folder} | {
                 role: fetch_checkpoint(workspace, script, parent, scratch / role)
@@ -69,21 +70,24 @@ class ScriptAttempt:
             source = best_weights.source_of(script.command, Path.cwd())
             ours = filter(None, [scratch, workspace.store.path_of("")])
             self._working_folder = WorkingFolder(Path.cwd(), scratch / "root", ours, source)
+            locate = folder.joinpath
+            student = self._paths.get("student")
+            self._start = start.prepare(assignment, self._earlier, student, locate, restored)
+            self._values = command.placeholder_values(self._start, self._paths)
+            self._configs = command.write_files(script.files or {}, self._values, locate)
         self._checkpoint = checkpoint = CheckpointFiles(
-            script, folder, self._working_folder, self._paths.get("student")
+            script, folder, self._working_folder, student
         )
         inputs = {"parameters": assignment.parameters, **self._paths}
         self._library = library = LibraryChannel(scratch / "channel", inputs)
         self._process = ScriptProcess()
         outputs = [self._process.terminal, library.reports]
         self._saves = saves = SaveWatcher(checkpoint.folders_to_watch, outputs)
-        self._reader = ScoreReader(assignment, library.new_reports, saves.has_saved_between)
-        self._scorer = CheckpointScorer(
-            assignment, self._reader, checkpoint, saves, earlier, source
-        )
+        self._reader = ScoreReader(self._start, library.new_reports, saves.has_saved_between)
+        self._scorer = CheckpointScorer(self._start, self._reader, checkpoint, saves, source)
         self._saver = snapshot.Saver(workspace, folder, script, self._scorer.history_so_far)
         self._result = ResultWriter(
-            workspace, assignment, self._reader, checkpoint, self._scorer, library, earlier
+            workspace, assignment, self._reader, checkpoint, self._scorer, library, self._start
         )
 
     def run(self, snapshots: Snapshots) -> tuple[int, str]:
@@ -120,10 +124,10 @@ class ScriptAttempt:
 
     def _run_script(self, snapshots: Snapshots) -> int | None:
         process, meter = self._process, UsageMeter()
-        words = command.fill_placeholders(self._assignment, self._paths)
+        words = self._assignment.script.arguments(self._values, self._start.arguments)
         _log.info("Trial %d: %s", self._assignment.trial, shlex.join(words))
         words = [command.expand_variables(word) for word in words]
-        self._workspace.secrets = Secrets.of(self._assignment, words)
+        self._workspace.secrets = Secrets.of(self._assignment, words, [*self._configs.values()])
         watchdog = Watchdog(self._printed, lambda: meter.read(process.members()))
         cwd = self._working_folder.path
         env = command.environment(self._library.variables, cwd)

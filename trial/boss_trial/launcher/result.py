@@ -15,6 +15,7 @@ from boss_trial.launcher.scores.history import History
 from boss_trial.launcher.scores.reader import ScoreReader
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
 from boss_trial.launcher.script.library import LibraryChannel
+from boss_trial.launcher.start import Start
 from boss_trial.workspace import Workspace
 
 _MAX_MESSAGE = 1024
@@ -40,15 +41,19 @@ class ResultWriter:
     checkpoint: CheckpointFiles
     scorer: CheckpointScorer
     library: LibraryChannel
-    earlier: History
-    """What the trial's earlier attempts scored."""
+    start: Start
 
     def completed(self) -> None:
         """Write the result of a script that exited with 0."""
         try:
             scores = self.reader.scores()
             found = self.checkpoint.find(scores)
-            if not (scores.epochs or self.earlier.chosen):
+            earlier = self.start.earlier
+            if not (scores.epochs or (earlier.chosen and earlier.curve)):
+                if self.assignment.student and (
+                    scores.initial or self.assignment.script.warm_start
+                ):
+                    return self._fail(warm_start.TRAINED_NOTHING)
                 return self._fail(self.reader.explain_no_score())
             if problem := self.checkpoint.why_unusable(found):
                 return self._fail(problem)
@@ -69,7 +74,7 @@ class ResultWriter:
             history = self.scorer.history(scores, has_finished=True)
             if (
                 history.chosen
-                and _epochs_done(scores) >= (self.reader.epochs or 1)
+                and _epochs_done(scores, self.start) >= (self.reader.epochs or 1)
                 and not self.checkpoint.why_unusable(found)
                 and not self._trained_nothing(scores, history, found)
             ):
@@ -101,7 +106,7 @@ class ResultWriter:
 
     def _trained_nothing(self, scores: Scores, history: History, found: dict[str, Path]) -> bool:
         student = self.assignment.student
-        if not (student and self._uses_student) or self.earlier.curve:
+        if not (student and self._uses_student) or self.start.earlier.curve:
             return False
         file = history.chosen and history.chosen.file
         return warm_start.trained_nothing(
@@ -114,13 +119,14 @@ class ResultWriter:
 
     @property
     def _uses_student(self) -> bool:
-        return "student" in self.assignment.script.placeholders or self.library.was_read("student")
+        return self.assignment.script.takes_a_student or self.library.was_read("student")
 
     def _upload_so_far(self) -> Fields:
         """Upload the checkpoint of a script that did not finish, if its score is known."""
         history = self.scorer.history_so_far()
         found = self.checkpoint.find(self.reader.scores_so_far())
-        if not (history.chosen and history.chosen.file) or self.checkpoint.why_unusable(found):
+        is_new = history.chosen and history.chosen.file and not history.chosen.is_the_students
+        if not is_new or self.checkpoint.why_unusable(found):
             return {}
         return self._upload(history, found)
 
@@ -129,13 +135,18 @@ class ResultWriter:
         assert history.chosen
         script, scored_file = self.assignment.script, history.chosen.file
         unread = self.library.unread_parameters(self.assignment.parameters)
+        told = ["command", "files", *["warmStart.args"] * bool(self.assignment.student)]
+        passed = script.placeholders_of(*told) + ["epochs"] * bool(script.steps)
         fields: Fields = {
             "score": history.chosen.score,
             "metrics": history.chosen.metrics or None,
             "epochs": history.curve,
             "ignores_student": not self._uses_student or None,
-            "unused_parameters": [n for n in unread if n not in script.placeholders] or None,
+            "unused_parameters": [n for n in unread if n not in passed] or None,
+            "position": history.chosen.position,
         }
+        if history.chosen.is_the_students:
+            fields["message"] = warm_start.NEVER_IMPROVED
         if not found:
             return fields
         name, archive_name = self.assignment.checkpoint_files
@@ -150,6 +161,8 @@ class ResultWriter:
             return fields | {"checkpoint": name, "weights": digest_of_file(file)}
 
 
-def _epochs_done(scores: Scores) -> int:
+def _epochs_done(scores: Scores, start: Start) -> int:
     """Count epochs. Earlier attempts count only if the script's numbering shows it resumed."""
-    return max(len(scores.epochs), int(scores.epochs[-1].epoch or 0)) if scores.epochs else 0
+    number = int(scores.epochs[-1].epoch or 0) if scores.epochs else 0
+    theirs = start.student_epochs if start.assignment.script.counts_a_total else 0
+    return max(len(scores.epochs), number - theirs)

@@ -12,9 +12,11 @@ from boss_core.store import MissingError, Store
 from boss_trial.launcher.scores.selection import Scores
 
 TRAINED_NOTHING = (
-    "The warm start trained nothing: the script only scored its student again. If it resumes the "
-    "student's count of epochs, have it load the weights alone."
+    "The warm start trained nothing: the script only scored its student again, if at all. If it "
+    "resumes the student's count of epochs, set script.warmStart.length to Total, or have it load "
+    "the weights alone."
 )
+NEVER_IMPROVED = "It saved nothing better than its student, so it has the student's score."
 
 
 def trained_nothing(

@@ -48,12 +48,21 @@ class ScriptProgram(Program):
 
         return without(settings, "task", "trainer", "export") | {
             "training": self.training.model_dump(include={"epochs", "select_epoch"}),
-            "script": without(settings["script"], "command"),
+            "script": without(settings["script"], "command", "files", "resume", "warmStart"),
             "distillation": without(settings["distillation"], "loss"),
         }
 
     def without_private_fields(self) -> Fields:
-        return {"script": self.script.replace(command=["..."])}
+        script, hidden = self.script, ["..."]
+        warm_start, resume = script.warm_start, script.resume
+        return {
+            "script": script.replace(
+                command=hidden,
+                files=script.files and dict.fromkeys(script.files, "..."),
+                warm_start=warm_start and warm_start.replace(args=warm_start.args and hidden),
+                resume=resume and resume.replace(args=hidden),
+            )
+        }
 
     def default_training(self) -> Training:
         return self.training.unless_given(select_epoch="Auto")
@@ -112,7 +121,7 @@ class ScriptProgram(Program):
 
     @property
     def takes_epochs(self) -> bool:
-        return self._is_told("epochs")
+        return self.script.takes_a_length and "epochs" not in self.spec.parameters
 
     @property
     def takes_parents(self) -> bool:
@@ -129,6 +138,10 @@ class ScriptProgram(Program):
 
     def may_choose_split(self, parameter: str) -> bool:
         return bool(_NAME_OF_A_SPLIT.search(parameter))
+
+    @property
+    def kept_parameters(self) -> list[str]:
+        return (self.script.warm_start and self.script.warm_start.keeps) or []
 
     def unused_parameter_advice(self, parameter: str) -> tuple[str, str]:
         return "CheckScript", f"Put {{{parameter}}} in script.command"

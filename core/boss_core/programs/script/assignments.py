@@ -8,6 +8,7 @@ from boss_core.contract import (
     Assignment,
     ExportAssignment,
     Lineage,
+    Position,
     Result,
     TrainingAssignment,
 )
@@ -26,6 +27,7 @@ class ScriptResult(Result):
     """What the script reported beside the score that counts."""
     ignores_student: bool | None = None
     """The command has no {student}, and the script did not ask boss_trial for one."""
+    position: Position | None = None
 
     @property
     def checkpoint_file(self) -> str | None:
@@ -34,7 +36,7 @@ class ScriptResult(Result):
     @property
     def extras(self) -> dict[str, Any]:
         return self.model_dump(
-            include={"checkpoint", "metrics", "ignores_student"}, by_alias=False
+            include={"checkpoint", "metrics", "ignores_student", "position"}, by_alias=False
         )
 
 
@@ -60,7 +62,13 @@ class TrainScript(TrainingAssignment, OfAScript):
 
     @property
     def has_a_length(self) -> bool:
-        return "epochs" in {*self.script.placeholders} - self.parameters.keys()
+        return self.script.takes_a_length and "epochs" not in self.parameters
+
+    @property
+    def length(self) -> int | None:
+        """Its own epochs, unless they are a parameter and no whole number."""
+        epochs = self.parameters.get("epochs", self.training.epochs)
+        return epochs if isinstance(epochs, int) else None
 
     @property
     def needs_a_checkpoint(self) -> bool:

@@ -3,55 +3,139 @@
 import itertools
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from boss_core.api.distillation import DistillationLoss
 from boss_core.api.known_parameters import bounds_rule
 from boss_core.documents import Rule
 from boss_core.programs.recipe.training import Training
-from boss_core.programs.script.spec import BRACES, placeholders_in
+from boss_core.programs.script.config_files import has_several_settings
+from boss_core.programs.script.placeholders import BRACES, placeholders_in
 from boss_core.tasks import DEFAULT_TASK
 
 _PATHS = ["dir", "student", "teacher"]
-_PLACEHOLDERS = ["epochs", "seed", "trial", "alpha", *_PATHS]
+_PLACEHOLDERS = ["epochs", "steps", "seed", "trial", "alpha", *_PATHS]
 _MAX_PLACEHOLDERS = 64
+# By index, as the API server cannot bound the cost of a walk over what findAll finds.
+_PLACEHOLDERS_ARE_KNOWN = (
+    f"[self.script.command.join(' ').findAll('{BRACES}')].all(found,"
+    f" size(found) <= {_MAX_PLACEHOLDERS} && {list(range(_MAX_PLACEHOLDERS))}.all(i,"
+    " i >= size(found) || found[i].startsWith('$') || found[i].startsWith('{{')"
+    f" || found[i] in {[f'{{{name}}}' for name in _PLACEHOLDERS]}"
+    " || self.parameters.exists(name, found[i] == '{' + name + '}')))"
+)
 
 
-def _unknown_placeholders(spec: Any) -> Iterator[str]:
+def _unknown_placeholders(field: str, spec: Any) -> Iterator[str]:
     known = [*spec.parameters, *_PLACEHOLDERS]
-    for name in spec.script.placeholders:
+    for name in spec.script.placeholders_of(field):
         if name not in known:
             yield f"{{{name}}} does not. For the text itself, write {{{{{name}}}}}"
-    if len(re.findall(BRACES, " ".join(spec.script.command))) > _MAX_PLACEHOLDERS:
+    found = re.findall(BRACES, " ".join(spec.script.templates[field]))
+    if field == "command" and len(found) > _MAX_PLACEHOLDERS:
         yield "it has more"
 
 
-def _arguments_at_risk(spec: Any) -> Iterator[str]:
-    """Yield the arguments that would take more than was meant with them, if left out."""
+def _arguments_at_risk(field: str, spec: Any) -> Iterator[str]:
+    """Yield the arguments or lines that would take more than was meant with them, if left out."""
     optional = {"student", "teacher", *(name for name, p in spec.parameters.items() if p.when)}
     optional |= {"alpha"} if spec.program.takes_teacher else set()
-    for before, word in itertools.pairwise(spec.script.command):
+    optional -= {"student"} if field == "warmStart.args" else set()
+    for before, word in itertools.pairwise(["", *spec.script.templates[field]]):
         names = set(placeholders_in(word))
-        is_a_program = before == "-c" and " " in word
-        if names & optional and (names - optional or is_a_program):
+        has_more = (
+            has_several_settings(word) if field == "files" else before == "-c" and " " in word
+        )
+        if names & optional and (names - optional or has_more):
             yield f"{{{min(names & optional)}}} in {word[:60]!r}"
 
 
-def _seeds_that_vary(spec: Any) -> Iterator[str]:
+def _seeds_that_vary(field: str, spec: Any) -> Iterator[str]:
     """Yield the seeds that differ between a warm start and its student, and so may its split."""
-    if {"student", "teacher"} & {*spec.script.placeholders}:
+    if spec.script.takes_a_student or "teacher" in spec.script.placeholders:
         space = spec.parameters.items()
         varying = {"trial", *(n for n, p in space if p.value is None and not p.shapes_network)}
-        for before, word in itertools.pairwise(spec.script.command):
+        for before, word in itertools.pairwise(["", *spec.script.templates[field]]):
             for name in varying.intersection(placeholders_in(word)):
-                flag = word.partition(f"{{{name}}}")[0] or before
-                if re.search(r"(?i)(seed|random.state|fold)=?$", flag):
-                    yield f"{flag.rstrip('=')} is {{{name}}}"
+                flag = (word.partition(f"{{{name}}}")[0] or before).strip("=:\"' ")
+                if re.search(r"(?i)(seed|random.state|fold)$", flag):
+                    yield f"{flag} is {{{name}}}"
 
 
-def _names(placeholder: str) -> str:
-    """Return CEL for whether the command has that placeholder."""
-    return f"self.script.command.exists(word, word.matches('(^|[^${{])[{{]{placeholder}[}}]'))"
+def _placeholder_rules(field: str) -> Iterator[Rule]:
+    """Yield the rules that hold wherever there are placeholders."""
+    is_command = field == "command"
+    yield Rule.naming(
+        f"script.{field}",
+        (f"each of at most {_MAX_PLACEHOLDERS} placeholders" if is_command else "each placeholder")
+        + f" must name a parameter, or one of {', '.join(_PLACEHOLDERS)}",
+        _PLACEHOLDERS_ARE_KNOWN if is_command else None,
+        partial(_unknown_placeholders, field),
+    )
+    yield Rule.naming(
+        f"script.{field}",
+        "a placeholder that some trials lack takes its whole "
+        f"{'line' if field == 'files' else 'argument'} with it, so give it its own",
+        None,
+        partial(_arguments_at_risk, field),
+    )
+    yield Rule.naming(
+        f"script.{field}",
+        "with another seed or fold, a warm start may be scored on rows that its student trained "
+        "on, so use {seed} or mark the parameter with shapesNetwork",
+        None,
+        partial(_seeds_that_vary, field),
+    )
+
+
+def _step_problems(spec: Any) -> Iterator[str]:
+    is_used = "steps" in spec.script.placeholders
+    if "steps" in spec.parameters:
+        yield from ["a parameter has that name"] * bool(spec.script.steps)
+    elif is_used != bool(spec.script.steps):
+        yield "give it, as in {perEpoch: 500}" if is_used else "nothing has {steps}"
+    if spec.script.steps and _has_odd_epochs(spec):
+        yield "the parameter epochs must be a whole number in every trial"
+
+
+def _has_odd_epochs(spec: Any) -> bool:
+    epochs = spec.parameters.get("epochs")
+    return bool(epochs and (epochs.when or not epochs.is_whole))
+
+
+def _warm_start_problems(spec: Any) -> Iterator[str]:
+    script = spec.script
+    if script.warm_start and not script.takes_a_student:
+        yield "give copyTo, or put {student} in args"
+    if script.counts_a_total and (not script.takes_a_length or _has_odd_epochs(spec)):
+        yield "length: Total needs a whole {epochs} or {steps} in the command or a file"
+
+
+def _kept_problems(spec: Any) -> Iterator[str]:
+    kept = spec.program.kept_parameters
+    for name in kept:
+        if name not in spec.parameters:
+            yield f"{name} is none of {', '.join(spec.parameters) or 'them'}"
+        elif name == "alpha" and spec.program.takes_teacher:
+            yield "a student may have had no teacher, and so no alpha"
+        else:
+            for other in spec.parameters[name].when or {}:
+                decider = spec.parameters.get(other)
+                if decider and not (other in kept or decider.shapes_network):
+                    yield f"{name} depends on {other}, so list that too"
+
+
+def _names(placeholder: str, *, in_every_trial: bool = False) -> str:
+    """Return CEL for whether the script has that placeholder."""
+    has_it = f"matches('(^|[^${{])[{{]{placeholder}[}}]')"
+    places = [
+        f"s.command.exists(word, word.{has_it})",
+        f"has(s.files) && s.files.exists(name, s.files[name].{has_it})",
+        f"has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.{has_it})",
+        f"has(s.resume) && s.resume.args.exists(word, word.{has_it})",
+    ]
+    return f"[self.script].all(s, {' || '.join(places[:2] if in_every_trial else places)})"
 
 
 def _left_to_the_script(field: str, cel: str, holds: Any) -> Rule:
@@ -59,31 +143,14 @@ def _left_to_the_script(field: str, cel: str, holds: Any) -> Rule:
 
 
 _WITH_A_SCRIPT = (
-    Rule.naming(
-        "script.command",
-        f"each of at most {_MAX_PLACEHOLDERS} placeholders must name a parameter, or one of "
-        + ", ".join(_PLACEHOLDERS),
-        # By index, as the API server cannot bound the cost of a walk over what findAll finds.
-        f"[self.script.command.join(' ').findAll('{BRACES}')].all(found,"
-        f" size(found) <= {_MAX_PLACEHOLDERS} && {list(range(_MAX_PLACEHOLDERS))}.all(i,"
-        " i >= size(found) || found[i].startsWith('$') || found[i].startsWith('{{')"
-        f" || found[i] in {[f'{{{name}}}' for name in _PLACEHOLDERS]}"
-        " || self.parameters.exists(name, found[i] == '{' + name + '}')))",
-        _unknown_placeholders,
+    *(
+        rule
+        for field in ("command", "files", "warmStart.args", "resume.args")
+        for rule in _placeholder_rules(field)
     ),
-    Rule.naming(
-        "script.command",
-        "a placeholder that some trials lack takes its whole argument with it, so give it its own",
-        None,
-        _arguments_at_risk,
-    ),
-    Rule.naming(
-        "script.command",
-        "with another seed or fold, a warm start may be scored on rows that its student trained "
-        "on, so use {seed} or mark the parameter with shapesNetwork",
-        None,
-        _seeds_that_vary,
-    ),
+    Rule.naming("script.steps", "defines {steps}", None, _step_problems),
+    Rule.naming("script.warmStart", "cannot work", None, _warm_start_problems),
+    Rule.naming("script.warmStart.keeps", "must name parameters", None, _kept_problems),
     Rule(
         "parameters",
         "dir, student and teacher are paths that the study gives: choose other names",
@@ -93,9 +160,11 @@ _WITH_A_SCRIPT = (
     Rule(
         "script.checkpoint",
         "name the model's file or folder, which later trials get as {student} or {teacher}",
-        f"has(self.script.checkpoint) || !{_names('(student|teacher)')}",
+        f"has(self.script.checkpoint) || !has(self.script.warmStart) && "
+        f"!{_names('(student|teacher)')}",
         lambda spec: bool(
-            spec.script.checkpoint or {"student", "teacher"}.isdisjoint(spec.script.placeholders)
+            spec.script.checkpoint
+            or not (spec.script.warm_start or {"student", "teacher"} & {*spec.script.placeholders})
         ),
     ),
     Rule(
@@ -149,9 +218,11 @@ _WITH_A_SCRIPT = (
     ),
     Rule(
         "script.command",
-        "a budget sets each trial's length through {epochs}, so the command needs it, and no "
-        "parameter may have that name",
-        f"!has(self.budget) || {_names('epochs')} && !('epochs' in self.parameters)",
+        "a budget sets each trial's length through {epochs} or {steps}, so the command or a file "
+        "needs one, and no parameter may have that name",
+        "!has(self.budget) || !('epochs' in self.parameters) && ("
+        f"{_names('epochs', in_every_trial=True)}"
+        f" || has(self.script.steps) && {_names('steps', in_every_trial=True)})",
         lambda spec: not spec.budget or spec.program.takes_epochs,
     ),
 )

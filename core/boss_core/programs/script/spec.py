@@ -1,27 +1,31 @@
 """The part of a spec that runs a user's own script as it is, and its placeholders."""
 
+import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from boss_core.documents import Document, Rule
+from boss_core.programs.script.placeholders import fill, placeholders_in
 
 CARD_FILE = "winner.json"
 _ALL_OUTPUT = "output"  # the checkpoint's name if script.checkpoint is left out
 
-_NAME = "[A-Za-z_][-.A-Za-z0-9_]*"
-# {name} is a placeholder. ${name} belongs to a shell, and {{name}} stands for the text {name}.
-BRACES = f"[$][{{]{_NAME}[}}]|[{{][{{]{_NAME}[}}][}}]|[{{]{_NAME}[}}]"
 _FLAG = re.compile(r"--?[^\s=-][^\s=]*")
 _BAD_CHECKPOINT = "^/|[{}]|(^|/)[.][.](/|$)|(^|/)([.]|winner[.]json)/*$"
+_BAD_PATH = "^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]?/*$"
+_BAD_FOLDER = "^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]/*$"
+_UNDER_DIR = "must be a path under {dir}, or under the working folder if it starts with ./"
 
-
-def placeholders_in(word: str) -> list[str]:
-    return [found[1:-1] for found in re.findall(BRACES, word) if found[:2] not in ("${", "{{")]
+Arguments = Annotated[
+    list[Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]],
+    Field(min_length=1, max_length=64),
+]
+_Path = Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
 
 
 def _as_argument(value: object) -> str:
@@ -38,16 +42,82 @@ def _pattern_problems(script: "Script") -> Iterator[str]:
         yield str(error)
 
 
+def _file_problems(script: "Script") -> Iterator[str]:
+    taken = {"script.checkpoint": script.checkpoint}
+    taken["script.warmStart.copyTo"] = script.warm_start and script.warm_start.copy_to
+    for name in script.files or {}:
+        if re.search(_BAD_PATH, name) or "\0" in name or len(name) > 256:
+            yield f"{name[:60]!r} is not"
+        for field, other in taken.items():
+            is_alike = other and other.startswith("./") == name.startswith("./")
+            if other and is_alike and PurePosixPath(other).is_relative_to(name):
+                yield f"{name} is in the way of {field}"
+
+
+def _options_in(words: Sequence[str]) -> set[str]:
+    return {word.partition("=")[0] for word in words if word.startswith("-") or "=" in word}
+
+
+class Steps(Document):
+    """{steps} is {epochs} * perEpoch + plus."""
+
+    per_epoch: int = Field(ge=1, le=10**9)
+    """The steps of one epoch. Best the steps between two of the script's scores."""
+    plus: Annotated[int, Field(ge=0, le=10**9)] | None = None
+    """1 for a script that stops just before the step at which it would score."""
+
+
+class WarmStart(Document):
+    copy_to: _Path | None = None
+    """Where the student's checkpoint is put before the start, for a script that resumes in place.
+    If the script never saves over it, the trial has the student's score."""
+    args: Arguments | None = None
+    """Added to the command. They may have placeholders."""
+    length: Literal["Additional", "Total"] | None = None
+    """Total: {epochs} and {steps} include those that the student's checkpoint was trained for.
+    Additional if left out."""
+    keeps: (
+        Annotated[list[Annotated[str, Field(max_length=64)]], Field(min_length=1, max_length=64)]
+        | None
+    ) = None
+    """The parameters that the script restores from the checkpoint, whatever it is told. The trial
+    has the student's values."""
+
+    rules = (
+        Rule(
+            "copyTo",
+            f"{_UNDER_DIR}, with no placeholder or wildcard",
+            f"!has(self.copyTo) || !self.copyTo.matches('{_BAD_FOLDER}|[*?]')",
+            lambda start: not re.search(f"{_BAD_FOLDER}|[*?]", start.copy_to or ""),
+        ),
+    )
+
+
+class Resume(Document):
+    if_exists: _Path
+    """The file, folder or pattern that an earlier attempt must have left."""
+    args: Arguments
+    """Added to the command. The script is taken to count its length as a total, unless these are
+    the options by which it takes a student on top."""
+
+    rules = (
+        Rule(
+            "ifExists",
+            f"{_UNDER_DIR}, with no placeholder",
+            f"!self.ifExists.matches('{_BAD_FOLDER}')",
+            lambda resume: not re.search(_BAD_FOLDER, resume.if_exists),
+        ),
+    )
+
+
 class Script(Document):
     image: Annotated[str, Field(min_length=1, max_length=512)] | None = None
     """In a cluster, the image that holds the script. It needs nothing of ours. If left out, the
     chart's trainer image."""
-    command: list[Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]] = Field(
-        min_length=1, max_length=64
-    )
+    command: Arguments
     """The program and its arguments; no shell reads them. {NAME} stands for a parameter, or for
-    epochs, seed, trial, dir, student, teacher or alpha. An argument whose placeholder has no value
-    in a trial is left out, with the flag before it."""
+    epochs, steps, seed, trial, dir, student, teacher or alpha. An argument whose placeholder has
+    no value in a trial is left out, with the flag before it."""
     score: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
     """A regular expression, in Python's syntax, whose first group is the score of one epoch. If
     left out: metric.name, then = or :, then a number. Scores of the training split and of single
@@ -55,6 +125,17 @@ class Script(Document):
     checkpoint: Annotated[str, Field(min_length=1, max_length=256)] | None = None
     """The file or folder under {dir} that holds the model. If left out, the study keeps all
     that the script writes to {dir} or to its working folder."""
+    files: (
+        Annotated[dict[str, Annotated[str, Field(max_length=32768)]], Field(max_length=8)] | None
+    ) = None
+    """Config files by their paths, written to {dir} before the start with their placeholders
+    filled. A line whose placeholder has no value in a trial is left out."""
+    steps: Steps | None = None
+    """Defines {steps}, for a script that counts its length in steps."""
+    warm_start: WarmStart | None = None
+    """How a trial starts from its student."""
+    resume: Resume | None = None
+    """How a later attempt goes on from what an interrupted one saved. It replaces warmStart."""
 
     rules = (
         Rule.naming(
@@ -69,34 +150,63 @@ class Script(Document):
             f"!has(self.checkpoint) || !self.checkpoint.matches('{_BAD_CHECKPOINT}')",
             lambda script: not re.search(_BAD_CHECKPOINT, script.checkpoint or ""),
         ),
+        Rule.naming("files", f"each name {_UNDER_DIR}, with no placeholder", None, _file_problems),
     )
 
     @property
+    def templates(self) -> dict[str, list[str]]:
+        """The arguments and the lines that may have placeholders, by their fields."""
+        return {
+            "command": self.command,
+            "files": [line for text in (self.files or {}).values() for line in text.split("\n")],
+            "warmStart.args": (self.warm_start and self.warm_start.args) or [],
+            "resume.args": self.resume.args if self.resume else [],
+        }
+
+    @property
     def placeholders(self) -> list[str]:
-        return [name for word in self.command for name in placeholders_in(word)]
+        return self.placeholders_of(*self.templates)
+
+    def placeholders_of(self, *fields: str) -> list[str]:
+        return placeholders_in("\n".join(text for f in fields for text in self.templates[f]))
+
+    @property
+    def takes_a_length(self) -> bool:
+        """Whether every trial is told how long it is."""
+        names = self.placeholders_of("command", "files")
+        return "epochs" in names or bool(self.steps and "steps" in names)
+
+    @property
+    def takes_a_student(self) -> bool:
+        return "student" in self.placeholders or bool(self.warm_start and self.warm_start.copy_to)
+
+    @property
+    def counts_a_total(self) -> bool:
+        return bool(self.warm_start and self.warm_start.length == "Total")
+
+    @property
+    def resumes_as_it_warm_starts(self) -> bool:
+        """Whether resume.args has only options by which the script also takes a student."""
+        for_a_student = _options_in(self.templates["warmStart.args"])
+        for before, word in itertools.pairwise(self.command):
+            if "student" in placeholders_in(word):
+                for_a_student |= _options_in([word]) or _options_in([before])
+        options = _options_in(self.templates["resume.args"])
+        return bool(options) and options <= for_a_student
 
     @property
     def checkpoint_name(self) -> str:
         return PurePosixPath(self.checkpoint or _ALL_OUTPUT).name
 
-    def arguments(self, values: Mapping[str, object]) -> list[str]:
-        """Return the command of a trial, whose placeholders have these values or none."""
-
-        def filled(found: re.Match[str]) -> str:
-            if found[0].startswith("$"):
-                return found[0]
-            return (
-                found[0][1:-1]
-                if found[0].startswith("{{")
-                else _as_argument(values[found[0][1:-1]])
-            )
-
+    def arguments(self, values: Mapping[str, object], more: Sequence[str] = ()) -> list[str]:
+        """Return the command and `more`, whose placeholders have these values or none."""
+        words = [*self.command, *more]
         left_out = set()
-        for place, word in enumerate(self.command):
+        for place, word in enumerate(words):
             if not all(name in values for name in placeholders_in(word)):
                 left_out.add(place)
                 is_a_value = not word.startswith("-") and "=" not in word.partition("{")[0]
-                if place and is_a_value and _FLAG.fullmatch(self.command[place - 1]):
+                if place and is_a_value and _FLAG.fullmatch(words[place - 1]):
                     left_out.add(place - 1)
-        kept = (word for place, word in enumerate(self.command) if place not in left_out)
-        return [re.sub(BRACES, filled, word) for word in kept]
+        kept = (word for place, word in enumerate(words) if place not in left_out)
+        return [fill(word, lambda name, _: _as_argument(values[name])) for word in kept]

@@ -14,7 +14,6 @@ from boss_operator.methods.shared.parents import (
     is_plain,
     pool_size,
     possible,
-    shape_of,
 )
 from boss_operator.samplers import sampling, untried
 from boss_operator.samplers.background import Background
@@ -47,8 +46,7 @@ def is_used_up(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
 
 def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> Trial:
     """Draw both parents again, among the checkpoints that fit the trial's parameters."""
-    shape = shape_of(spec, trials, work)
-    student, teacher = next(possible(spec, trials, seeds.for_sampling(spec, work.trial), shape))
+    student, teacher = next(possible(spec, trials, seeds.for_sampling(spec, work.trial), work))
     if "alpha" not in work.assignment.parameters:
         teacher = None
     return assignments.with_parents(spec, trials, work, Parents(student, teacher))
@@ -92,7 +90,8 @@ def _openings(
         for parents in possible(spec, trials, seed) if stage == "Distillation" else [Parents()]:
             space = space_of(spec, parents)
             is_given = len(trials) < len(spec.trials.first or [])
-            if not is_given and (stage != preferred or untried.may_run_out(space)):
+            may_run_out = untried.may_run_out(space) or spec.program.kept_parameters
+            if not is_given and (stage != preferred or may_run_out):
                 tried = tried or _tried(trials)
                 fixed = inherited(spec, trials, parents)
                 if not untried.has_room(space, fixed, tried[parents.numbers]):

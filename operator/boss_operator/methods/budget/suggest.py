@@ -35,6 +35,10 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
     if (builds or spec.budget.gpu_hours) and not leader and any(w.is_active for w in trials):
         return None
     leader = leader if builds else None
+    if leader and _keeps_everything(spec):
+        leader = (
+            _not_yet_continued(spec, trials, ladder.length(spec, trials, funds, rung, 0)) or leader
+        )
     student = _as_student(spec, trials, leader) if leader else None
     teachers = _teachers(spec, trials, funds, rung, student) if leader else []
     epochs = ladder.length(spec, trials, funds, rung, len(teachers))
@@ -59,9 +63,7 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
 
 def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> Trial:
     """Give the trial the best parents that fit it, and no more teachers than it paid for."""
-    shape = parents.shape_of(spec, trials, work)
-    members = parents.eligible(spec, trials)
-    fitting = [m for m in members if parents.shape_of(spec, trials, m) == shape]
+    fitting = parents.fitting(spec, trials, work)
     student = fitting[0] if fitting and work.assignment.student else None
     teachers = teaching.teachers(spec, trials, student) if student else fitting
     teachers = teachers[: len(work.assignment.teachers)]
@@ -101,6 +103,21 @@ def _leader(spec: BossStudySpec, trials: Sequence[Trial]) -> Trial | None:
     students = (work.assignment.own_student for work in trials if work.went_wrong)
     setbacks = Counter(student.trial for student in students if student)
     return min(candidates, key=lambda work: setbacks[work.trial] // 2, default=None)
+
+
+def _keeps_everything(spec: BossStudySpec) -> bool:
+    """Whether a warm start can only go on with its student's settings."""
+    kept, space = spec.program.kept_parameters, parameters.space_of(spec, Parents())
+    free = (n for n, p in space.items() if p.value is None and not parents.is_inherited(spec, n))
+    return bool(kept) and all(name in kept for name in free)
+
+
+def _not_yet_continued(spec: BossStudySpec, trials: Sequence[Trial], epochs: int) -> Trial | None:
+    """Return the best trial that has no child of that length, which a new one would repeat."""
+    children = (work.assignment for work in trials if work.assignment.training.epochs >= epochs)
+    continued = {child.own_student.trial for child in children if child.own_student}
+    members = parents.eligible(spec, trials)
+    return next((trials[m.trial] for m in members if m.trial not in continued), None)
 
 
 def _teachers(

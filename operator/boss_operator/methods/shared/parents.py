@@ -81,12 +81,11 @@ def is_plain(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
 
 
 def possible(
-    spec: BossStudySpec, trials: Sequence[Trial], seed: int, shape: ParameterValues | None = None
+    spec: BossStudySpec, trials: Sequence[Trial], seed: int, work: Trial | None = None
 ) -> Iterator[Parents]:
-    """Yield a uniform draw from the pool, then all other pairs. `shape` filters the pool."""
-    wanted, members = spec.distillation, eligible(spec, trials)
-    if shape is not None:
-        members = [member for member in members if shape_of(spec, trials, member) == shape]
+    """Yield a uniform draw from the pool, then all other pairs. They must fit `work`."""
+    wanted = spec.distillation
+    members = fitting(spec, trials, work) if work else eligible(spec, trials)
     ignores_students = is_ignoring_students(trials)
     count = min(wanted.parents, len(members))
     draws = [random.Random(seed).sample(members, count)]
@@ -124,9 +123,22 @@ def fit_together(spec: BossStudySpec, trials: Sequence[Trial], *parents: Checkpo
 
 
 def inherited(spec: BossStudySpec, trials: Sequence[Trial], parents: Parents) -> ParameterValues:
-    """Return the values that a trial must have for its parents' weights to fit."""
+    """Return the values that a trial must have: its parents' shape, and what its student keeps."""
     source = parents.student or (parents.teacher if spec.program.parents_must_match else None)
-    return shape_of(spec, trials, source) if source else {}
+    shape = shape_of(spec, trials, source) if source else {}
+    return shape | (kept(spec, trials, parents.student) if parents.student else {})
+
+
+def kept(spec: BossStudySpec, trials: Sequence[Trial], of: Checkpoint | Trial) -> ParameterValues:
+    """Return the parameters that a warm start from that trial restores, whatever it is given."""
+    values = trials[of.trial].assignment.parameters.items()
+    return {name: value for name, value in values if name in spec.program.kept_parameters}
+
+
+def fitting(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> list[Checkpoint]:
+    """Return the members of the pool that could be the student of a trial with these values."""
+    wanted = shape_of(spec, trials, work) | kept(spec, trials, work)
+    return [m for m in eligible(spec, trials) if inherited(spec, trials, Parents(m)) == wanted]
 
 
 def _with_a_matching_teacher(
@@ -136,8 +148,8 @@ def _with_a_matching_teacher(
     if not (spec.program.parents_must_match and student and teacher):
         return drawn
     others = [m for m in members if m != student] if spec.distillation.teacher == "Pool" else []
-    fitting = (one for one in (teacher, *others) if fit_together(spec, trials, student, one))
-    return Parents(student, next(fitting, None))
+    matching = (one for one in (teacher, *others) if fit_together(spec, trials, student, one))
+    return Parents(student, next(matching, None))
 
 
 def _previous(spec: BossStudySpec, trials: Sequence[Trial]) -> Checkpoint | None:

@@ -37,6 +37,7 @@ def with_inherited_student(
         return work
     values = work.assignment.parameters
     shaping = [name for name in spec.parameters if is_inherited(spec, name)]
+    shaping += spec.program.kept_parameters
     fitting = [
         member
         for member in spec.inherited.pool

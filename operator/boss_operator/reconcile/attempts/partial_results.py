@@ -16,6 +16,7 @@ _OF_THE_CHECKPOINT = (
     "checkpoint",
     "metrics",
     "ignores_student",
+    "position",
     "unused_parameters",
 )
 

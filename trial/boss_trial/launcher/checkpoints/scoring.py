@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from boss_core.contract import Epoch
-from boss_core.programs.script.assignments import TrainScript
 from boss_trial.launcher.checkpoints.best_weights import RestoreHints
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, precedes
 from boss_trial.launcher.checkpoints.matching import Matcher
@@ -16,6 +15,7 @@ from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
 from boss_trial.launcher.scores.history import History, Report
 from boss_trial.launcher.scores.reader import ScoreReader
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
+from boss_trial.launcher.start import Start
 
 _SECONDS_TO_DIE = 2  # from an error in a save to the exit
 
@@ -23,18 +23,18 @@ _SECONDS_TO_DIE = 2  # from an error in a save to the exit
 class CheckpointScorer:
     def __init__(
         self,
-        assignment: TrainScript,
+        start: Start,
         reader: ScoreReader,
         checkpoint: CheckpointFiles,
         saves: SaveWatcher,
-        earlier: History,
         source: str,
     ) -> None:
-        self._assignment = assignment
+        self._start = start
+        self._assignment = assignment = start.assignment
         self._reader = reader
         self._checkpoint = checkpoint
         self._saves = saves
-        self._earlier = earlier
+        self._earlier = start.earlier
         self._hints = RestoreHints.in_source(source, assignment.metric.name)
         self._stopped_at = self._crashed_at = math.inf
 
@@ -56,14 +56,19 @@ class CheckpointScorer:
                 reports = reports[-1:]
         merit = self._assignment.metric.merit
         chosen = max(reports, key=lambda report: merit(report.score), default=None)
-        return History(curve=self._curve(scores), chosen=chosen)
+        return History(curve=self._curve(scores), chosen=chosen, epochs=self._epochs(scores))
 
     def history_so_far(self) -> History:
         """Return the history of a script that has not finished, with no score if in doubt."""
         scores = self._reader.scores_so_far()
         with contextlib.suppress(AmbiguousScoreError):
             return self.history(scores, has_finished=False)
-        return History(curve=self._curve(scores))
+        return History(curve=self._curve(scores), epochs=self._epochs(scores))
+
+    def _epochs(self, scores: Scores) -> int | None:
+        if not scores.epochs:
+            return self._earlier.epochs
+        return self._start.trained(scores.epochs[-1], scores, has_finished=False)
 
     def _curve(self, scores: Scores) -> list[Epoch]:
         return self._earlier.continued(scores.epochs, self._reader.planned_epochs)
@@ -75,9 +80,13 @@ class CheckpointScorer:
         if earlier := self._earlier.chosen:
             is_kept = earlier.file in models.keys() - new.keys() if earlier.file else not new
             yield from [earlier] * is_kept
-        if not scores.epochs:
+        if not scores.all:
             return
         new = {name: file for name, file in new.items() if not self._is_suspect(file, scores)}
+        loaded = self._start.loaded
+        if not scores.epochs:
+            yield from (loaded.replace(file=file) for file in new if loaded)
+            return
         said_at, epoch = self._reader.output.restoring or (None, None)
         matcher = Matcher(
             scores,
@@ -91,9 +100,12 @@ class CheckpointScorer:
             is_untrained = precedes(new[file], scores.epochs[0])
             if is_untrained and not scores.initial and self._checkpoint.equals_student(new[file]):
                 student = self._assignment.own_student
-                yield from [Report(score=student.score, file=file)] if student else []
+                yield from [Report.of_student(student).replace(file=file)] if student else []
+            elif reading is scores.initial and loaded:  # a second score would differ only by noise
+                yield loaded.replace(file=file)
             elif math.isfinite(reading.value):
-                yield Report.of(reading, file)
+                position = self._start.position(reading, scores, has_finished=has_finished)
+                yield Report.of(reading, file).replace(position=position)
 
     def _is_suspect(self, file: Path, scores: Scores) -> bool:
         """Whether a stop made the script save the file unscored, or a crash cut the save short."""

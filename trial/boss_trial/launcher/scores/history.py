@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, Self
 
-from boss_core.contract import Epoch
+from boss_core.contract import Checkpoint, Epoch, Position
 from boss_core.contract.results import MAX_METRICS
 from boss_core.documents import Document
 from boss_trial.launcher.scores.parsing import Reading
@@ -20,10 +20,17 @@ class Report(Document):
     metrics: dict[str, float] = {}
     file: str | None = None
     """The file of the checkpoint that has this score."""
+    position: Position | None = None
+    is_the_students: bool | None = None
+    """The checkpoint still has the student's weights, and so its score."""
 
     @classmethod
     def of(cls, reading: Reading, file: str | None = None) -> Self:
         return cls(score=reading.value, metrics=_metrics_of(reading), file=file)
+
+    @classmethod
+    def of_student(cls, student: Checkpoint) -> Self:
+        return cls(score=student.score, position=student.position, is_the_students=True)
 
 
 class History(Document):
@@ -32,6 +39,8 @@ class History(Document):
     version: Literal[1] = 1
     curve: list[Epoch] = []
     chosen: Report | None = None
+    epochs: int | None = None
+    """How many of its own epochs the trial had trained at its last score."""
 
     def continued(self, epochs: Sequence[Reading], planned: int) -> list[Epoch]:
         """Return the curve with a later attempt's epochs added.

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from boss_core.programs.script.assignments import TrainScript
 from boss_trial.launcher.scores.output import Output
 from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores, select
 from boss_trial.launcher.scores.terminal import Interval
+from boss_trial.launcher.start import Start
 
 
 class ScoreReader:
@@ -15,19 +15,18 @@ class ScoreReader:
 
     def __init__(
         self,
-        assignment: TrainScript,
+        start: Start,
         new_reports: Callable[[], list[Reading]],
         has_saved_between: Callable[[float, float], bool],
     ) -> None:
+        self._start, assignment = start, start.assignment
         self._metric, self._pattern = assignment.metric.name, assignment.script.score
         self._new_reports = new_reports
         self._has_saved_between = has_saved_between
         self._reported: list[Reading] = []
         self.output = Output(self._metric, self._pattern)
-        planned = assignment.parameters.get("epochs", assignment.training.epochs)
-        self.planned_epochs = planned if isinstance(planned, int) else 0
-        is_told = "epochs" in assignment.script.placeholders
-        self.epochs = (self.planned_epochs or None) if is_told else None
+        self.planned_epochs = assignment.length or 0
+        self.epochs = (assignment.length or None) if assignment.script.takes_a_length else None
         """The length of the trial, if the script was told it."""
 
     def feed(self, chunk: bytes, at: Interval) -> None:
@@ -45,7 +44,8 @@ class ScoreReader:
         if self._reported:  # a script that reports its scores may well print them too
             return Scores([*self._reported])
         readings = self.output.readings(self.epochs, self._has_saved_between)
-        return select(readings, self.epochs, is_trusted=self._pattern is not None)
+        scores = select(readings, self.epochs, is_trusted=self._pattern is not None)
+        return self._start.without_a_rescore(scores)
 
     def scores_so_far(self) -> Scores:
         """Return the scores, or none while they are in doubt, which later lines may clear up."""

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from boss_core import contract
-from boss_core.programs.script.assignments import TrainScript
+from boss_core.programs.script import config_files
+from boss_trial.launcher.start import Start
 from boss_trial.worker.disk import DISK_VARIABLE
 
 _LAUNCHER_VARIABLES = (
@@ -17,14 +18,29 @@ _LAUNCHER_VARIABLES = (
 )
 
 
-def fill_placeholders(assignment: TrainScript, paths: Mapping[str, Path]) -> list[str]:
-    """Return the command. `paths` has {dir} and, if the trial has them, its parents."""
-    built_in = {
-        "epochs": assignment.training.epochs,
-        "seed": assignment.seed,
-        "trial": assignment.trial,
+def placeholder_values(start: Start, paths: Mapping[str, Path]) -> dict[str, object]:
+    """Return the values by name. `paths` has {dir} and, if the trial has them, its parents."""
+    assignment, steps = start.assignment, start.assignment.script.steps
+    values = {"seed": assignment.seed, "trial": assignment.trial, **assignment.parameters, **paths}
+    if start.epochs is not None:
+        values["epochs"] = start.epochs
+        if steps:
+            values["steps"] = start.epochs * steps.per_epoch + (steps.plus or 0)
+    return values
+
+
+def write_files(
+    templates: Mapping[str, str], values: Mapping[str, object], locate: Callable[[str], Path]
+) -> dict[Path, str]:
+    """Write script.files, and return their texts."""
+    texts = {
+        locate(name): expand_variables(config_files.render(name, template, values))
+        for name, template in templates.items()
     }
-    return assignment.script.arguments({**built_in, **assignment.parameters, **paths})
+    for path, text in texts.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    return texts
 
 
 def expand_variables(word: str) -> str:

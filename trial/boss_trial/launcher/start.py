@@ -1,0 +1,134 @@
+"""Decides how an attempt starts: from scratch, from its student, or where the last one stopped."""
+
+import itertools
+import math
+import shutil
+import statistics
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from boss_core.contract import Position
+from boss_core.programs.script.assignments import TrainScript
+from boss_trial.launcher.scores.history import History, Report
+from boss_trial.launcher.scores.parsing import Reading
+from boss_trial.launcher.scores.selection import Scores
+
+
+@dataclass(frozen=True)
+class Start:
+    assignment: TrainScript
+    earlier: History
+    """The earlier attempts' scores, and that of the checkpoint which the script finds in place."""
+    arguments: list[str]
+    """What is added to the command."""
+    resumes: bool
+    """Whether the script goes on from what an earlier attempt saved."""
+
+    @property
+    def epochs(self) -> int | None:
+        """The value of {epochs}, unless that is a parameter and no whole number."""
+        script, own = self.assignment.script, self.assignment.length
+        if own is None:
+            return None
+        if script.counts_a_total:
+            return self.student_epochs + own
+        return max(1, own - self._done) if script.resumes_as_it_warm_starts else own
+
+    @property
+    def student_epochs(self) -> int:
+        student = self.assignment.student
+        return student.position.epochs if student and student.position else 0
+
+    @property
+    def _done(self) -> int:
+        """The epochs that earlier attempts have trained, and that this one builds on."""
+        return (self.earlier.epochs or len(self.earlier.curve)) if self.resumes else 0
+
+    @property
+    def loaded(self) -> Report | None:
+        """The score of the network that the script starts from, if that is known."""
+        if self.resumes:
+            return self.earlier.chosen
+        student = self.assignment.own_student
+        is_sure = self.assignment.script.takes_a_student and not self.earlier.curve
+        return Report.of_student(student) if student and is_sure else None
+
+    def without_a_rescore(self, scores: Scores) -> Scores:
+        """Tell a new score of the loaded checkpoint from an epoch's, by the step in its line."""
+        loaded = self.earlier.chosen if self.resumes else self.assignment.student
+        step = loaded.position.step if loaded and loaded.position else None
+        if step and not scores.initial and scores.epochs and scores.epochs[0].step == step:
+            return replace(scores, initial=scores.epochs[0], epochs=scores.epochs[1:])
+        return scores
+
+    def trained(self, reading: Reading, scores: Scores, *, has_finished: bool) -> int:
+        """Return how many of its own epochs the trial had trained at that score, rounded up."""
+        if reading is scores.initial:
+            return self._done
+        planned = self.assignment.length or len(scores.epochs)
+        count = next(
+            (n for n, r in enumerate(scores.epochs, 1) if r is reading), len(scores.epochs)
+        )
+        script, stride = self.assignment.script, self._stride(scores)
+        if script.counts_a_total and script.steps and reading.step and reading.epoch is None:
+            total = math.ceil((reading.step - (script.steps.plus or 0)) / script.steps.per_epoch)
+            if self.student_epochs <= total <= self.student_epochs + planned:
+                return total - self.student_epochs
+        if has_finished and (self.earlier.curve or not stride):
+            # Only the end is known. Too high a count costs a child time, and too low its training.
+            stride = stride or max(1, planned - self._done) / len(scores.epochs)
+            return max(0, math.ceil(planned - (len(scores.epochs) - count) * stride - 1e-6))
+        return min(planned, math.ceil(self._done + count * (stride or 1) - 1e-6))
+
+    def position(self, reading: Reading, scores: Scores, *, has_finished: bool) -> Position:
+        """Return how far the network that has this score was trained."""
+        epochs = self.student_epochs + self.trained(reading, scores, has_finished=has_finished)
+        may_rescore = reading.epoch is None and (
+            scores.initial or self.assignment.script.counts_a_total
+        )
+        return Position(epochs=epochs, step=reading.step if may_rescore else None)
+
+    def _stride(self, scores: Scores) -> float:
+        """Return the epochs between two scores, or 0 if their lines do not tell."""
+        steps, places = self.assignment.script.steps, []
+        for reading in scores.all:
+            if reading.epoch is not None:
+                places.append(reading.epoch)
+            elif steps and reading.step is not None:
+                places.append(reading.step / steps.per_epoch)
+        gaps = [later - place for place, later in itertools.pairwise(places)]
+        return max(0, statistics.median(gaps or [0]))
+
+
+def prepare(
+    assignment: TrainScript,
+    earlier: History,
+    student: Path | None,
+    locate: Callable[[str], Path],
+    restored: Collection[Path],
+) -> Start:
+    """Apply script.resume or script.warmStart. `restored` are the files of the snapshot."""
+
+    def was_restored(pattern: str) -> bool:
+        path = locate(pattern)
+        return any(each.match(str(path)) for file in restored for each in (file, *file.parents))
+
+    resume, warm_start = assignment.script.resume, assignment.script.warm_start
+    if resume and was_restored(resume.if_exists):
+        return Start(assignment, earlier, resume.args, resumes=True)
+    if not (warm_start and student):
+        return Start(assignment, earlier, [], resumes=False)
+    resumes = bool(warm_start.copy_to and was_restored(warm_start.copy_to))
+    if warm_start.copy_to and not resumes:
+        _copy(student, locate(warm_start.copy_to))
+        own = assignment.own_student
+        earlier = earlier.replace(chosen=own and Report.of_student(own))
+    return Start(assignment, earlier, warm_start.args or [], resumes)
+
+
+def _copy(student: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.is_dir():
+        shutil.rmtree(target)
+    (shutil.copytree if student.is_dir() else shutil.copy2)(student, target)
