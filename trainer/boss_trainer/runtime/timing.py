@@ -24,24 +24,24 @@ class Timed(NamedTuple):
 
 
 class _Enough(BaseException):
-    """No Exception, as it has to get through the user's code."""
+    """Ends a pass early. It is no Exception, as it has to get through the user's code."""
 
 
 def time_of(one_pass: Pass, steps: int, device: torch.device) -> Timed:
-    """A pass that ends soon is repeated, as the first is slower than the others."""
+    """Time a pass. One that ends soon is repeated, as the first is slower than the others."""
     first = time_once(one_pass, steps, device, _ENOUGH_SECONDS)
     if not first.is_whole:
         return first
     later: list[float] = []
     while sum(later) < min(_ENOUGH_SECONDS, 10 * first.seconds) or not later:
-        began = _now(device)
+        started = _now(device)
         one_pass(lambda: None)
-        later.append(_now(device) - began)
+        later.append(_now(device) - started)
     return Timed(fmean(later), max(0, first.seconds - fmean(later)), is_whole=True)
 
 
 def time_once(one_pass: Pass, steps: int, device: torch.device, enough: float) -> Timed:
-    """Ends the pass once the later half of its steps so far has taken `enough` seconds."""
+    """Time a pass, ending it once the later half of its steps has taken `enough` seconds."""
     marks, done = [_now(device)], 0
 
     def tick() -> None:

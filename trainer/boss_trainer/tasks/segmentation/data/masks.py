@@ -1,4 +1,4 @@
-"""From the files of a mask, as people have them, to nuclei."""
+"""Reads nuclei from mask files: images, or MATLAB's .mat."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ Size = tuple[int, ...]
 
 
 def read_labels(key: str, data: bytes, variable: str, size: Size) -> Labels:
-    """A whole number for each pixel of an image of that size. `variable` is for a .mat file."""
+    """Return a whole number for each pixel of an image of that size. `variable` is for .mat."""
     with decoding_errors():
         values = _from_mat(data, variable, size) if is_mat(key) else _from_image(data, size)
     if values.dtype.kind not in "buif" or not np.all((values >= 0) & (values < 2**32)):
@@ -43,7 +43,7 @@ def nuclei_of(labels: Labels) -> Nuclei:
 
 
 class Types:
-    """dataset.types: which numbers in the files make up each class."""
+    """The classes of dataset.types, and the numbers in the files that make up each."""
 
     def __init__(self, labels_by_name: Mapping[str, Sequence[int]]) -> None:
         self.classes = ["background", *sorted(labels_by_name)]

@@ -25,7 +25,7 @@ class Masked(NamedTuple):
 
 
 class _UnusableFileError(Exception):
-    """The message has the file's name, and what is wrong with it."""
+    """A file that cannot be used. The message names it, and says why."""
 
 
 class PairReader:
