@@ -21,16 +21,6 @@ class DeletedError(BadInputError):
     """The study's resource has been deleted since it was found."""
 
 
-class InTheWayError(BadInputError):
-    """A pull would replace a file of the user's."""
-
-    def __init__(self, file: Path | str) -> None:
-        super().__init__(
-            f"{file} is in the way, and is not known to be from a study. "
-            "Choose another --out, or give --force to delete it."
-        )
-
-
 class PullError(BossError):
     """The study has no result to give, or a damaged one."""
 

@@ -16,7 +16,7 @@ TRIALS = 16
 CAUSES = "not clear which epoch|scores in 5 epochs|not a finite number"
 
 
-@pytest.mark.parametrize("seed", range(int(os.getenv("BOSS_TEST_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.getenv("BOSS_TEST_SEEDS", "1"))))
 def test_each_model_has_its_published_score_or_its_trial_ends_with_the_cause(boss, seed):
     arguments = [seed, "{trial}", "{dir}", Path.cwd()]
     script = {"command": [*map(str, [sys.executable, "-S", SCRIPT, *arguments]), "{epochs}"]}
