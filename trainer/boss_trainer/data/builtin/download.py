@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 
 from boss_core.proxies import with_the_proxy
-from boss_trainer.data.builtin.svhn import SVHN_TRAINING_SPLITS
+from boss_trainer.data.builtin.readers import SVHN_TRAINING_SPLITS
 from boss_trial.errors import MisconfiguredError
 
 TINY_IMAGENET_URL = "http://cs231n.stanford.edu/tiny-imagenet-200.zip"

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data.builtin.published import PublishedFiles
-from boss_trainer.data.builtin.reading import read_builtin
+from boss_trainer.data.builtin.readers import read_builtin
 from boss_trainer.data.sources.archives import Archive, unpacked
 from boss_trainer.data.sources.files import Files, Origin, is_image
 from boss_trainer.data.sources.folders import read_folders
