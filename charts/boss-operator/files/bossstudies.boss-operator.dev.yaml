@@ -1364,29 +1364,32 @@ spec:
             - fieldPath: .script.checkpoint
               message: name the model's file or folder, which later trials get as {student} or {teacher}
               rule: '!has(self.script) || (has(self.script.checkpoint) || !has(self.script.warmStart)
-                && ![self.script].all(s, s.command.exists(word, word.matches(''(^|[^${])[{](student|teacher)[}]''))
-                || has(s.files) && s.files.exists(name, s.files[name].matches(''(^|[^${])[{](student|teacher)[}]''))
-                || has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.matches(''(^|[^${])[{](student|teacher)[}]''))
-                || has(s.resume) && s.resume.args.exists(word, word.matches(''(^|[^${])[{](student|teacher)[}]''))))'
+                && !(self.script.command.exists(word, word.matches(''(^|[^${])[{](student|teacher)[}]''))
+                || has(self.script.files) && self.script.files.exists(name, self.script.files[name].matches(''(^|[^${])[{](student|teacher)[}]''))
+                || has(self.script.warmStart) && has(self.script.warmStart.args) && self.script.warmStart.args.exists(w,
+                w.matches(''(^|[^${])[{](student|teacher)[}]'')) || has(self.script.resume) && self.script.resume.args.exists(word,
+                word.matches(''(^|[^${])[{](student|teacher)[}]''))))'
             - fieldPath: .distillation
               message: a Fresh student, and the teachers Previous and Student, need {teacher} in the
                 command
               rule: '!has(self.script) || (self.distillation.student == ''Pool'' && self.distillation.teacher
-                in [''Pool'', ''None''] || [self.script].all(s, s.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))
-                || has(s.files) && s.files.exists(name, s.files[name].matches(''(^|[^${])[{]teacher[}]''))
-                || has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.matches(''(^|[^${])[{]teacher[}]''))
-                || has(s.resume) && s.resume.args.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))))'
+                in [''Pool'', ''None''] || (self.script.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))
+                || has(self.script.files) && self.script.files.exists(name, self.script.files[name].matches(''(^|[^${])[{]teacher[}]''))
+                || has(self.script.warmStart) && has(self.script.warmStart.args) && self.script.warmStart.args.exists(w,
+                w.matches(''(^|[^${])[{]teacher[}]'')) || has(self.script.resume) && self.script.resume.args.exists(word,
+                word.matches(''(^|[^${])[{]teacher[}]''))))'
             - fieldPath: .parameters.alpha
               message: must be from 0 to 1
-              rule: '!has(self.script) || (![self.script].all(s, s.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))
-                || has(s.files) && s.files.exists(name, s.files[name].matches(''(^|[^${])[{]teacher[}]''))
-                || has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.matches(''(^|[^${])[{]teacher[}]''))
-                || has(s.resume) && s.resume.args.exists(word, word.matches(''(^|[^${])[{]teacher[}]'')))
-                || (!(''alpha'' in self.parameters) || (!has(self.parameters[''alpha''].choices) && (!has(self.parameters[''alpha''].min)
-                || [self.parameters[''alpha''].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].max)
-                || [self.parameters[''alpha''].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].value)
-                || [self.parameters[''alpha''].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].values)
-                || self.parameters[''alpha''].values.all(x, x >= 0.0 && x <= 1.0)))))'
+              rule: '!has(self.script) || (!(self.script.command.exists(word, word.matches(''(^|[^${])[{]teacher[}]''))
+                || has(self.script.files) && self.script.files.exists(name, self.script.files[name].matches(''(^|[^${])[{]teacher[}]''))
+                || has(self.script.warmStart) && has(self.script.warmStart.args) && self.script.warmStart.args.exists(w,
+                w.matches(''(^|[^${])[{]teacher[}]'')) || has(self.script.resume) && self.script.resume.args.exists(word,
+                word.matches(''(^|[^${])[{]teacher[}]''))) || (!(''alpha'' in self.parameters) || (!has(self.parameters[''alpha''].choices)
+                && (!has(self.parameters[''alpha''].min) || [self.parameters[''alpha''].min].all(x, x
+                >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].max) || [self.parameters[''alpha''].max].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].value) || [self.parameters[''alpha''].value].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].values) || self.parameters[''alpha''].values.all(x,
+                x >= 0.0 && x <= 1.0)))))'
             - fieldPath: .training
               message: a script takes only epochs and selectEpoch
               rule: '!has(self.script) || ([self.training].all(t, (!has(t.optimizer) || t.optimizer.name
@@ -1417,11 +1420,11 @@ spec:
             - fieldPath: .script.command
               message: a budget sets each trial's length through {epochs} or {steps}, so the command
                 or a file needs one, and no parameter may have that name
-              rule: '!has(self.script) || (!has(self.budget) || !(''epochs'' in self.parameters) && ([self.script].all(s,
-                s.command.exists(word, word.matches(''(^|[^${])[{]epochs[}]'')) || has(s.files) && s.files.exists(name,
-                s.files[name].matches(''(^|[^${])[{]epochs[}]''))) || has(self.script.steps) && [self.script].all(s,
-                s.command.exists(word, word.matches(''(^|[^${])[{]steps[}]'')) || has(s.files) && s.files.exists(name,
-                s.files[name].matches(''(^|[^${])[{]steps[}]'')))))'
+              rule: '!has(self.script) || (!has(self.budget) || !(''epochs'' in self.parameters) && ((self.script.command.exists(word,
+                word.matches(''(^|[^${])[{]epochs[}]'')) || has(self.script.files) && self.script.files.exists(name,
+                self.script.files[name].matches(''(^|[^${])[{]epochs[}]''))) || has(self.script.steps)
+                && (self.script.command.exists(word, word.matches(''(^|[^${])[{]steps[}]'')) || has(self.script.files)
+                && self.script.files.exists(name, self.script.files[name].matches(''(^|[^${])[{]steps[}]'')))))'
             - fieldPath: .model.name
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
                 is 10, 16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast,

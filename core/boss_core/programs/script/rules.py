@@ -129,13 +129,14 @@ def _kept_problems(spec: Any) -> Iterator[str]:
 def _names(placeholder: str, *, in_every_trial: bool = False) -> str:
     """Return CEL for whether the script has that placeholder."""
     has_it = f"matches('(^|[^${{])[{{]{placeholder}[}}]')"
+    files, warm_start, resume = (f"self.script.{n}" for n in ("files", "warmStart", "resume"))
     places = [
-        f"s.command.exists(word, word.{has_it})",
-        f"has(s.files) && s.files.exists(name, s.files[name].{has_it})",
-        f"has(s.warmStart) && has(s.warmStart.args) && s.warmStart.args.exists(w, w.{has_it})",
-        f"has(s.resume) && s.resume.args.exists(word, word.{has_it})",
+        f"self.script.command.exists(word, word.{has_it})",
+        f"has({files}) && {files}.exists(name, {files}[name].{has_it})",
+        f"has({warm_start}) && has({warm_start}.args) && {warm_start}.args.exists(w, w.{has_it})",
+        f"has({resume}) && {resume}.args.exists(word, word.{has_it})",
     ]
-    return f"[self.script].all(s, {' || '.join(places[:2] if in_every_trial else places)})"
+    return f"({' || '.join(places[:2] if in_every_trial else places)})"
 
 
 def _left_to_the_script(field: str, cel: str, holds: Any) -> Rule:
