@@ -117,7 +117,7 @@ def test_parents_of_another_width_teach_and_pass_on_what_fits(attempt):
         {"width": 5, "alpha": 0.5}, dataset=POINTS, model=LAYERS, student=parent, teacher=parent
     )
     assert child.weights["0.weight"].shape == (5, 2)
-    assert child.result.message.startswith("3 tensors began fresh")
+    assert child.result.message.startswith("3 tensors start fresh")
 
 
 def test_a_built_in_model_takes_a_data_set_of_ones_own_and_a_librarys_loss(attempt):

@@ -230,7 +230,7 @@ class Trial:
                 digest = self._store_weights(len(self._epochs), weights.copy_of(self._model))
         note = ""
         if self._unmatched:
-            note = f"{len(self._unmatched)} tensors began fresh: the student's had other shapes."
+            note = f"{len(self._unmatched)} tensors start fresh: the student's had other shapes."
         score = self._chosen(self._epochs).score
         error, unused = self._score_error(score), self._unused_parameters()
         return JobOutput(

@@ -41,7 +41,7 @@ class PairReader:
             if isinstance(outcome, Masked):
                 yield outcome
             else:
-                self.problems.add("Unusable files", outcome, "Mend or remove them.")
+                self.problems.add("Unusable files", outcome, "Fix or remove them.")
             self.problems.raise_if_many()
 
     def _outcome(self, pair: Pair) -> Masked | str:
