@@ -683,8 +683,8 @@ spec:
                     flip: false
               parameters:
                 additionalProperties:
-                  description: A range (`min` and `max`), a list of `values` or `choices`, or one fixed
-                    `value`.
+                  description: A range (`min` and `max`), a list of `values` or `choices`, a `switch`,
+                    or one `value`.
                   properties:
                     min:
                       type: number
@@ -706,7 +706,8 @@ spec:
                       maxItems: 64
                       minItems: 1
                       type: array
-                      description: The numbers to choose from. If all are whole, trials get integers.
+                      description: The numbers to choose from. If all are whole, trials get integers
+                        unless type is Float.
                     choices:
                       items:
                         maxLength: 256
@@ -716,14 +717,23 @@ spec:
                       minItems: 1
                       type: array
                       description: The strings to choose from.
+                    switch:
+                      maxLength: 256
+                      minLength: 1
+                      pattern: ^[^\x00]*$
+                      type: string
+                      description: A script's argument that is either given or left out, such as --amp.
+                        The parameter's value is true or false.
                     value:
                       type: number
                       description: The value of every trial.
                     type:
-                      type: string
-                      description: Makes a parameter of your own a whole number.
                       enum:
                       - Integer
+                      - Float
+                      type: string
+                      description: Integer makes a parameter of your own a whole number. With Float,
+                        trials get a whole number as 1.0 and not as 1.
                     step:
                       exclusiveMinimum: true
                       type: number
@@ -731,17 +741,12 @@ spec:
                         both are whole, trials get integers.'
                       minimum: 0
                     when:
-                      additionalProperties:
-                        items:
-                          x-kubernetes-int-or-string: true
-                        maxItems: 64
-                        minItems: 1
-                        type: array
                       maxProperties: 8
                       minProperties: 1
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       description: 'A trial has this parameter only if each of these others has one of
-                        the listed values, as in {optimizer: [sgd]}.'
+                        the listed values, as in {optimizer: [sgd]} or, of a switch, {amp: [true]}.'
                     shapesNetwork:
                       type: boolean
                       description: A trial that starts from a student keeps the student's value, so that
@@ -749,9 +754,9 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - fieldPath: .value
-                    message: give exactly one of a range (min and max), values, choices or value
-                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.value)].exists_one(given,
-                      given)'
+                    message: give exactly one of a range (min and max), values, choices, switch or value
+                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.switch),
+                      has(self.value)].exists_one(given, given)'
                   - fieldPath: .max
                     message: a range needs both min and max, with min below max
                     rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
@@ -768,17 +773,20 @@ spec:
                       < 1.0'
                   - fieldPath: .type
                     message: an Integer takes whole numbers of up to 15 digits, on a Linear or Log scale
-                    rule: '!has(self.type) || (!has(self.scale) || self.scale != ''ReverseLog'') && (!has(self.min)
-                      || [self.min].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.max)
-                      || [self.max].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.value)
-                      || [self.value].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values)
-                      || self.values.all(x, x > -1e15 && x < 1e15 && x == double(int(x))))'
+                    rule: '!has(self.type) || self.type != ''Integer'' || (!has(self.scale) || self.scale
+                      != ''ReverseLog'') && (!has(self.min) || [self.min].all(x, x > -1e15 && x < 1e15
+                      && x == double(int(x)))) && (!has(self.max) || [self.max].all(x, x > -1e15 && x
+                      < 1e15 && x == double(int(x)))) && (!has(self.value) || [self.value].all(x, x >
+                      -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values) || self.values.all(x,
+                      x > -1e15 && x < 1e15 && x == double(int(x))))'
                   - fieldPath: .step
                     message: an Integer takes a whole step
-                    rule: '!has(self.type) || !has(self.step) || self.step < 1e15 && self.step == double(int(self.step))'
+                    rule: '!has(self.type) || self.type != ''Integer'' || !has(self.step) || self.step
+                      < 1e15 && self.step == double(int(self.step))'
                   - fieldPath: .type
-                    message: choices are strings, and have no type
-                    rule: '!has(self.type) || !has(self.choices)'
+                    message: 'only numbers have a type: choices are strings, and a switch is true or
+                      false'
+                    rule: '!has(self.type) || !has(self.choices) && !has(self.switch)'
                   - fieldPath: .step
                     message: only a Linear range has a step, which must fit into it 1 to 1e9 times
                     rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
@@ -1152,41 +1160,43 @@ spec:
             - fieldPath: .parameters.learningRate
               message: must be above 0
               rule: '!(''learningRate'' in self.parameters) || (!has(self.parameters[''learningRate''].choices)
-                && (!has(self.parameters[''learningRate''].min) || [self.parameters[''learningRate''].min].all(x,
-                x > 0.0)) && (!has(self.parameters[''learningRate''].max) || [self.parameters[''learningRate''].max].all(x,
-                x > 0.0)) && (!has(self.parameters[''learningRate''].value) || [self.parameters[''learningRate''].value].all(x,
-                x > 0.0)) && (!has(self.parameters[''learningRate''].values) || self.parameters[''learningRate''].values.all(x,
-                x > 0.0)))'
+                && !has(self.parameters[''learningRate''].switch) && (!has(self.parameters[''learningRate''].min)
+                || [self.parameters[''learningRate''].min].all(x, x > 0.0)) && (!has(self.parameters[''learningRate''].max)
+                || [self.parameters[''learningRate''].max].all(x, x > 0.0)) && (!has(self.parameters[''learningRate''].value)
+                || [self.parameters[''learningRate''].value].all(x, x > 0.0)) && (!has(self.parameters[''learningRate''].values)
+                || self.parameters[''learningRate''].values.all(x, x > 0.0)))'
             - fieldPath: .parameters.momentum
               message: must be at least 0 and below 1
               rule: '!(''momentum'' in self.parameters) || (!has(self.parameters[''momentum''].choices)
-                && (!has(self.parameters[''momentum''].min) || [self.parameters[''momentum''].min].all(x,
-                x >= 0.0 && x < 1.0)) && (!has(self.parameters[''momentum''].max) || [self.parameters[''momentum''].max].all(x,
-                x >= 0.0 && x < 1.0)) && (!has(self.parameters[''momentum''].value) || [self.parameters[''momentum''].value].all(x,
-                x >= 0.0 && x < 1.0)) && (!has(self.parameters[''momentum''].values) || self.parameters[''momentum''].values.all(x,
-                x >= 0.0 && x < 1.0)))'
+                && !has(self.parameters[''momentum''].switch) && (!has(self.parameters[''momentum''].min)
+                || [self.parameters[''momentum''].min].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters[''momentum''].max)
+                || [self.parameters[''momentum''].max].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters[''momentum''].value)
+                || [self.parameters[''momentum''].value].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters[''momentum''].values)
+                || self.parameters[''momentum''].values.all(x, x >= 0.0 && x < 1.0)))'
             - fieldPath: .parameters.weightDecay
               message: must be at least 0
               rule: '!(''weightDecay'' in self.parameters) || (!has(self.parameters[''weightDecay''].choices)
-                && (!has(self.parameters[''weightDecay''].min) || [self.parameters[''weightDecay''].min].all(x,
-                x >= 0.0)) && (!has(self.parameters[''weightDecay''].max) || [self.parameters[''weightDecay''].max].all(x,
-                x >= 0.0)) && (!has(self.parameters[''weightDecay''].value) || [self.parameters[''weightDecay''].value].all(x,
-                x >= 0.0)) && (!has(self.parameters[''weightDecay''].values) || self.parameters[''weightDecay''].values.all(x,
-                x >= 0.0)))'
+                && !has(self.parameters[''weightDecay''].switch) && (!has(self.parameters[''weightDecay''].min)
+                || [self.parameters[''weightDecay''].min].all(x, x >= 0.0)) && (!has(self.parameters[''weightDecay''].max)
+                || [self.parameters[''weightDecay''].max].all(x, x >= 0.0)) && (!has(self.parameters[''weightDecay''].value)
+                || [self.parameters[''weightDecay''].value].all(x, x >= 0.0)) && (!has(self.parameters[''weightDecay''].values)
+                || self.parameters[''weightDecay''].values.all(x, x >= 0.0)))'
             - fieldPath: .parameters.batchSize
               message: must be a whole number from 2 to 65536
               rule: '!(''batchSize'' in self.parameters) || (!has(self.parameters[''batchSize''].choices)
-                && (!has(self.parameters[''batchSize''].min) || [self.parameters[''batchSize''].min].all(x,
-                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters[''batchSize''].max)
-                || [self.parameters[''batchSize''].max].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
-                && (!has(self.parameters[''batchSize''].value) || [self.parameters[''batchSize''].value].all(x,
-                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters[''batchSize''].values)
-                || self.parameters[''batchSize''].values.all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x)))))'
+                && !has(self.parameters[''batchSize''].switch) && (!has(self.parameters[''batchSize''].type)
+                || self.parameters[''batchSize''].type != ''Float'') && (!has(self.parameters[''batchSize''].min)
+                || [self.parameters[''batchSize''].min].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
+                && (!has(self.parameters[''batchSize''].max) || [self.parameters[''batchSize''].max].all(x,
+                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters[''batchSize''].value)
+                || [self.parameters[''batchSize''].value].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
+                && (!has(self.parameters[''batchSize''].values) || self.parameters[''batchSize''].values.all(x,
+                x >= 2.0 && x <= 65536.0 && x == double(int(x)))))'
             - fieldPath: .parameters.alpha
               message: must be from 0 to 1
               rule: '!(''alpha'' in self.parameters) || (!has(self.parameters[''alpha''].choices) &&
-                (!has(self.parameters[''alpha''].min) || [self.parameters[''alpha''].min].all(x, x >=
-                0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].max) || [self.parameters[''alpha''].max].all(x,
+                !has(self.parameters[''alpha''].switch) && (!has(self.parameters[''alpha''].min) || [self.parameters[''alpha''].min].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].max) || [self.parameters[''alpha''].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].value) || [self.parameters[''alpha''].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].values) || self.parameters[''alpha''].values.all(x,
                 x >= 0.0 && x <= 1.0)))'

@@ -9,6 +9,7 @@ from itertools import chain
 from rich.cells import cell_len
 
 from boss_client import terminal
+from boss_core.api.parameters import as_text
 from boss_core.rounding import few_digits
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
@@ -43,7 +44,7 @@ def aligned(lines: Iterable[Iterable[object]]) -> list[str]:
 def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{few_digits(value):.15g}"
-    return "-" if value is None else terminal.one_line(str(value))
+    return "-" if value is None else terminal.one_line(as_text(value))
 
 
 def _escape_formula(value: object) -> object:

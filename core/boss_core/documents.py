@@ -8,9 +8,10 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 from pydantic.alias_generators import to_camel
-from pydantic_core import PydanticCustomError
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$", max_length=71)]
+NO_NUL = r"^[^\x00]*$"
 
 _ADMISSION = object()
 
@@ -123,10 +124,31 @@ class Document(BaseModel):
         return self.model_dump_json(exclude_none=True).encode()
 
 
-_PLAINER = {
+_MAP = "must be a map, as in {{key: value}}"
+# By pydantic's type of error. The names in braces are those of the error's context.
+_WORDING = {
+    "missing": "is required",
     "extra_forbidden": "unknown field",
-    "model_type": "must be a map, as in {key: value}",
+    "model_type": _MAP,
+    "dict_type": _MAP,
+    "list_type": "must be a list, as in [a, b]",
     "string_type": "must be a string: put quotes around it",
+    "bool_type": "must be true or false",
+    "int_type": "must be a whole number",
+    "float_type": "must be a number",
+    "finite_number": "must be a finite number",
+    "literal_error": "must be {expected}",
+    "string_pattern_mismatch": "must match the regular expression {pattern}",
+    "greater_than": "must be above {gt}",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than": "must be below {lt}",
+    "less_than_equal": "must be at most {le}",
+    "multiple_of": "must be a multiple of {multiple_of}",
+    "too_long": "has {actual_length} entries, and the limit is {max_length}",
+    "too_short": "needs at least {min_length} entries",
+    "string_too_long": "is longer than the limit of {max_length} characters",
+    "string_too_short": "needs at least {min_length} characters",
+    "value_error": "{error}",
 }
 
 
@@ -136,6 +158,19 @@ def problems(error: ValidationError) -> list[str]:
     for detail in error.errors():
         path = [*detail["loc"], detail.get("ctx", {}).get("rule_field")]
         field = ".".join(str(step) for step in path if step is not None)
-        message = _PLAINER.get(detail["type"], detail["msg"])
-        lines.append(f"{field}: {message}" if field else message)
+        lines.append(f"{field}: {_worded(detail)}" if field else _worded(detail))
     return lines
+
+
+def _worded(detail: ErrorDetails) -> str:
+    context = detail.get("ctx", {})
+    if context.get("min_length") == 1:
+        return "must not be empty"
+    if context.get("pattern") == NO_NUL:
+        return "must not hold a NUL character"
+    if detail["type"] not in _WORDING:
+        return detail["msg"]
+    if context.get("actual_length", 0) is None:  # pydantic stopped counting at the limit
+        context = context | {"actual_length": "more"}
+    numbers = {name: f"{x:,.15g}" for name, x in context.items() if isinstance(x, int | float)}
+    return _WORDING[detail["type"]].format_map(context | numbers)

@@ -806,8 +806,8 @@ spec:
                 description: What ranks epochs and trials.
               parameters:
                 additionalProperties:
-                  description: A range (`min` and `max`), a list of `values` or `choices`, or one fixed
-                    `value`.
+                  description: A range (`min` and `max`), a list of `values` or `choices`, a `switch`,
+                    or one `value`.
                   properties:
                     min:
                       type: number
@@ -829,7 +829,8 @@ spec:
                       maxItems: 64
                       minItems: 1
                       type: array
-                      description: The numbers to choose from. If all are whole, trials get integers.
+                      description: The numbers to choose from. If all are whole, trials get integers
+                        unless type is Float.
                     choices:
                       items:
                         maxLength: 256
@@ -839,14 +840,23 @@ spec:
                       minItems: 1
                       type: array
                       description: The strings to choose from.
+                    switch:
+                      maxLength: 256
+                      minLength: 1
+                      pattern: ^[^\x00]*$
+                      type: string
+                      description: A script's argument that is either given or left out, such as --amp.
+                        The parameter's value is true or false.
                     value:
                       type: number
                       description: The value of every trial.
                     type:
-                      type: string
-                      description: Makes a parameter of your own a whole number.
                       enum:
                       - Integer
+                      - Float
+                      type: string
+                      description: Integer makes a parameter of your own a whole number. With Float,
+                        trials get a whole number as 1.0 and not as 1.
                     step:
                       exclusiveMinimum: true
                       type: number
@@ -854,17 +864,12 @@ spec:
                         both are whole, trials get integers.'
                       minimum: 0
                     when:
-                      additionalProperties:
-                        items:
-                          x-kubernetes-int-or-string: true
-                        maxItems: 64
-                        minItems: 1
-                        type: array
                       maxProperties: 8
                       minProperties: 1
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       description: 'A trial has this parameter only if each of these others has one of
-                        the listed values, as in {optimizer: [sgd]}.'
+                        the listed values, as in {optimizer: [sgd]} or, of a switch, {amp: [true]}.'
                     shapesNetwork:
                       type: boolean
                       description: A trial that starts from a student keeps the student's value, so that
@@ -872,9 +877,9 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - fieldPath: .value
-                    message: give exactly one of a range (min and max), values, choices or value
-                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.value)].exists_one(given,
-                      given)'
+                    message: give exactly one of a range (min and max), values, choices, switch or value
+                    rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.switch),
+                      has(self.value)].exists_one(given, given)'
                   - fieldPath: .max
                     message: a range needs both min and max, with min below max
                     rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
@@ -891,17 +896,20 @@ spec:
                       < 1.0'
                   - fieldPath: .type
                     message: an Integer takes whole numbers of up to 15 digits, on a Linear or Log scale
-                    rule: '!has(self.type) || (!has(self.scale) || self.scale != ''ReverseLog'') && (!has(self.min)
-                      || [self.min].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.max)
-                      || [self.max].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.value)
-                      || [self.value].all(x, x > -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values)
-                      || self.values.all(x, x > -1e15 && x < 1e15 && x == double(int(x))))'
+                    rule: '!has(self.type) || self.type != ''Integer'' || (!has(self.scale) || self.scale
+                      != ''ReverseLog'') && (!has(self.min) || [self.min].all(x, x > -1e15 && x < 1e15
+                      && x == double(int(x)))) && (!has(self.max) || [self.max].all(x, x > -1e15 && x
+                      < 1e15 && x == double(int(x)))) && (!has(self.value) || [self.value].all(x, x >
+                      -1e15 && x < 1e15 && x == double(int(x)))) && (!has(self.values) || self.values.all(x,
+                      x > -1e15 && x < 1e15 && x == double(int(x))))'
                   - fieldPath: .step
                     message: an Integer takes a whole step
-                    rule: '!has(self.type) || !has(self.step) || self.step < 1e15 && self.step == double(int(self.step))'
+                    rule: '!has(self.type) || self.type != ''Integer'' || !has(self.step) || self.step
+                      < 1e15 && self.step == double(int(self.step))'
                   - fieldPath: .type
-                    message: choices are strings, and have no type
-                    rule: '!has(self.type) || !has(self.choices)'
+                    message: 'only numbers have a type: choices are strings, and a switch is true or
+                      false'
+                    rule: '!has(self.type) || !has(self.choices) && !has(self.switch)'
                   - fieldPath: .step
                     message: only a Linear range has a step, which must fit into it 1 to 1e9 times
                     rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
@@ -1342,6 +1350,9 @@ spec:
             - fieldPath: .model
               message: is required, unless the study runs a script
               rule: has(self.script) || has(self.model)
+            - fieldPath: .parameters
+              message: 'a switch is an argument of a script: without one, use values: [0, 1]'
+              rule: has(self.script) || self.parameters.all(name, !has(self.parameters[name].switch))
             - fieldPath: .training.selectEpoch
               message: 'Auto is for a script: the built-in trainer keeps the Best or the Last'
               rule: has(self.script) || !has(self.training.selectEpoch) || self.training.selectEpoch
@@ -1385,11 +1396,11 @@ spec:
                 || has(self.script.warmStart) && has(self.script.warmStart.args) && self.script.warmStart.args.exists(w,
                 w.matches(''(^|[^${])[{]teacher[}]'')) || has(self.script.resume) && self.script.resume.args.exists(word,
                 word.matches(''(^|[^${])[{]teacher[}]''))) || (!(''alpha'' in self.parameters) || (!has(self.parameters[''alpha''].choices)
-                && (!has(self.parameters[''alpha''].min) || [self.parameters[''alpha''].min].all(x, x
-                >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].max) || [self.parameters[''alpha''].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].value) || [self.parameters[''alpha''].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].values) || self.parameters[''alpha''].values.all(x,
-                x >= 0.0 && x <= 1.0)))))'
+                && !has(self.parameters[''alpha''].switch) && (!has(self.parameters[''alpha''].min) ||
+                [self.parameters[''alpha''].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].max)
+                || [self.parameters[''alpha''].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].value)
+                || [self.parameters[''alpha''].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters[''alpha''].values)
+                || self.parameters[''alpha''].values.all(x, x >= 0.0 && x <= 1.0)))))'
             - fieldPath: .training
               message: a script takes only epochs and selectEpoch
               rule: '!has(self.script) || ([self.training].all(t, (!has(t.optimizer) || t.optimizer.name
@@ -1550,8 +1561,8 @@ spec:
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices)
-                && (!has(self.parameters['shift'].min) || [self.parameters['shift'].min].all(x, x >=
-                0.0 && x <= 1.0)) && (!has(self.parameters['shift'].max) || [self.parameters['shift'].max].all(x,
+                && !has(self.parameters['shift'].switch) && (!has(self.parameters['shift'].min) || [self.parameters['shift'].min].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].max) || [self.parameters['shift'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].value) || [self.parameters['shift'].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].values) || self.parameters['shift'].values.all(x,
                 x >= 0.0 && x <= 1.0)))))
@@ -1561,52 +1572,52 @@ spec:
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
-                && (!has(self.parameters['resizedCrop'].min) || [self.parameters['resizedCrop'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].max) || [self.parameters['resizedCrop'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].value) || [self.parameters['resizedCrop'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].values) || self.parameters['resizedCrop'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+                && !has(self.parameters['resizedCrop'].switch) && (!has(self.parameters['resizedCrop'].min)
+                || [self.parameters['resizedCrop'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].max)
+                || [self.parameters['resizedCrop'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].value)
+                || [self.parameters['resizedCrop'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].values)
+                || self.parameters['resizedCrop'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.colorJitter
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
-                && (!has(self.parameters['colorJitter'].min) || [self.parameters['colorJitter'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].max) || [self.parameters['colorJitter'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].value) || [self.parameters['colorJitter'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].values) || self.parameters['colorJitter'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+                && !has(self.parameters['colorJitter'].switch) && (!has(self.parameters['colorJitter'].min)
+                || [self.parameters['colorJitter'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].max)
+                || [self.parameters['colorJitter'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].value)
+                || [self.parameters['colorJitter'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].values)
+                || self.parameters['colorJitter'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.cutout
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices)
-                && (!has(self.parameters['cutout'].min) || [self.parameters['cutout'].min].all(x, x >=
-                0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].max) || [self.parameters['cutout'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].value) || [self.parameters['cutout'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].values) || self.parameters['cutout'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+                && !has(self.parameters['cutout'].switch) && (!has(self.parameters['cutout'].min) ||
+                [self.parameters['cutout'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].max)
+                || [self.parameters['cutout'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].value)
+                || [self.parameters['cutout'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].values)
+                || self.parameters['cutout'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.labelSmoothing
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
-                && (!has(self.parameters['labelSmoothing'].min) || [self.parameters['labelSmoothing'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].max) || [self.parameters['labelSmoothing'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].value) || [self.parameters['labelSmoothing'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].values) || self.parameters['labelSmoothing'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+                && !has(self.parameters['labelSmoothing'].switch) && (!has(self.parameters['labelSmoothing'].min)
+                || [self.parameters['labelSmoothing'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].max)
+                || [self.parameters['labelSmoothing'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].value)
+                || [self.parameters['labelSmoothing'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].values)
+                || self.parameters['labelSmoothing'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.mixup
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
                 && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command))) || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices)
-                && (!has(self.parameters['mixup'].min) || [self.parameters['mixup'].min].all(x, x >=
-                0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].max) || [self.parameters['mixup'].max].all(x,
+                && !has(self.parameters['mixup'].switch) && (!has(self.parameters['mixup'].min) || [self.parameters['mixup'].min].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].max) || [self.parameters['mixup'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].value) || [self.parameters['mixup'].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].values) || self.parameters['mixup'].values.all(x,
                 x >= 0.0 && x <= 1.0)))))
@@ -1617,11 +1628,11 @@ spec:
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
                 || (!('layerDecay' in self.parameters) || (!has(self.parameters['layerDecay'].choices)
-                && (!has(self.parameters['layerDecay'].min) || [self.parameters['layerDecay'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].max) || [self.parameters['layerDecay'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].value) || [self.parameters['layerDecay'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].values) || self.parameters['layerDecay'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+                && !has(self.parameters['layerDecay'].switch) && (!has(self.parameters['layerDecay'].min)
+                || [self.parameters['layerDecay'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].max)
+                || [self.parameters['layerDecay'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].value)
+                || [self.parameters['layerDecay'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].values)
+                || self.parameters['layerDecay'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBackbone
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
@@ -1629,11 +1640,11 @@ spec:
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
                 || (!('freezeBackbone' in self.parameters) || (!has(self.parameters['freezeBackbone'].choices)
-                && (!has(self.parameters['freezeBackbone'].min) || [self.parameters['freezeBackbone'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].max) || [self.parameters['freezeBackbone'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].value) || [self.parameters['freezeBackbone'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].values) || self.parameters['freezeBackbone'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+                && !has(self.parameters['freezeBackbone'].switch) && (!has(self.parameters['freezeBackbone'].min)
+                || [self.parameters['freezeBackbone'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].max)
+                || [self.parameters['freezeBackbone'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].value)
+                || [self.parameters['freezeBackbone'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].values)
+                || self.parameters['freezeBackbone'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBatchNorm
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
@@ -1641,11 +1652,11 @@ spec:
                 !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
                 has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
                 || (!('freezeBatchNorm' in self.parameters) || (!has(self.parameters['freezeBatchNorm'].choices)
-                && (!has(self.parameters['freezeBatchNorm'].min) || [self.parameters['freezeBatchNorm'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].max) || [self.parameters['freezeBatchNorm'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].value) || [self.parameters['freezeBatchNorm'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].values) || self.parameters['freezeBatchNorm'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+                && !has(self.parameters['freezeBatchNorm'].switch) && (!has(self.parameters['freezeBatchNorm'].min)
+                || [self.parameters['freezeBatchNorm'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].max)
+                || [self.parameters['freezeBatchNorm'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].value)
+                || [self.parameters['freezeBatchNorm'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].values)
+                || self.parameters['freezeBatchNorm'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.optimizer
               message: needs choices among sgd, adam and adamw, and takes the place of training.optimizer.name
               rule: 'has(self.script) || !has(self.dataset) || !has(self.model) || (!(''optimizer'' in
@@ -1667,45 +1678,50 @@ spec:
             - fieldPath: .parameters.learningRate
               message: must be above 0
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('learningRate' in
-                self.parameters) || (!has(self.parameters['learningRate'].choices) && (!has(self.parameters['learningRate'].min)
-                || [self.parameters['learningRate'].min].all(x, x > 0.0)) && (!has(self.parameters['learningRate'].max)
-                || [self.parameters['learningRate'].max].all(x, x > 0.0)) && (!has(self.parameters['learningRate'].value)
-                || [self.parameters['learningRate'].value].all(x, x > 0.0)) && (!has(self.parameters['learningRate'].values)
-                || self.parameters['learningRate'].values.all(x, x > 0.0))))
+                self.parameters) || (!has(self.parameters['learningRate'].choices) && !has(self.parameters['learningRate'].switch)
+                && (!has(self.parameters['learningRate'].min) || [self.parameters['learningRate'].min].all(x,
+                x > 0.0)) && (!has(self.parameters['learningRate'].max) || [self.parameters['learningRate'].max].all(x,
+                x > 0.0)) && (!has(self.parameters['learningRate'].value) || [self.parameters['learningRate'].value].all(x,
+                x > 0.0)) && (!has(self.parameters['learningRate'].values) || self.parameters['learningRate'].values.all(x,
+                x > 0.0))))
             - fieldPath: .parameters.momentum
               message: must be at least 0 and below 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('momentum' in self.parameters)
-                || (!has(self.parameters['momentum'].choices) && (!has(self.parameters['momentum'].min)
-                || [self.parameters['momentum'].min].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].max)
-                || [self.parameters['momentum'].max].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].value)
-                || [self.parameters['momentum'].value].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].values)
-                || self.parameters['momentum'].values.all(x, x >= 0.0 && x < 1.0))))
+                || (!has(self.parameters['momentum'].choices) && !has(self.parameters['momentum'].switch)
+                && (!has(self.parameters['momentum'].min) || [self.parameters['momentum'].min].all(x,
+                x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].max) || [self.parameters['momentum'].max].all(x,
+                x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].value) || [self.parameters['momentum'].value].all(x,
+                x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].values) || self.parameters['momentum'].values.all(x,
+                x >= 0.0 && x < 1.0))))
             - fieldPath: .parameters.weightDecay
               message: must be at least 0
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('weightDecay' in
-                self.parameters) || (!has(self.parameters['weightDecay'].choices) && (!has(self.parameters['weightDecay'].min)
-                || [self.parameters['weightDecay'].min].all(x, x >= 0.0)) && (!has(self.parameters['weightDecay'].max)
-                || [self.parameters['weightDecay'].max].all(x, x >= 0.0)) && (!has(self.parameters['weightDecay'].value)
-                || [self.parameters['weightDecay'].value].all(x, x >= 0.0)) && (!has(self.parameters['weightDecay'].values)
-                || self.parameters['weightDecay'].values.all(x, x >= 0.0))))
+                self.parameters) || (!has(self.parameters['weightDecay'].choices) && !has(self.parameters['weightDecay'].switch)
+                && (!has(self.parameters['weightDecay'].min) || [self.parameters['weightDecay'].min].all(x,
+                x >= 0.0)) && (!has(self.parameters['weightDecay'].max) || [self.parameters['weightDecay'].max].all(x,
+                x >= 0.0)) && (!has(self.parameters['weightDecay'].value) || [self.parameters['weightDecay'].value].all(x,
+                x >= 0.0)) && (!has(self.parameters['weightDecay'].values) || self.parameters['weightDecay'].values.all(x,
+                x >= 0.0))))
             - fieldPath: .parameters.batchSize
               message: must be a whole number from 2 to 65536
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('batchSize' in self.parameters)
-                || (!has(self.parameters['batchSize'].choices) && (!has(self.parameters['batchSize'].min)
-                || [self.parameters['batchSize'].min].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
-                && (!has(self.parameters['batchSize'].max) || [self.parameters['batchSize'].max].all(x,
-                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters['batchSize'].value)
-                || [self.parameters['batchSize'].value].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
-                && (!has(self.parameters['batchSize'].values) || self.parameters['batchSize'].values.all(x,
-                x >= 2.0 && x <= 65536.0 && x == double(int(x))))))
+                || (!has(self.parameters['batchSize'].choices) && !has(self.parameters['batchSize'].switch)
+                && (!has(self.parameters['batchSize'].type) || self.parameters['batchSize'].type != 'Float')
+                && (!has(self.parameters['batchSize'].min) || [self.parameters['batchSize'].min].all(x,
+                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters['batchSize'].max)
+                || [self.parameters['batchSize'].max].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
+                && (!has(self.parameters['batchSize'].value) || [self.parameters['batchSize'].value].all(x,
+                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters['batchSize'].values)
+                || self.parameters['batchSize'].values.all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))))
             - fieldPath: .parameters.alpha
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('alpha' in self.parameters)
-                || (!has(self.parameters['alpha'].choices) && (!has(self.parameters['alpha'].min) ||
-                [self.parameters['alpha'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].max)
-                || [self.parameters['alpha'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].value)
-                || [self.parameters['alpha'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].values)
-                || self.parameters['alpha'].values.all(x, x >= 0.0 && x <= 1.0))))
+                || (!has(self.parameters['alpha'].choices) && !has(self.parameters['alpha'].switch) &&
+                (!has(self.parameters['alpha'].min) || [self.parameters['alpha'].min].all(x, x >= 0.0
+                && x <= 1.0)) && (!has(self.parameters['alpha'].max) || [self.parameters['alpha'].max].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].value) || [self.parameters['alpha'].value].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].values) || self.parameters['alpha'].values.all(x,
+                x >= 0.0 && x <= 1.0))))
             - fieldPath: .distillation.loss.taps
               message: 'only the built-in models have default taps: name the modules to compare'
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.distillation.loss)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from boss_core.api.parameters import as_text
 from boss_core.rounding import format_number, format_score
 
 _NOTHING = "\N{EN DASH}"
@@ -18,8 +19,8 @@ def score(value: float | None, like: float | None = None) -> str:
 
 def number(value: float | str | None) -> str:
     """Format a number, or a parameter's value, which may be one of its `choices`."""
-    if value is None or isinstance(value, str):
-        return _NOTHING if value is None else value
+    if value is None or isinstance(value, bool | str):
+        return _NOTHING if value is None else as_text(value)
     return format_number(value)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from boss_core.api.augsearch import AugSearchStatus, AugTrialRow
 from boss_core.api.bossstudy import BossStudyStatus
 from boss_core.api.kind import TrialRow
+from boss_core.api.parameters import as_text
 from boss_core.api.policy import describe
 from boss_core.api.status import Status
 from boss_core.rounding import format_score
@@ -46,7 +47,9 @@ def _study_lines(status: BossStudyStatus) -> Iterator[str]:
     if export:
         yield f"the model is {export.uri}"
     else:
-        yield "its parameters are " + ", ".join(f"{n}={v}" for n, v in best.parameters.items())
+        yield "its parameters are " + ", ".join(
+            f"{n}={as_text(v)}" for n, v in best.parameters.items()
+        )
 
 
 def _search_origin(row: AugTrialRow) -> str:

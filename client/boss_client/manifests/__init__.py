@@ -1,7 +1,8 @@
 """Reads manifests as kubectl and the API server do."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -88,10 +89,21 @@ def _text_locations(document: Any) -> set[Location]:
         try:
             Resource[kind.spec].admit(without_server_fields(document))  # type: ignore[name-defined]
         except ValidationError as error:
-            locations = (each["loc"] for each in error.errors() if each["type"] == "string_type")
-            # Where a number would do as well, pydantic adds the type to the location.
-            return {at[:-1] if at[-1] == "str" else at for at in locations}
+            texts = {each["loc"] for each in error.errors() if each["type"] == "string_type"}
+            return texts | {*_locations_of_choices(document.get("spec"))}
     return set()
+
+
+def _locations_of_choices(spec: Any) -> Iterator[Location]:
+    """Yield where a `when` or trials.first has one of a parameter's choices."""
+    with suppress(AttributeError, KeyError, TypeError):  # admission refuses such a spec
+        space = spec["parameters"]
+        for name in (name for name in space if "choices" in space[name]):
+            for place in range(len(spec.get("trials", {}).get("first", []))):
+                yield "spec", "trials", "first", place, name
+            for other in space:
+                for place in range(len(space[other].get("when", {}).get(name, []))):
+                    yield "spec", "parameters", other, "when", name, place
 
 
 def _manifest(document: Any, path: Path) -> Manifest:

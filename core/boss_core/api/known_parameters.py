@@ -57,7 +57,8 @@ OPTIONAL_PARAMETERS = [*REGULARIZERS, *OF_THE_BACKBONE]
 def is_integer(name: str, parameter: Parameter) -> bool:
     """Whether trials get integers. A range of batch sizes does, unless it has fractions."""
     known, numbers = KNOWN_PARAMETERS.get(name), [*parameter.numbers(), parameter.step or 0]
-    return parameter.is_whole or bool(known and known.integer and all(x % 1 == 0 for x in numbers))
+    is_a_count = bool(known and known.integer and parameter.numbers() and not parameter.type)
+    return parameter.is_whole or (is_a_count and all(x % 1 == 0 for x in numbers))
 
 
 def can_be(name: str, parameter: Parameter, value: Value) -> bool:
@@ -83,13 +84,19 @@ def reaching(ranges: Ranges, points: Sequence[Point]) -> Ranges:
 def bounds_rule(name: str) -> Rule:
     known = KNOWN_PARAMETERS.get(name, _SHARE)
     entry = f"self.parameters['{name}']"  # with a dot, CEL cannot bound the rule's cost
+    no_float = f" && (!has({entry}.type) || {entry}.type != 'Float')" if known.integer else ""
     return Rule(
         f"parameters.{name}",
         f"must be {known.requirement}",
         f"!('{name}' in self.parameters)"
-        f" || (!has({entry}.choices) && {of_every_number(entry, known.cel)})",
+        f" || (!has({entry}.choices) && !has({entry}.switch){no_float}"
+        f" && {of_every_number(entry, known.cel)})",
         lambda spec: (
             (given := spec.parameters.get(name)) is None
-            or (not given.choices and all(map(known.allows, given.numbers())))
+            or (
+                not given.categories
+                and not (known.integer and given.type == "Float")
+                and all(map(known.allows, given.numbers()))
+            )
         ),
     )

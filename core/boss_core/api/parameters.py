@@ -6,19 +6,27 @@ from typing import Annotated, Literal
 
 from pydantic import Field, WithJsonSchema
 
-from boss_core.documents import Document, Rule
+from boss_core.documents import NO_NUL, Document, Rule
 
-Value = int | float | str
+Value = bool | int | float | str
 ParameterValues = dict[str, Value]
-Point = Annotated[
-    ParameterValues,
-    WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True}),
+_ANY_MAP = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+Point = Annotated[ParameterValues, WithJsonSchema(_ANY_MAP)]
+Choice = Annotated[str, Field(max_length=256, pattern=NO_NUL)]
+Condition = Annotated[
+    dict[str, Annotated[list[bool | int | str], Field(min_length=1, max_length=64)]],
+    Field(min_length=1, max_length=8),
+    # A CRD has no type for such a list, and CEL cannot see a field that holds an untyped one.
+    WithJsonSchema(_ANY_MAP | {"minProperties": 1, "maxProperties": 8}),
 ]
-Choice = Annotated[str, Field(max_length=256, pattern=r"^[^\x00]*$")]
-_Wanted = Annotated[int | str, WithJsonSchema({"x-kubernetes-int-or-string": True})]
-Condition = dict[str, Annotated[list[_Wanted], Field(min_length=1, max_length=64)]]
 
 _MAX_STEPS = 1e9
+_NO_INTEGER = "!has(self.type) || self.type != 'Integer'"
+
+
+def as_text(value: object) -> str:
+    """Write a parameter's value as a manifest has it, with true and false in lower case."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def of_every_number(entry: str, condition: str) -> str:
@@ -32,7 +40,7 @@ def of_every_number(entry: str, condition: str) -> str:
 
 
 class Parameter(Document):
-    """A range (`min` and `max`), a list of `values` or `choices`, or one fixed `value`."""
+    """A range (`min` and `max`), a list of `values` or `choices`, a `switch`, or one `value`."""
 
     min: float | None = None
     """Lower end of the range, included."""
@@ -41,32 +49,37 @@ class Parameter(Document):
     scale: Literal["Linear", "Log", "ReverseLog"] | None = None
     """How a range is sampled; Linear if left out. ReverseLog is log-uniform in 1 - x."""
     values: Annotated[list[float], Field(min_length=1, max_length=64)] | None = None
-    """The numbers to choose from. If all are whole, trials get integers."""
+    """The numbers to choose from. If all are whole, trials get integers unless type is Float."""
     choices: Annotated[list[Choice], Field(min_length=1, max_length=64)] | None = None
     """The strings to choose from."""
+    switch: Annotated[Choice, Field(min_length=1)] | None = None
+    """A script's argument that is either given or left out, such as --amp. The parameter's value
+    is true or false."""
     value: float | None = None
     """The value of every trial."""
-    type: Literal["Integer"] | None = None
-    """Makes a parameter of your own a whole number."""
+    type: Literal["Integer", "Float"] | None = None
+    """Integer makes a parameter of your own a whole number. With Float, trials get a whole number
+    as 1.0 and not as 1."""
     step: Annotated[float, Field(gt=0)] | None = None
     """For a Linear range: only min, min + step and so on are drawn. If both are whole, trials
     get integers."""
-    when: Annotated[Condition, Field(min_length=1, max_length=8)] | None = None
+    when: Condition | None = None
     """A trial has this parameter only if each of these others has one of the listed values, as
-    in {optimizer: [sgd]}."""
+    in {optimizer: [sgd]} or, of a switch, {amp: [true]}."""
     shapes_network: bool | None = None
     """A trial that starts from a student keeps the student's value, so that the weights fit."""
 
     rules = (
         Rule(
             "value",
-            "give exactly one of a range (min and max), values, choices or value",
+            "give exactly one of a range (min and max), values, choices, switch or value",
             "[has(self.min) || has(self.max), has(self.values), has(self.choices),"
-            " has(self.value)].exists_one(given, given)",
+            " has(self.switch), has(self.value)].exists_one(given, given)",
             lambda p: (
                 (p.min is not None or p.max is not None)
                 + (p.values is not None)
                 + (p.choices is not None)
+                + (p.switch is not None)
                 + (p.value is not None)
                 == 1
             ),
@@ -98,10 +111,10 @@ class Parameter(Document):
         Rule(
             "type",
             "an Integer takes whole numbers of up to 15 digits, on a Linear or Log scale",
-            "!has(self.type) || (!has(self.scale) || self.scale != 'ReverseLog') && "
+            f"{_NO_INTEGER} || (!has(self.scale) || self.scale != 'ReverseLog') && "
             + of_every_number("self", "x > -1e15 && x < 1e15 && x == double(int(x))"),
             lambda p: (
-                p.type is None
+                p.type != "Integer"
                 or (
                     p.scale != "ReverseLog"
                     and all(abs(x) < 1e15 and x % 1 == 0 for x in p.numbers())
@@ -111,15 +124,15 @@ class Parameter(Document):
         Rule(
             "step",
             "an Integer takes a whole step",
-            "!has(self.type) || !has(self.step) || self.step < 1e15"
+            f"{_NO_INTEGER} || !has(self.step) || self.step < 1e15"
             " && self.step == double(int(self.step))",
-            lambda p: p.type is None or p.step is None or p.step % 1 == 0,
+            lambda p: p.type != "Integer" or p.step is None or p.step % 1 == 0,
         ),
         Rule(
             "type",
-            "choices are strings, and have no type",
-            "!has(self.type) || !has(self.choices)",
-            lambda p: p.type is None or p.choices is None,
+            "only numbers have a type: choices are strings, and a switch is true or false",
+            "!has(self.type) || !has(self.choices) && !has(self.switch)",
+            lambda p: p.type is None or not p.categories,
         ),
         Rule(
             "step",
@@ -143,12 +156,17 @@ class Parameter(Document):
         return [number for number in given if number is not None]
 
     @property
+    def categories(self) -> list[Value]:
+        """Its values, if they are not numbers."""
+        return [False, True] if self.switch else [*(self.choices or [])]
+
+    @property
     def is_whole(self) -> bool:
         """Whether trials get integers. A range with no step is continuous, whatever its ends."""
         numbers = self.numbers() if self.min is None else [self.min, self.step or 0.5]
-        return self.type == "Integer" or (
-            bool(numbers) and all(abs(x) < 1e15 and x % 1 == 0 for x in numbers)
-        )
+        if self.type:
+            return self.type == "Integer"
+        return bool(numbers) and all(abs(x) < 1e15 and x % 1 == 0 for x in numbers)
 
     def steps_to(self, value: float) -> Decimal:
         """Return how many steps lead to the value, in decimal: three steps of 0.1 are 0.3."""
@@ -158,8 +176,8 @@ class Parameter(Document):
         return float(Decimal(repr(self.min)) + count * Decimal(repr(self.step)))
 
     def has(self, value: Value) -> bool:
-        if isinstance(value, str) or self.choices:
-            return value in (self.choices or [])
+        if isinstance(value, bool | str) or self.categories:
+            return isinstance(value, bool | str) and value in self.categories  # as 1 == True
         if self.min is None or self.max is None:
             return value in self.numbers()
         return self.min <= value <= self.max and (not self.step or self.steps_to(value) % 1 == 0)
@@ -172,8 +190,8 @@ def broken_conditions(space: Mapping[str, Parameter]) -> Iterator[str]:
     for name, parameter in space.items():
         for other, wanted in (parameter.when or {}).items():
             decider = space.get(other)
-            if decider is None or not (decider.choices or decider.values) or decider.when:
-                yield f"{name} names {other}, which must have choices or values, and no when"
+            if decider is None or not (decider.categories or decider.values) or decider.when:
+                yield f"{name} names {other}, which needs choices, values or switch, and no when"
             elif unknown := [value for value in wanted if not decider.has(value)]:
                 yield f"{name} waits for {unknown[0]!r}, which {other} does not offer"
             elif parameter.shapes_network and not decider.shapes_network:

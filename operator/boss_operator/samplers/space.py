@@ -39,7 +39,7 @@ class Axis:
         self.scale = UnitScale(self.sampled)
 
     def typed(self, value: Value) -> Value:
-        if isinstance(value, str):
+        if isinstance(value, bool | str):
             return value
         return int(value) if self._is_integer else float(value)
 
@@ -65,7 +65,7 @@ class Axis:
     def _distribution(self) -> BaseDistribution:
         parameter = self.parameter
         if parameter.min is None or parameter.max is None:
-            listed = parameter.choices or parameter.numbers()
+            listed = parameter.categories or parameter.numbers()
             return CategoricalDistribution([self.typed(value) for value in listed])
         log = parameter.scale == "Log"
         if self._is_integer:
@@ -85,7 +85,7 @@ def applicable(space: Space, values: ParameterValues) -> ParameterValues:
 def middle(space: Space) -> ParameterValues:
     """Return the middle of each range on its sampling scale, and the first of any choices."""
     return {
-        name: p.choices[0] if p.choices else Axis(name, p).from_unit(0.5)
+        name: p.categories[0] if p.categories else Axis(name, p).from_unit(0.5)
         for name, p in space.items()
     }
 

@@ -24,7 +24,16 @@ def test_placeholders_become_arguments_or_leave_with_their_flag(command, expecte
     assert Script(command=["train", *command]).arguments(VALUES) == ["train", *expected]
 
 
+@pytest.mark.parametrize(
+    ("values", "expected"), [({"amp": True}, ["--amp"]), ({"amp": False}, []), ({}, [])]
+)
+def test_a_switch_is_its_argument_or_leaves_alone(values, expected):
+    script = Script(command=["train", "--quiet", "{amp}"])
+    assert script.arguments(values, switches={"amp": "--amp"}) == ["train", "--quiet", *expected]
+
+
 SPACE = {
+    "amp": {"switch": "--amp"},
     "solver": {"choices": ["sgd", "adam"]},
     "lr": {"min": 0.1, "max": 0.5, "step": 0.1},
     "momentum": {"value": 0.9, "when": {"solver": ["sgd"]}},
@@ -50,6 +59,9 @@ SPACE = {
         ),
         ({"trials": {"first": [{"rate": 0.1}]}}, "no parameter rate"),
         ({"trials": {"first": [{"lr": 0.25}]}}, "lr cannot be 0.25"),
+        ({"script": {"command": ["t", "--amp={amp}"]}}, "stands for a whole argument"),
+        ({"trials": {"first": [{"amp": 1}]}}, "amp cannot be 1"),
+        ({"parameters": SPACE | {"x": {"value": 1, "when": {"amp": ["true"]}}}}, "'true'"),
         ({"trials": {"first": [{"solver": 1}]}}, "solver cannot be 1"),
         (
             {"trials": {"first": [{"solver": "adam", "momentum": 0.9}]}},

@@ -136,7 +136,7 @@ def execute(statement):
         (lambda path: path.write_bytes(b"words" * 1000), "not a database"),
         (execute("UPDATE alembic_version SET version_num = 'v9'"), "no longer compatible"),
         (execute("UPDATE trial_user_attributes SET value_json = '{'"), "a row cannot be read"),
-        (execute("UPDATE study_user_attributes SET value_json = '{}'"), "spec: Field required"),
+        (execute("UPDATE study_user_attributes SET value_json = '{}'"), "spec: is required"),
         (execute("DELETE FROM trials WHERE trial_id = 1"), "has lost trial 0"),
     ],
 )

@@ -113,4 +113,4 @@ def test_the_rank_that_fails_decides_the_exit_code_and_the_message(tmp_path):
     store.write("first/assignment.json", b"{}")
     code, message = launch_here(environment(store, "first", tmp_path))
     assert code == EXIT_MISCONFIGURED
-    assert "dataset: Field required" in message
+    assert "dataset: is required" in message

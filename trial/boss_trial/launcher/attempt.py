@@ -124,7 +124,9 @@ class ScriptAttempt:
 
     def _run_script(self, snapshots: Snapshots) -> int | None:
         process, meter = self._process, UsageMeter()
-        words = self._assignment.script.arguments(self._values, self._start.arguments)
+        words = self._assignment.script.arguments(
+            self._values, self._start.arguments, self._assignment.switches
+        )
         _log.info("Trial %d: %s", self._assignment.trial, shlex.join(words))
         words = [command.expand_variables(word) for word in words]
         self._workspace.secrets = Secrets.of(self._assignment, words, [*self._configs.values()])

@@ -13,7 +13,7 @@ from boss_cli.report.formatting import shortened
 from boss_cli.report.plotting import THIRD_OF_PAGE, ScoreAxis, chart, clipped, plot_trials, to_svg
 from boss_cli.report.study import Study
 from boss_core.api.known_parameters import is_integer
-from boss_core.api.parameters import Parameter
+from boss_core.api.parameters import Parameter, as_text
 
 _MAX_TICKS = 5
 _MAX_WORDS = 16
@@ -37,8 +37,8 @@ def draw(
     parameter = space[name]
     rows = [row for row in study.trials if name in row.parameters]
     with chart(THIRD_OF_PAGE) as axes:
-        if parameter.choices:
-            position = _choice_axis(axes, {choice: _label(choice) for choice in parameter.choices})
+        if parameter.categories:
+            position = _choice_axis(axes, {c: _label(as_text(c)) for c in parameter.categories})
         elif parameter.values:
             position = _choice_axis(axes, {v: f"{v:.10g}" for v in sorted(parameter.values)})
         else:

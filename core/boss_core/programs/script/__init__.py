@@ -68,10 +68,12 @@ class ScriptProgram(Program):
         return self.training.unless_given(select_epoch="Auto")
 
     def assign_trial(self, trial: int, seed: int, parameters: ParameterValues) -> TrainScript:
+        switches = {name: p.switch for name, p in self.spec.parameters.items() if p.switch}
         return TrainScript(
             trial=trial,
             seed=seed,
             parameters=parameters,
+            switches=switches or None,
             script=self.script,
             metric=self.spec.metric,
             training=self.training,

@@ -60,6 +60,9 @@ class OfAScript(Assignment):
 class TrainScript(TrainingAssignment, OfAScript):
     """Run the user's script once."""
 
+    switches: dict[str, str] | None = None
+    """The argument of each parameter that is a switch."""
+
     @property
     def has_a_length(self) -> bool:
         return self.script.takes_a_length and "epochs" not in self.parameters

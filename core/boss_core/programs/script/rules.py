@@ -51,6 +51,13 @@ def _arguments_at_risk(field: str, spec: Any) -> Iterator[str]:
             yield f"{{{min(names & optional)}}} in {word[:60]!r}"
 
 
+def _switches_inside_arguments(field: str, spec: Any) -> Iterator[str]:
+    for word in spec.script.templates[field]:
+        for name in placeholders_in(word):
+            if name in spec.parameters and spec.parameters[name].switch and word != f"{{{name}}}":
+                yield f"{{{name}}} in {word[:60]!r}"
+
+
 def _seeds_that_vary(field: str, spec: Any) -> Iterator[str]:
     """Yield the seeds that differ between a warm start and its student, and so may its split."""
     if spec.script.takes_a_student or "teacher" in spec.script.placeholders:
@@ -66,6 +73,13 @@ def _seeds_that_vary(field: str, spec: Any) -> Iterator[str]:
 def _placeholder_rules(field: str) -> Iterator[Rule]:
     """Yield the rules that hold wherever there are placeholders."""
     is_command = field == "command"
+    if field != "files":  # where a switch is true or false
+        yield Rule.naming(
+            f"script.{field}",
+            "a switch stands for a whole argument. For a word inside one, use choices",
+            None,
+            partial(_switches_inside_arguments, field),
+        )
     yield Rule.naming(
         f"script.{field}",
         (f"each of at most {_MAX_PLACEHOLDERS} placeholders" if is_command else "each placeholder")
@@ -237,6 +251,12 @@ SCRIPT_RULES = (
             lambda spec, field=field: bool(spec.script or getattr(spec, field)),  # type: ignore[misc]
         )
         for field in ("dataset", "model")
+    ),
+    Rule(
+        "parameters",
+        "a switch is an argument of a script: without one, use values: [0, 1]",
+        "has(self.script) || self.parameters.all(name, !has(self.parameters[name].switch))",
+        lambda spec: bool(spec.script) or not any(p.switch for p in spec.parameters.values()),
     ),
     Rule(
         "training.selectEpoch",

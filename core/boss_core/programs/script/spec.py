@@ -9,7 +9,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from boss_core.documents import Document, Rule
+from boss_core.api.parameters import as_text
+from boss_core.documents import NO_NUL, Document, Rule
 from boss_core.programs.script.placeholders import fill, placeholders_in
 
 CARD_FILE = "winner.json"
@@ -22,16 +23,16 @@ _BAD_FOLDER = "^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]/*$"
 _UNDER_DIR = "must be a path under {dir}, or under the working folder if it starts with ./"
 
 Arguments = Annotated[
-    list[Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]],
+    list[Annotated[str, Field(max_length=4096, pattern=NO_NUL)]],
     Field(min_length=1, max_length=64),
 ]
-_Path = Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
+_Path = Annotated[str, Field(min_length=1, max_length=256, pattern=NO_NUL)]
 
 
 def _as_argument(value: object) -> str:
     """Format a value. argparse takes -1e-05 for a flag, but -0.00001 for a number."""
     is_negative = isinstance(value, float) and value < 0
-    return f"{Decimal(str(value)):f}" if is_negative else str(value)
+    return f"{Decimal(str(value)):f}" if is_negative else as_text(value)
 
 
 def _pattern_problems(script: "Script") -> Iterator[str]:
@@ -198,12 +199,24 @@ class Script(Document):
     def checkpoint_name(self) -> str:
         return PurePosixPath(self.checkpoint or _ALL_OUTPUT).name
 
-    def arguments(self, values: Mapping[str, object], more: Sequence[str] = ()) -> list[str]:
-        """Return the command and `more`, whose placeholders have these values or none."""
-        words = [*self.command, *more]
+    def arguments(
+        self,
+        values: Mapping[str, object],
+        more: Sequence[str] = (),
+        switches: Mapping[str, str] | None = None,
+    ) -> list[str]:
+        """Return the command and `more`, whose placeholders have these values or none.
+
+        `switches` has the argument of each parameter that is a switch.
+        """
+        on = {name: flag for name, flag in (switches or {}).items() if values.get(name)}
+        off = {f"{{{name}}}" for name in switches or {} if name not in on}
+        words, values = [*self.command, *more], {**values, **on}
         left_out = set()
         for place, word in enumerate(words):
-            if not all(name in values for name in placeholders_in(word)):
+            if word in off:
+                left_out.add(place)
+            elif not all(name in values for name in placeholders_in(word)):
                 left_out.add(place)
                 is_a_value = not word.startswith("-") and "=" not in word.partition("{")[0]
                 if place and is_a_value and _FLAG.fullmatch(words[place - 1]):

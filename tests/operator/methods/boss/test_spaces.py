@@ -46,6 +46,19 @@ def test_each_family_of_samplers_tries_each_point_once_and_then_stops(name):
     assert not is_exhausted(spec, trials[:-1])
 
 
+@pytest.mark.parametrize("name", ["tpe", "gp", "random"])
+def test_a_switch_is_true_or_false_and_a_float_stays_one(name):
+    space = {
+        "amp": {"switch": "--amp"},
+        "clip": {"values": [1, 2], "type": "Float", "when": {"amp": [True]}},
+    }
+    first = {"first": [{"amp": True, "clip": 2}]}
+    trials = run(frozen_spec(script=PLAIN, parameters=space, sampler={"name": name}, trials=first))
+    given, *others = map(json.dumps, points(trials))
+    assert given == '{"amp": true, "clip": 2.0}'
+    assert sorted(others) == ['{"amp": false}', '{"amp": true, "clip": 1.0}']
+
+
 @settings(max_examples=20)
 @given(data=st.data(), parallel=st.integers(1, 4), script=st.sampled_from([WARM, TAUGHT]))
 def test_however_trials_end_none_repeats_another_and_weights_always_fit(data, parallel, script):
