@@ -1,7 +1,6 @@
 """Which folders are classes, and what those are called."""
 
 import struct
-import sys
 import tarfile
 import zipfile
 import zlib
@@ -174,7 +173,6 @@ def test_a_zip_need_not_say_how_its_names_are_encoded(tmp_path, name, encoding):
     assert (source.classes, source.warnings) == (["bird", name], ())
 
 
-@pytest.mark.skipif(sys.version_info < (3, 12), reason="zipfile reads such names from 3.12 on")
 def test_a_zip_may_give_a_name_in_unicode_beside_a_local_one(tmp_path):
     local = "кот".encode("cp866")
     field = struct.pack("<BI", 1, zlib.crc32(local + b"/0.png")) + "кот/0.png".encode()

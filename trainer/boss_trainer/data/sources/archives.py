@@ -9,6 +9,7 @@ import gzip
 import lzma
 import os
 import posixpath
+import re
 import stat
 import tarfile
 import tempfile
@@ -150,6 +151,11 @@ class Archive(Files):
         """Return a member's name. Info-ZIP and macOS write UTF-8 without setting its flag."""
         if member.flag_bits & _UTF_8_FLAG or member.filename != member.orig_filename:
             return member.filename
+        # WinZip and WinRAR add the name in UTF-8, which zipfile reads only from Python 3.12 on.
+        checksum = zlib.crc32(member.filename.encode("cp437")).to_bytes(4, "little")
+        if found := re.search(b"(?s)up(..)\x01" + re.escape(checksum), member.extra):
+            end = found.end(1) + int.from_bytes(found[1], "little")
+            return member.extra[found.end() : end].decode()
         parts = member.filename.split("/")  # so that a folder has one name, whatever its files'
         for number, part in enumerate(parts):
             try:
