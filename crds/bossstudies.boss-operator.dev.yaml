@@ -412,12 +412,40 @@ spec:
                     description: 'A regular expression, in Python''s syntax, whose first group is the
                       score of one epoch. If left out: metric.name, then = or :, then a number. Scores
                       of the training split and of single batches are passed over.'
+                  scoreFile:
+                    properties:
+                      path:
+                        description: A CSV, JSON or JSON Lines file of up to 64 MiB, or a pattern, as
+                          for checkpoint. It is read as it grows. Rows that came with a student or from
+                          an earlier attempt do not count again.
+                        maxLength: 256
+                        minLength: 1
+                        pattern: ^[^\x00]*$
+                        type: string
+                      key:
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                        description: The column or JSON key of the score, with dots for nested keys.
+                          metric.name if left out.
+                    required:
+                    - path
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .path
+                      message: must be a path under {dir}, or under the working folder if it starts with
+                        ./, with no placeholder
+                      rule: '!self.path.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]?/*$'')'
+                    description: Where the script logs its scores, if they are not to be read from its
+                      output.
                   checkpoint:
                     maxLength: 256
                     minLength: 1
                     type: string
-                    description: The file or folder under {dir} that holds the model. If left out, the
-                      study keeps all that the script writes to {dir} or to its working folder.
+                    description: 'The file or folder that holds the model: under {dir}, or under the
+                      working folder if it starts with ./. With *, ? or **/ it is a pattern, and the
+                      match with the best score is kept. If left out, the study keeps all that the script
+                      writes to {dir} or to its working folder.'
                   files:
                     additionalProperties:
                       maxLength: 32768
@@ -521,8 +549,12 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .checkpoint
-                  message: must be a path under {dir}, with no placeholder, and not named winner.json
+                  message: must be a path under {dir}, or under the working folder if it starts with
+                    ./, with no placeholder, and not named winner.json
                   rule: '!has(self.checkpoint) || !self.checkpoint.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)([.]|winner[.]json)/*$'')'
+                - fieldPath: .scoreFile
+                  message: 'scores come from one place: leave out this or script.score'
+                  rule: '!has(self.score) || !has(self.scoreFile)'
                 description: A training script of your own, which is run as it is, in place of dataset
                   and model.
               training:

@@ -17,7 +17,7 @@ from boss_core.redaction import Secrets
 from boss_trial import gpu_memory
 from boss_trial.heartbeat import Heartbeat
 from boss_trial.launcher import snapshot, start
-from boss_trial.launcher.checkpoints import best_weights, files
+from boss_trial.launcher.checkpoints import best_weights
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, is_worth_keeping
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
 from boss_trial.launcher.checkpoints.scoring import CheckpointScorer
@@ -25,7 +25,9 @@ from boss_trial.launcher.export import fetch_checkpoint
 from boss_trial.launcher.result import ResultWriter
 from boss_trial.launcher.scores.history import curve_of
 from boss_trial.launcher.scores.reader import ScoreReader
-from boss_trial.launcher.script import command
+from boss_trial.launcher.scores.score_file import ScoreFile
+from boss_trial.launcher.script import command, line_ends
+from boss_trial.launcher.script.folders import Folders
 from boss_trial.launcher.script.library import LibraryChannel
 from boss_trial.launcher.script.process import ScriptProcess
 from boss_trial.launcher.script.usage import UsageMeter
@@ -60,7 +62,6 @@ class ScriptAttempt:
         workspace.start(_device())
         with workspace.stopwatch.timing("data"):
             self._earlier = snapshot.restore(workspace, folder)
-            restored = {*files.stamps(folder)}
             parents = {"student": assignment.student, "teacher": assignment.teacher}
             self._paths = {"dir": folder} | {
                 role: fetch_checkpoint(workspace, script, parent, scratch / role)
@@ -69,23 +70,30 @@ class ScriptAttempt:
             }
             source = best_weights.source_of(script.command, Path.cwd())
             ours = filter(None, [scratch, workspace.store.path_of("")])
-            self._working_folder = WorkingFolder(Path.cwd(), scratch / "root", ours, source)
-            locate = folder.joinpath
+            working_folder = WorkingFolder(Path.cwd(), scratch / "root", ours, source)
+            self._folders = folders = Folders(script, folder, working_folder)
+            locate, restored = folders.path, {*folders.state()}
             student = self._paths.get("student")
             self._start = start.prepare(assignment, self._earlier, student, locate, restored)
             self._values = command.placeholder_values(self._start, self._paths)
             self._configs = command.write_files(script.files or {}, self._values, locate)
-        self._checkpoint = checkpoint = CheckpointFiles(
-            script, folder, self._working_folder, student
+        self._checkpoint = checkpoint = CheckpointFiles(script, folders, student)
+        file = script.score_file and ScoreFile(
+            script.score_file.path,
+            script.score_file.key or assignment.metric.name,
+            folders,
+            student,
         )
         inputs = {"parameters": assignment.parameters, **self._paths}
         self._library = library = LibraryChannel(scratch / "channel", inputs)
         self._process = ScriptProcess()
         outputs = [self._process.terminal, library.reports]
-        self._saves = saves = SaveWatcher(checkpoint.folders_to_watch, outputs)
-        self._reader = ScoreReader(self._start, library.new_reports, saves.has_saved_between)
+        self._saves = saves = SaveWatcher(
+            [folder, working_folder.path], outputs, file.may_be if file else None
+        )
+        self._reader = ScoreReader(self._start, library.new_reports, saves.has_saved_between, file)
         self._scorer = CheckpointScorer(self._start, self._reader, checkpoint, saves, source)
-        self._saver = snapshot.Saver(workspace, folder, script, self._scorer.history_so_far)
+        self._saver = snapshot.Saver(workspace, folders, script, self._scorer.history_so_far)
         self._result = ResultWriter(
             workspace, assignment, self._reader, checkpoint, self._scorer, library, self._start
         )
@@ -131,7 +139,8 @@ class ScriptAttempt:
         words = [command.expand_variables(word) for word in words]
         self._workspace.secrets = Secrets.of(self._assignment, words, [*self._configs.values()])
         watchdog = Watchdog(self._printed, lambda: meter.read(process.members()))
-        cwd = self._working_folder.path
+        cwd = self._folders.working.path
+        line_ends.refuse_crlf(words, cwd)
         env = command.environment(self._library.variables, cwd)
         process.start(words, env, cwd, marker=LibraryChannel.VARIABLE)
         signal.signal(signal.SIGTERM, self._stop)
@@ -155,7 +164,7 @@ class ScriptAttempt:
             _show(b"\n")  # our reason must be the last line, also after a progress bar
         _redact_termination_message(self._workspace.secrets)
         self._saves.poll()
-        self._reader.close()
+        self._reader.close(has_finished=process.exit_code == 0 and not self._was_stopped)
         return process.exit_code
 
     def _stop(self, *_: object) -> None:
@@ -188,7 +197,7 @@ class ScriptAttempt:
     def _keep_side_files(self) -> None:
         """Copy the working folder's new logs and tables to the store, if that is a folder."""
         if self._workspace.store.path_of("") and self._checkpoint.is_named:
-            for name, file in self._working_folder.written().items():
+            for name, file in self._folders.written_outside().items():
                 if is_worth_keeping(name) and file.stat().st_size <= _MAX_SIDE_FILE_BYTES:
                     self._workspace.write(f"{_SIDE_FILES_FOLDER}/{name}", file)
 

@@ -59,7 +59,9 @@ class ResultWriter:
                 return self._fail(problem)
             history = self.scorer.history(scores, has_finished=True)
         except AmbiguousScoreError as error:
-            return self._fail(str(error), f"The lines that matched:\n{error.lines}")
+            return self._fail(
+                str(error), error.lines and f"The lines that matched:\n{error.lines}"
+            )
         if not history.chosen:
             return self._fail(_UNSCORED)
         if self._trained_nothing(scores, history, found):
@@ -128,9 +130,11 @@ class ResultWriter:
         is_new = history.chosen and history.chosen.file and not history.chosen.is_the_students
         if not is_new or self.checkpoint.why_unusable(found):
             return {}
-        return self._upload(history, found)
+        return self._upload(history, found, has_finished=False)
 
-    def _upload(self, history: History, found: dict[str, Path]) -> Fields:
+    def _upload(
+        self, history: History, found: dict[str, Path], *, has_finished: bool = True
+    ) -> Fields:
         """Upload the checkpoint, and return the fields of its result."""
         assert history.chosen
         script, scored_file = self.assignment.script, history.chosen.file
@@ -151,11 +155,12 @@ class ResultWriter:
             return fields
         name, archive_name = self.assignment.checkpoint_files
         with self.workspace.stopwatch.timing("upload"):
-            if self.checkpoint.is_one_file:
-                file = found[scored_file or script.checkpoint_name]
+            kept = self.checkpoint.kept(found, scored_file, has_finished=has_finished)
+            if isinstance(kept, Path):
+                file = kept
             else:
-                name, file = archive_name, self.checkpoint.pack(found)
-                if scored_file and len(self.checkpoint.models(found, Scores())) > 1:
+                name, file = archive_name, self.checkpoint.pack(kept)
+                if scored_file and len(self.checkpoint.models(kept, Scores())) > 1:
                     fields["message"] = f"The score is that of {scored_file[-500:]}."
             self.workspace.write(name, file)
             return fields | {"checkpoint": name, "weights": digest_of_file(file)}

@@ -1,4 +1,4 @@
-"""Carries what a script has left in {dir}, and its scores, over to the trial's next attempt."""
+"""Carries what a script has saved, and its scores, over to the trial's next attempt."""
 
 import logging
 import shutil
@@ -13,6 +13,7 @@ from boss_core.contract import MAX_WEIGHTS_BYTES
 from boss_core.programs.script.spec import Script
 from boss_trial.launcher.checkpoints import files
 from boss_trial.launcher.scores.history import History
+from boss_trial.launcher.script.folders import Folders
 from boss_trial.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -33,7 +34,8 @@ def restore(workspace: Workspace, folder: Path) -> History:
             _log.info("Starting again with the files that the last attempt left.")
         except (zipfile.BadZipFile, FileNotFoundError, ValidationError) as error:
             _log.warning("Starting over, as the snapshot is of no use: %s", error)
-            shutil.rmtree(folder, ignore_errors=True)
+            for unpacked in filter(Path.is_dir, folder.parent.iterdir()):
+                shutil.rmtree(unpacked, ignore_errors=True)
     archive.unlink(missing_ok=True)
     folder.mkdir(exist_ok=True)
     return history
@@ -43,32 +45,30 @@ class Saver:
     def __init__(
         self,
         workspace: Workspace,
-        folder: Path,
+        folders: Folders,
         script: Script,
         history: Callable[[], History],
     ) -> None:
         self._workspace = workspace
-        self._folder = folder
-        self._checkpoint = folder / script.checkpoint if script.checkpoint else None
+        self._folders = folders
+        self._checkpoint = script.checkpoint
         self._history = history
-        self._saved = files.stamps(folder)
+        self._saved = folders.state()
 
     def save(self, *, has_ended: bool = False) -> None:
         """Upload {dir} if it has changed, but never while the script is writing its model."""
-        archive = self._folder.with_name("snapshot.zip")
+        archive = self._folders.dir.with_name("snapshot.zip")
         for _ in range(_TRIES):
-            if (before := files.stamps(self._folder)) == self._saved:
+            if (before := self._folders.state()) == self._saved:
                 return
             if sum(stamp.size for stamp in before.values()) > MAX_WEIGHTS_BYTES:
                 _log.warning("No snapshot: {dir} holds more than 4 GiB.")
                 return
             time.sleep(0 if has_ended else _QUIET_SECONDS)
             try:
-                members = {str(file.relative_to(archive.parent)): file for file in before}
+                members = {self._folders.name_in_snapshot(file): file for file in before}
                 files.pack(members, archive, {HISTORY_FILE: self._history().to_bytes()})
-                if self._possible_models(files.stamps(self._folder)) == self._possible_models(
-                    before
-                ):
+                if self._possible_models(self._folders.state()) == self._possible_models(before):
                     self._workspace.write_snapshot(archive)
                     self._saved = before
                     return
@@ -78,9 +78,9 @@ class Saver:
                 archive.unlink(missing_ok=True)
 
     def _possible_models(self, stamps: dict[Path, files.Stamp]) -> dict[Path, files.Stamp]:
+        matches = self._folders.matches(self._checkpoint) if self._checkpoint else []
         return {
             file: stamp
             for file, stamp in stamps.items()
-            if stamp.size >= _LARGE_BYTES
-            or (self._checkpoint and file.is_relative_to(self._checkpoint))
+            if stamp.size >= _LARGE_BYTES or any(map(file.is_relative_to, matches))
         }

@@ -16,6 +16,8 @@ from boss_core.programs.script.placeholders import fill, placeholders_in
 CARD_FILE = "winner.json"
 _ALL_OUTPUT = "output"  # the checkpoint's name if script.checkpoint is left out
 
+WILDCARD = "[*?]"
+
 _FLAG = re.compile(r"--?[^\s=-][^\s=]*")
 _BAD_CHECKPOINT = "^/|[{}]|(^|/)[.][.](/|$)|(^|/)([.]|winner[.]json)/*$"
 _BAD_PATH = "^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]?/*$"
@@ -57,6 +59,23 @@ def _file_problems(script: "Script") -> Iterator[str]:
 
 def _options_in(words: Sequence[str]) -> set[str]:
     return {word.partition("=")[0] for word in words if word.startswith("-") or "=" in word}
+
+
+class ScoreFile(Document):
+    path: _Path
+    """A CSV, JSON or JSON Lines file of up to 64 MiB, or a pattern, as for checkpoint. It is read
+    as it grows. Rows that came with a student or from an earlier attempt do not count again."""
+    key: Annotated[str, Field(min_length=1, max_length=256)] | None = None
+    """The column or JSON key of the score, with dots for nested keys. metric.name if left out."""
+
+    rules = (
+        Rule(
+            "path",
+            f"{_UNDER_DIR}, with no placeholder",
+            f"!self.path.matches('{_BAD_PATH}')",
+            lambda file: not re.search(_BAD_PATH, file.path),
+        ),
+    )
 
 
 class Steps(Document):
@@ -123,9 +142,12 @@ class Script(Document):
     """A regular expression, in Python's syntax, whose first group is the score of one epoch. If
     left out: metric.name, then = or :, then a number. Scores of the training split and of single
     batches are passed over."""
+    score_file: ScoreFile | None = None
+    """Where the script logs its scores, if they are not to be read from its output."""
     checkpoint: Annotated[str, Field(min_length=1, max_length=256)] | None = None
-    """The file or folder under {dir} that holds the model. If left out, the study keeps all
-    that the script writes to {dir} or to its working folder."""
+    """The file or folder that holds the model: under {dir}, or under the working folder if it
+    starts with ./. With *, ? or **/ it is a pattern, and the match with the best score is kept.
+    If left out, the study keeps all that the script writes to {dir} or to its working folder."""
     files: (
         Annotated[dict[str, Annotated[str, Field(max_length=32768)]], Field(max_length=8)] | None
     ) = None
@@ -147,9 +169,15 @@ class Script(Document):
         ),
         Rule(
             "checkpoint",
-            f"must be a path under {{dir}}, with no placeholder, and not named {CARD_FILE}",
+            f"{_UNDER_DIR}, with no placeholder, and not named {CARD_FILE}",
             f"!has(self.checkpoint) || !self.checkpoint.matches('{_BAD_CHECKPOINT}')",
             lambda script: not re.search(_BAD_CHECKPOINT, script.checkpoint or ""),
+        ),
+        Rule(
+            "scoreFile",
+            "scores come from one place: leave out this or script.score",
+            "!has(self.score) || !has(self.scoreFile)",
+            lambda script: not (script.score and script.score_file),
         ),
         Rule.naming("files", f"each name {_UNDER_DIR}, with no placeholder", None, _file_problems),
     )
@@ -196,8 +224,21 @@ class Script(Document):
         return bool(options) and options <= for_a_student
 
     @property
+    def paths(self) -> list[str]:
+        """The paths and patterns of what the script saves."""
+        paths = [
+            self.checkpoint,
+            self.score_file.path if self.score_file else None,
+            self.warm_start.copy_to if self.warm_start else None,
+            self.resume.if_exists if self.resume else None,
+        ]
+        return [path for path in paths if path]
+
+    @property
     def checkpoint_name(self) -> str:
-        return PurePosixPath(self.checkpoint or _ALL_OUTPUT).name
+        """The name under which it is kept. For *.keras that is model.keras, whichever matched."""
+        *before, end = re.split(WILDCARD, PurePosixPath(self.checkpoint or _ALL_OUTPUT).name)
+        return "model" + re.sub(r"^.*?(?=\.[A-Za-z]|$)", "", end, count=1) if before else end
 
     def arguments(
         self,

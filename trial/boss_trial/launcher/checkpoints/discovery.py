@@ -3,20 +3,21 @@
 import filecmp
 import os
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from enum import IntEnum
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from boss_core import contract
-from boss_core.programs.script.spec import Script
-from boss_trial.launcher.checkpoints import files
+from boss_core.programs.script.spec import WILDCARD, Script
+from boss_trial.launcher.checkpoints import files, names
 from boss_trial.launcher.checkpoints.matching import Matcher, SavedFile
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
 from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
 from boss_trial.launcher.scores.terminal import Interval
-from boss_trial.launcher.script.working_folder import WorkingFolder
+from boss_trial.launcher.script.folders import DOWNLOAD, Folders, shown
 
 _WEIGHTS = re.compile(
     r"(?i)\.(pth?|ckpt|safetensors|h(df)?5|keras|bin|pkl|pickle|joblib|onnx|msgpack|npz|model"
@@ -28,9 +29,9 @@ _NO_MODEL = re.compile(
     r"|result|config|args|score|trainer_state|summary|report|tfevents|params.*\.(json|ya?ml|txt)$"
     r"|\.(out|[ct]sv|jsonl|ya?ml|md|html|png|jpe?g|svg|pdf|db)$"
 )
-_DOWNLOAD = re.compile(r"(?i)(^|/)[^/]*(data|cache|download)[^/]*/|\.(tar|t?gz|zip|bz2|xz)$")
+_RESUME_FOLDER = re.compile(r"(?i)(checkpoint|ckpt)[-_]\d+/")
 _MOST_COPIES = 16  # among more models than this, none is taken for a copy of another
-_CLOCK_TICK = 0.01  # a file's time may be behind by this many seconds
+_SAME_EPOCH = 1  # files that were saved within this many seconds may hold the same weights
 _SMALLEST_SHARE = 0.1  # of the largest file. Smaller ones hold a scheduler's state and the like
 
 
@@ -41,51 +42,59 @@ class Scored(NamedTuple):
 
 def is_worth_keeping(name: str) -> bool:
     """Whether a file beside a named checkpoint is neither other weights nor a download."""
-    return not (_kind(name) == _Kind.WEIGHTS or _DOWNLOAD.search(name))
+    return not (_kind(name) == _Kind.WEIGHTS or DOWNLOAD.search(name))
 
 
 class CheckpointFiles:
     """A script's checkpoint: `script.checkpoint` or, without it, all that it has written."""
 
-    def __init__(
-        self, script: Script, folder: Path, working_folder: WorkingFolder, student: Path | None
-    ) -> None:
+    def __init__(self, script: Script, folders: Folders, student: Path | None) -> None:
         self._student = student
         self._name = script.checkpoint_name
-        self._folder = folder
-        self._working_folder = working_folder
-        self._path = folder / script.checkpoint if script.checkpoint else None
-        self.is_named = self._path is not None
-        self._was_restored = bool(self._path and self._path.is_file())
-        self._restored = files.stamps(folder)
-
-    @property
-    def folders_to_watch(self) -> list[Path]:
-        return [self._folder, self._working_folder.path]
-
-    @property
-    def is_one_file(self) -> bool:
-        return bool(self._path and self._path.is_file())
+        self._folders = folders
+        self._pattern = pattern = script.checkpoint or ""
+        self.is_named = bool(pattern)
+        self._has_wildcards = bool(re.search(WILDCARD, pattern))
+        self._base = folders.base(pattern)
+        self._restored = folders.state()
 
     def find(self, scores: Scores) -> dict[str, Path]:
-        """Return the files by their names in the checkpoint. For one file, each that may be it."""
+        """Return, by name, the files of the checkpoint or of all matches that may be it."""
+        found = {
+            self._name_of(file): file
+            for match in self._matches()
+            for file in self._folders.stamps(match)
+        }
         first_score = next(iter(scores.all), None)
-        if self._path and self.is_one_file:
-            return {file.name: file for file in (self._path, *self._saved_beside(self._path))}
-        root = self._path or self._folder
-        found = {file.relative_to(root).as_posix(): file for file in files.stamps(root)}
-        for name, file in {} if self._path else self._working_folder.written().items():
-            is_a_download = _DOWNLOAD.search(name) and precedes(file, first_score)
+        for name, file in {} if self.is_named else self._folders.written_outside().items():
+            is_a_download = DOWNLOAD.search(name) and precedes(file, first_score)
             if _kind(name) < _Kind.UNKNOWN or not is_a_download:
                 found.setdefault(name, file)
-        return found
+        return _without_earlier_saves(found)
+
+    def kept(
+        self, found: Mapping[str, Path], scored: str | None, *, has_finished: bool
+    ) -> Path | dict[str, Path]:
+        """Return the match with the scored model: a file, or a folder's files by their names."""
+        file = found[scored] if scored else next(iter(found.values()))
+        match = next((m for m in self._matches() if file.is_relative_to(m)), None)
+        if match == file:
+            return file
+        if not (match and self.is_named):
+            return dict(found)
+        # Until its end, such a script has its model only in the folders that it resumes from.
+        if not has_finished and _RESUME_FOLDER.match(inside := file.relative_to(match).as_posix()):
+            match /= inside.partition("/")[0]
+        inside_it = (each for each in found.values() if each.is_relative_to(match))
+        return {each.relative_to(match).as_posix(): each for each in inside_it}
 
     def models(self, found: Mapping[str, Path], scores: Scores) -> dict[str, Path]:
         """Return the files that hold weights, going by their names, times and sizes."""
-        if self.is_one_file or not found:
-            return dict(found)
+        if not found or {*found.values()} <= {*self._matches()}:
+            likeliest = min(map(_kind, found), default=None)
+            return {name: file for name, file in found.items() if _kind(name) == likeliest}
         # What was written at the start and never again is seldom the model.
-        first = scores.epochs[0] if len(scores.epochs) > 1 else None
+        first = scores.epochs[0] if len(scores.epochs) > 1 and not self._has_wildcards else None
         likely = {name: file for name, file in found.items() if _kind(name) < _Kind.NO_MODEL}
         later = {
             name: file
@@ -95,7 +104,7 @@ class CheckpointFiles:
         own = {
             name: file
             for name, file in likely.items()
-            if file.is_relative_to(self._folder) or _CALLED_A_MODEL.search(name)
+            if file.is_relative_to(self._folders.dir) or _CALLED_A_MODEL.search(name)
         }
         if not (found := later or own or (found if self.is_named else {})):
             return {}
@@ -108,6 +117,11 @@ class CheckpointFiles:
         """Whether the file came from a snapshot, and has not changed since."""
         return bool(files.stamps(file).items() & self._restored.items())
 
+    def equals_restored(self, file: Path, name: str | None) -> bool:
+        """Whether the file is a copy of the one that a snapshot brought under that name."""
+        other = self._base / (name or "")
+        return other.is_file() and self.is_as_restored(other) and filecmp.cmp(other, file, False)
+
     def equals_student(self, file: Path) -> bool:
         theirs = files.stamps(self._student) if self._student else {}
         return any(filecmp.cmp(other, file, shallow=False) for other in theirs)
@@ -116,11 +130,15 @@ class CheckpointFiles:
         self, models: Mapping[str, Path], matcher: Matcher, watcher: SaveWatcher
     ) -> list[Scored]:
         """Return the score of each model whose epoch is clear. Raise if that leaves none."""
-        others = files.stamps(self._folder)
-        for path in self._working_folder.written().values():
+        others = self._folders.stamps(self._folders.dir)
+        for path in self._folders.written_outside().values():
             others |= files.stamps(path)
         others = others if len(models) <= _MOST_COPIES else {}
-        saved = [self._saved_file(name, file, others, watcher) for name, file in models.items()]
+        series = defaultdict(list)
+        for path in dict.fromkeys([*watcher.saved(), *models.values()]):
+            series[names.series_of(self._folders.name(path))].append(path)
+        series.pop(None, None)
+        saved = [self._saved_file(n, file, others, series, watcher) for n, file in models.items()]
         scored, doubt = [], None
         for file in saved:
             try:
@@ -130,49 +148,105 @@ class CheckpointFiles:
                 doubt = error
         if doubt and not scored:
             raise doubt
-        return scored
+        return self._one_for_each_score(scored, models, matcher) if self._has_wildcards else scored
 
     def why_unusable(self, found: Mapping[str, Path]) -> str | None:
-        if shared := self._working_folder.overwritten():
+        if shared := self._folders.working.overwritten():
             return (
                 f"{shared[0]} changed during the trial. It is too large to copy, so all trials "
                 "share it. If the script saves there, move the file away."
             )
-        where = f"{{dir}}/{self._path.relative_to(self._folder)}" if self._path else "Its output"
-        if self._path and not found:
-            if self._path.is_dir():
-                return f"The script left {where} empty."
-            others = (file.relative_to(self._folder) for file in files.stamps(self._folder))
-            names = ", ".join([ascii(str(name))[1:-1] for name in others][:5])
-            there = f"{names}." if names else "nothing: does the command pass it on?"
-            return f"The script left no checkpoint at {where}. {{dir}} holds {there}"
+        where = shown(self._pattern) if self.is_named else "Its output"
+        if self.is_named and not found:
+            if self._folders.path(self._pattern).is_dir():
+                return f"script.checkpoint: the script left {where} empty."
+            there = self._folders.describe(self._pattern)
+            return f"script.checkpoint: the script left no checkpoint at {where}. {there}"
+        matches = self._matches()
+        for file in matches if self._has_wildcards and "." not in self._name else ():
+            if file.is_file() and (extension := _WEIGHTS.search(file.name)):
+                return (
+                    f"script.checkpoint: {where} matches {file.name}. End it with {extension[0]}, "
+                    "so that the model is kept under a name with that extension."
+                )
         if odd := [name for name in found if re.search("[\ud800-\udfff]", name)]:
             return f"The name of {os.fsencode(odd[0])!r} in {where} is not UTF-8."
-        sizes = [file.stat().st_size for file in found.values()]
-        if (max(sizes) if self.is_one_file else sum(sizes)) > contract.MAX_WEIGHTS_BYTES - 2**24:
+        parts = [[f for f in found.values() if f.is_relative_to(match)] for match in matches]
+        sizes = (sum(f.stat().st_size for f in part) for part in parts)
+        size = max(sizes) if self.is_named else sum(f.stat().st_size for f in found.values())
+        if size > contract.MAX_WEIGHTS_BYTES - 2**24:
             advice = "" if self.is_named else " Name the model in script.checkpoint."
             return f"{where} is larger than 4 GiB, the limit for a checkpoint.{advice}"
         return None
 
     def pack(self, found: Mapping[str, Path]) -> Path:
         """Write the files to a zip file, and return its path."""
-        archive = self._folder.with_name("checkpoint.zip")
+        archive = self._folders.dir.with_name("checkpoint.zip")
         files.pack({f"{self._name}/{name}": file for name, file in found.items()}, archive)
         return archive
 
+    def _matches(self) -> list[Path]:
+        if not self.is_named:
+            return [self._folders.dir]
+        matches = self._folders.matches(self._pattern)
+        return [*dict.fromkeys(each for m in matches for each in (m, *self._saved_beside(m)))]
+
+    def _name_of(self, file: Path) -> str:
+        is_inside = file != self._base and file.is_relative_to(self._base)
+        return file.relative_to(self._base).as_posix() if is_inside else file.name
+
+    def _one_for_each_score(
+        self, scored: list[Scored], models: Mapping[str, Path], matcher: Matcher
+    ) -> list[Scored]:
+        """Give a score that several matches are near only to the nearest, as one is kept."""
+        is_best = {"best" in file.lower() for file, _ in scored}
+        is_open = len(is_best) > 1 or (len(scored) > 1 and matcher.hints.may_restore)
+        first, *rest = [models[file] for file, _ in scored] or [None]
+        if len(matcher.scores.all) == 1 and is_open and matcher.select_epoch == "Auto":
+            assert first
+            if any(abs(f.stat().st_mtime - first.stat().st_mtime) > _SAME_EPOCH for f in rest):
+                raise AmbiguousScoreError(
+                    f"script.checkpoint matches {scored[0].file} and {scored[1].file}, and the "
+                    "script gave only one score.",
+                    matcher.scores.all,
+                    "Name only the model that it scores.",
+                )
+
+        def distance(each: Scored) -> tuple[bool, float]:
+            is_wanted = ("best" in each.file.lower()) == (matcher.select_epoch != "Last")
+            written = models[each.file].stat().st_mtime
+            is_stated = len(matcher.scores.all) == 1 and is_wanted
+            return not is_stated, abs(written - each.reading.at.latest)
+
+        farthest_first = sorted(scored, key=distance, reverse=True)
+        return [*{id(each.reading): each for each in farthest_first}.values()]
+
     def _saved_beside(self, path: Path) -> list[Path]:
         """Return numbered variants: Lightning saves to best-v1.ckpt if best.ckpt was restored."""
-        if not (self._was_restored and self.is_as_restored(path)):
+        if not (path in self._restored and self.is_as_restored(path)):
             return []
         numbered = re.compile(rf"{re.escape(path.stem)}[-_. ]?v?\d+{re.escape(path.suffix)}")
         return [f for f in path.parent.iterdir() if numbered.fullmatch(f.name) and f.is_file()]
 
     def _saved_file(
-        self, name: str, file: Path, others: Mapping[Path, files.Stamp], watcher: SaveWatcher
+        self,
+        name: str,
+        file: Path,
+        others: Mapping[Path, files.Stamp],
+        series: Mapping[str | None, list[Path]],
+        watcher: SaveWatcher,
     ) -> SavedFile:
         if len(watcher.times(file)) <= 1:
             file = self._original_of(file, others)
-        return SavedFile(name, _written(file), watcher.times(file), watcher.is_silent_since(file))
+        saved_as, saves = self._folders.name(file), watcher.times(file)
+        same = series.get(names.series_of(saved_as), [])
+        if len(same) > 1:  # the newest of them is like a file that was saved over each time
+            times = [watcher.times(path) for path in same]
+            saves = sorted(at for each in times for at in each) if all(times) else []
+            saves = saves if file == same[-1] else []
+        is_silent = watcher.is_silent_since(file) and file in (same[-1:] or [file])
+        numbered = [self._folders.name(path) for path in same]
+        return SavedFile(name, _written(file), saves, is_silent, saved_as, numbered)
 
     def _original_of(self, file: Path, stamps: Mapping[Path, files.Stamp]) -> Path:
         """Return the earlier file that this one is a copy of, or else the file itself."""
@@ -185,6 +259,18 @@ class CheckpointFiles:
         ]
         older.sort(key=lambda other: stamps[other].modified_ns)
         return next((other for other in older if filecmp.cmp(other, file, shallow=False)), file)
+
+
+def _without_earlier_saves(found: dict[str, Path]) -> dict[str, Path]:
+    """Leave out a numbered folder whose weights were saved again, later, in the folder above."""
+    earlier = set()
+    for name, file in found.items():
+        path = PurePosixPath(name)
+        final = found.get(str(path.parent.parent / path.name))
+        is_numbered = names.series_of(path.parent.name) and _kind(name) == _Kind.WEIGHTS
+        if final and is_numbered and final.stat().st_mtime_ns >= file.stat().st_mtime_ns:
+            earlier.add(path.parent)
+    return {n: file for n, file in found.items() if earlier.isdisjoint(PurePosixPath(n).parents)}
 
 
 class _Kind(IntEnum):
@@ -213,4 +299,4 @@ def precedes(file: Path, score: Reading | None) -> bool:
 
 def _written(file: Path) -> Interval:
     modified = file.stat().st_mtime
-    return Interval(modified, modified + _CLOCK_TICK)
+    return Interval(modified, modified + files.CLOCK_TICK)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from boss_core.documents import digest_of_file
 
+CLOCK_TICK = 0.01  # a file's time may be behind by this many seconds
+
 
 class Stamp(NamedTuple):
     size: int

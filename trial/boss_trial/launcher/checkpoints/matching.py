@@ -1,7 +1,7 @@
 """Works out which of a script's scores belongs to a file that it saved.
 
-Only the order and the times of scores and saves are used, so the script may keep its best model,
-its last, every tenth, or the best by another metric.
+The order and the times of scores and saves are used, so the script may keep its best model, its
+last, every tenth, or the best by another metric. Numbers in a file's name narrow the choice.
 """
 
 import itertools
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from boss_trial.launcher.checkpoints.best_weights import RestoreHints
+from boss_trial.launcher.checkpoints.names import scores_named
 from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
 from boss_trial.launcher.scores.terminal import Interval
@@ -19,6 +20,7 @@ from boss_trial.launcher.scores.terminal import Interval
 Merit = Callable[[float], float]
 
 _LONGEST_QUICK_SAVE = 0.1
+_FLUSH = "flush script.scoreFile after each row."
 _JITTER = 0.02  # seconds by which a busy machine may hold a script up
 
 
@@ -31,6 +33,10 @@ class SavedFile:
     """When it was saved, each time, if that is known."""
     is_silent_since: bool = False
     """Whether the script is known to have printed nothing since."""
+    saved_as: str = ""
+    """The path under which its content was first saved."""
+    series: Sequence[str] = ()
+    """If that is numbered, the paths of all saves that differ from it only in their numbers."""
 
     @property
     def is_called_best(self) -> bool:
@@ -61,6 +67,25 @@ class Matcher:
         is_after_the_epochs = neighbours[-1] in (self.scores.epochs[-1], self.scores.final)
         if not self.has_finished and is_after_the_epochs and not self._was_scored(file, scheduled):
             return None
+        named = scores_named(
+            file.saved_as, file.series, self.scores.epochs, has_finished=self.has_finished
+        )
+        if named == []:
+            return None
+        candidates = self._by_time(file, neighbours, scheduled, is_after_the_epochs)
+        if possible := [r for r in named or () if r in neighbours]:
+            candidates = [r for r in candidates if r in possible] or possible
+        score = self._choose(candidates, file)
+        return None if score is scores[-1] and self._follows_more_training(file) else score
+
+    def _by_time(
+        self,
+        file: SavedFile,
+        neighbours: Sequence[Reading],
+        scheduled: list[Reading],
+        is_after_the_epochs: bool,
+    ) -> list[Reading]:
+        """Return the scores that the times of the file's saves allow."""
         nearest = _nearest(neighbours, file.written)
         first = [r for r in scheduled if r in nearest]
         if self._may_be_from_the_end(file, nearest) and self._is_an_extra_save(file, first):
@@ -69,7 +94,7 @@ class Matcher:
             at_the_end = [] if first and file.is_called_best else self._saved_at_the_end(file)
             candidates = [*first, *at_the_end]
         elif file.is_silent_since and is_after_the_epochs:
-            candidates = scores[-1:]
+            candidates = self.scores.all[-1:]
         elif first:
             candidates = first
         elif scheduled:
@@ -80,8 +105,7 @@ class Matcher:
             candidates = [*nearest, *[r for r in neighbours if file.precedes(r)][:1]]
         else:
             candidates = nearest
-        score = self._choose(candidates, file)
-        return None if score is scores[-1] and self._follows_more_training(file) else score
+        return candidates
 
     def _is_an_extra_save(self, file: SavedFile, scheduled: list[Reading]) -> bool:
         """Whether the last save is the only one, or follows one for each improvement."""
@@ -105,6 +129,8 @@ class Matcher:
 
     def _may_be_from_the_end(self, file: SavedFile, nearest: list[Reading]) -> bool:
         last = self.scores.epochs[-1]
+        if len(file.series) > 1 or (last.is_late and file.written.latest < sum(last.at) / 2):
+            return False
         return last in nearest or last.at.latest < file.written.earliest
 
     def _saves_first(self, file: SavedFile) -> bool:
@@ -173,7 +199,7 @@ class Matcher:
             f"It is not clear which epoch {file.name} holds.",
             candidates,
             "Set training.selectEpoch to Best or Last, whichever the script keeps, or have it "
-            "print the score of the model that it saves.",
+            + (_FLUSH if candidates[0].is_late else "print the score of the model that it saves."),
         )
 
 

@@ -5,7 +5,7 @@ import ctypes
 import os
 import struct
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from boss_trial.launcher.scores.terminal import Interval
 _MODIFY, _CLOSE_WRITE, _MOVED_FROM, _MOVED_TO, _CREATE = 0x2, 0x8, 0x40, 0x80, 0x100
 _OVERFLOW, _IS_A_FOLDER = 0x4000, 0x40000000
 _EVENT = struct.Struct("iIII")
+_SAME_SAVE = 0.02  # seconds between two writes
 _LIBC = ctypes.CDLL(None)
 
 
@@ -34,7 +35,13 @@ class SaveWatcher:
     Where inotify is missing or used up, it sees nothing, and the files' own times must do.
     """
 
-    def __init__(self, folders: Iterable[Path], outputs: Iterable[Path]) -> None:
+    def __init__(
+        self,
+        folders: Iterable[Path],
+        outputs: Iterable[Path],
+        is_score_file: Callable[[Path], bool] | None = None,
+    ) -> None:
+        self._is_score_file = is_score_file
         self._saves: dict[Path, Saves] = {}
         self._folders: dict[int, Path] = {}
         self._outputs = 0
@@ -62,6 +69,10 @@ class SaveWatcher:
         """Return when the file was saved, or nothing unless all of its saves were seen."""
         saves = self._saves.get(file)
         return [*saves.times] if saves and saves.is_complete else []
+
+    def saved(self) -> dict[Path, Saves]:
+        """Return the history of each file, also of those that have been deleted."""
+        return self._saves.copy()
 
     def has_saved_between(self, after: float, before: float) -> bool:
         return any(
@@ -95,14 +106,25 @@ class SaveWatcher:
             self._moved = self._saves.pop(path, None)
         elif mask & _IS_A_FOLDER:
             self._watch_tree(path, is_new=True)
+        elif self._follows(path):
+            self._outputs += 1
         elif mask & _MOVED_TO and moved and path not in self._saves:
             self._saves[path] = moved
         elif not mask & _CREATE or _is_a_link(path):  # any other new file is saved when it closes
             saves = self._saves.setdefault(path, Saves())
-            if saves.outputs_before == self._outputs:
+            # A script that keeps its scores in a buffer may train for epochs with no output.
+            if saves.outputs_before == self._outputs and not (
+                self._is_score_file and at.earliest - saves.times[-1].latest > _SAME_SAVE
+            ):
                 saves.times.pop()
             saves.times.append(at)
             saves.outputs_before = self._outputs
+
+    def _follows(self, path: Path) -> bool:
+        """Count the writes to a score file as output, and return whether this is one."""
+        if is_one := bool(self._is_score_file and self._is_score_file(path)):
+            self._watch(path, _MODIFY)
+        return is_one
 
     def _watch_tree(self, folder: Path, *, is_new: bool) -> None:
         self._folders[self._watch(folder, _CLOSE_WRITE | _MOVED_FROM | _MOVED_TO | _CREATE)] = (
@@ -112,7 +134,7 @@ class SaveWatcher:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     self._watch_tree(Path(entry), is_new=is_new)
-                elif is_new:
+                elif not self._follows(Path(entry)) and is_new:
                     self._saves[Path(entry)] = Saves(is_complete=False)
 
     def _watch(self, path: Path, mask: int) -> int:

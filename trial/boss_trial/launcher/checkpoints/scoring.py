@@ -80,6 +80,10 @@ class CheckpointScorer:
         if earlier := self._earlier.chosen:
             is_kept = earlier.file in models.keys() - new.keys() if earlier.file else not new
             yield from [earlier] * is_kept
+            # A script that resumed may end by saving an earlier attempt's best weights again.
+            for name in [n for n in new if self._checkpoint.equals_restored(new[n], earlier.file)]:
+                del new[name]
+                yield earlier.replace(file=name)
         if not scores.all:
             return
         new = {name: file for name, file in new.items() if not self._is_suspect(file, scores)}

@@ -11,10 +11,10 @@ from boss_trial.launcher.scores.terminal import Interval
 Split = Literal["train", "validation", "test"]
 
 _MOST_IN_A_LINE = 8
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|infinity|inf)\b)"
+NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|infinity|inf)\b)"
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d")  # 0,91 and 1,250
 _RATIO = re.compile(r"(\d+) ?/ ?([1-9]\d*)(?![\d.])")
-_IN_BRACKETS = re.compile(rf"{_NUMBER}%? *\( *({_NUMBER})%? *\)")
+_IN_BRACKETS = re.compile(rf"{NUMBER}%? *\( *({NUMBER})%? *\)")
 
 _SPLIT = (
     r"(?i:tra?i?n(?:ing)?|val(?:id(?:ation|ating)?)?|eval(?:uat\w+)?|dev|holdout|test(?:ing)?)"
@@ -63,6 +63,8 @@ class Reading:
     is_a_summary: bool = False
     is_a_mean: bool = False
     is_untrained: bool = False
+    is_late: bool = False
+    """Whether it came from a buffer, at any time in `at`, and out of order with the saves."""
     rounding: float = 0
     """How far the number that was printed may be from the true one."""
     metrics: dict[str, float] = field(default_factory=dict)
@@ -78,7 +80,7 @@ class LineParser:
         name = re.escape(metric)
         if not self.names_its_split:
             name = rf"(?:{_OF_A_SPLIT})?{name}(?:[_/]{_SPLIT}| ?\({_SPLIT}\))?"
-        usual = rf"""(?<![\w./-]){name}["']?\s*[=:]\s*(?:["']|[\w.]+\()?({_NUMBER}[^\s=:]*)"""
+        usual = rf"""(?<![\w./-]){name}["']?\s*[=:]\s*(?:["']|[\w.]+\()?({NUMBER}[^\s=:]*)"""
         self._pattern = re.compile(pattern or usual)
         self._heading: Split | None = None
         self._lines = 0
@@ -87,11 +89,11 @@ class LineParser:
         self._lines += 1
         matches = [*itertools.islice(self._pattern.finditer(line), _MOST_IN_A_LINE)]
         if not matches and len(line) < 80:
-            self._heading = _split_in(line) or self._heading
+            self._heading = split_in(line) or self._heading
         for match in matches:
             group = next((n for n, text in enumerate(match.groups(), 1) if text), 0)
             text = match[group].strip() if group else ""
-            number = re.match(_NUMBER, text)
+            number = re.match(NUMBER, text)
             if number and not _DECIMAL_COMMA.match(text):
                 yield self._reading(line, at, match, match.start(group), number[0])
             else:
@@ -110,7 +112,7 @@ class LineParser:
                 mean = float(bracketed[1])
         message, after = _LOGGER.sub("", before), line[start : start + 200]
         in_the_name, named_after = _SPLIT_WORD.search(name), _SPLIT_AFTER.search(after)
-        split = _split_of(in_the_name[1]) if in_the_name else _split_in(message)
+        split = _split_of(in_the_name[1]) if in_the_name else split_in(message)
         if not split and named_after:
             split = _split_of(named_after[1] or named_after[2])
         if not split and _KERAS_BAR.search(before):
@@ -157,7 +159,7 @@ def _excerpt(line: str, place: int) -> str:
     return f"{before}{after}".strip()
 
 
-def _split_in(text: str) -> Split | None:
+def split_in(text: str) -> Split | None:
     """Return the split that the text names last, if what follows is about that split."""
     *_, last = None, *_SPLIT_WORD.finditer(text)
     if not last or _NOT_A_HEADING.match(text, last.end()):

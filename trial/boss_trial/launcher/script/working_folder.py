@@ -66,6 +66,28 @@ class WorkingFolder:
             if "__pycache__" not in file.parts
         }
 
+    def came_with_it(self, file: Path, stamp: Stamp) -> bool:
+        """Whether the file is one of the original's, unchanged."""
+        return self._copied.get(file) == stamp or (
+            file.is_relative_to(self.path)
+            and not file.resolve().is_relative_to(self._root.resolve())
+        )
+
+    def make_private(self, path: Path) -> None:
+        """Replace the links on the way to a path, so that what is written there is not shared.
+
+        A linked folder becomes a folder of links. A linked file is left out.
+        """
+        for part in (*reversed(path.parents), path):
+            if part.is_relative_to(self.path) and part.is_symlink():
+                target = part.resolve()
+                part.unlink()
+                if target.is_dir():
+                    part.mkdir()
+                    for entry in _entries(target):
+                        (part / entry.name).symlink_to(entry)
+                        self._linked |= stamps(entry) if entry.is_file() else {}
+
     def overwritten(self) -> list[Path]:
         """Return the files that were too large to copy, and that have changed."""
         return [file for file, stamp in self._linked.items() if stamps(file).get(file) != stamp]
