@@ -1,5 +1,6 @@
 """The arguments and the exit codes that commands share."""
 
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -93,3 +94,18 @@ def reporting_bad_input() -> Iterator[None]:
         terminal.say(redacted(str(error)))
         code = EXIT_BAD_INPUT if isinstance(error, BadInputError) else EXIT_FAILED
         raise typer.Exit(code) from error
+
+
+@contextmanager
+def cleaning_up_on_signals() -> Iterator[None]:
+    """Turn SIGTERM and SIGHUP into an exit, so that temporary files are deleted."""
+    before = {
+        number: signal.signal(number, lambda got, _: sys.exit(128 + got))
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from boss_cli.arguments import EXIT_BAD_INPUT, is_kubectl_plugin
-from boss_cli.commands import check, mlflow, predict, results, run, status, trials
+from boss_cli.commands import check, init, mlflow, predict, results, run, status, trials
 from boss_client import terminal
 
 
@@ -34,6 +34,7 @@ app = _App(
     pretty_exceptions_enable=False,
 )
 
+app.command()(init.init)
 app.command()(run.validate)
 app.command()(check.check)
 app.command()(run.run)

@@ -1,9 +1,5 @@
 """boss check."""
 
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +7,7 @@ from typing import Annotated
 import typer
 
 from boss_cli import tables
-from boss_cli.arguments import Files, reporting_bad_input
+from boss_cli.arguments import Files, cleaning_up_on_signals, reporting_bad_input
 from boss_client import terminal
 from boss_client.storage.run_folder import DEFAULT_FOLDER
 
@@ -36,7 +32,7 @@ def check(
     from boss_client import check as checking
     from boss_client.manifests import read_manifests, refuse_shared_names
 
-    with reporting_bad_input(), _cleaning_up_on_signals():
+    with reporting_bad_input(), cleaning_up_on_signals():
         manifests = read_manifests(files)
         refuse_shared_names(manifests)
         forecast = checking.check(manifests, folder, limit=seconds, notify=terminal.say)
@@ -46,18 +42,3 @@ def check(
         print(*map(terminal.one_line, forecast_text.lines(forecast)), sep="\n", flush=True)
     if problem := forecast_text.disk_warning(forecast, folder):
         terminal.say(problem)
-
-
-@contextmanager
-def _cleaning_up_on_signals() -> Iterator[None]:
-    """Turn SIGTERM and SIGHUP into an exit, so that the decoded data is deleted."""
-    before = {
-        number: signal.signal(number, lambda got, _: sys.exit(128 + got))
-        for number in (signal.SIGTERM, signal.SIGHUP)
-        if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
-    }
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -74,15 +74,24 @@ def command_of(manifest: Manifest) -> Command:
     program, home = manifest.resource.spec.program, manifest.path.resolve().parent
     if not program.user_code:
         return Command(program.worker)
-    paths = [str(Path(sys.executable).parent), os.getenv("PATH", os.defpath)]
     if program.runs_in_a_copy:
-        # `python` is that of the user's active environment or, if there is none, our own.
-        is_active = os.getenv("VIRTUAL_ENV") or os.getenv("CONDA_PREFIX")
-        env = {"PATH": paths[::-1] if is_active else paths}
-    else:
-        env = {"PATH": paths, "PYTHONPATH": [str(home), os.getenv("PYTHONPATH", "")]}
-    joined = {name: os.pathsep.join(filter(None, parts)) for name, parts in env.items()}
-    return Command(program.worker, home, joined)
+        return Command(program.worker, home, {"PATH": script_path()})
+    env = {
+        "PATH": _joined(Path(sys.executable).parent, os.getenv("PATH", os.defpath)),
+        "PYTHONPATH": _joined(home, os.getenv("PYTHONPATH")),
+    }
+    return Command(program.worker, home, env)
+
+
+def script_path() -> str:
+    """Return a script's PATH. `python` is that of the active environment, or else our own."""
+    ours, theirs = Path(sys.executable).parent, os.getenv("PATH", os.defpath)
+    is_active = os.getenv("VIRTUAL_ENV") or os.getenv("CONDA_PREFIX")
+    return _joined(theirs, ours) if is_active else _joined(ours, theirs)
+
+
+def _joined(*paths: Path | str | None) -> str:
+    return os.pathsep.join(str(path) for path in paths if path)
 
 
 def local_spec(manifest: Manifest, slots: int) -> StudySpec:

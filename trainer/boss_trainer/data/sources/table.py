@@ -62,6 +62,11 @@ class Table:
             for position, column in self._cells.items():
                 column.append(_cell(cells, position)[: _MAX_CELL_CHARACTERS + 1])
 
+    @staticmethod
+    def titles_in(data: bytes) -> list[str]:
+        """Return the titles in the first row that has several."""
+        return [*filter(None, map(_trimmed, _find_header(data, [])[1]))]
+
     def column(self, title: str) -> list[str]:
         """Return the checked cells of a required column or a candidate."""
         cells = self._cells[self._position(title)]
