@@ -144,7 +144,7 @@ _WORDING = {
     "less_than": "must be below {lt}",
     "less_than_equal": "must be at most {le}",
     "multiple_of": "must be a multiple of {multiple_of}",
-    "too_long": "has {actual_length} entries, and the limit is {max_length}",
+    "too_long": "has more entries than the limit of {max_length}",
     "too_short": "needs at least {min_length} entries",
     "string_too_long": "is longer than the limit of {max_length} characters",
     "string_too_short": "needs at least {min_length} characters",
@@ -170,7 +170,5 @@ def _worded(detail: ErrorDetails) -> str:
         return "must not hold a NUL character"
     if detail["type"] not in _WORDING:
         return detail["msg"]
-    if context.get("actual_length", 0) is None:  # pydantic stopped counting at the limit
-        context = context | {"actual_length": "more"}
     numbers = {name: f"{x:,.15g}" for name, x in context.items() if isinstance(x, int | float)}
     return _WORDING[detail["type"]].format_map(context | numbers)

@@ -41,6 +41,11 @@ def format_number(value: float) -> str:
     return _not_whole(value, min(max(4, nines + 3), _MAX_DIGITS), "g")
 
 
+def format_size(size: float) -> str:
+    """Write a number of bytes in MiB or GiB."""
+    return f"{size / 2**30:,.1f} GiB" if size >= 2**30 else f"{size / 2**20:,.1f} MiB"
+
+
 def _not_whole(value: float, precision: int, style: str) -> str:
     """Add digits until no fraction reads as a whole number: 0.99996 is no perfect score."""
     texts = [f"{value:.{digits}{style}}" for digits in range(precision, _MAX_DIGITS + 1)]

@@ -60,6 +60,7 @@ class Rig:
         self.find_policy = None
         self.holder = None
         self.background = Foreground()
+        self.wake = None
         self.notices = []
         self.cleanup_grace = 0
         self.seconds = 0
@@ -84,6 +85,7 @@ class Rig:
                 notify=self.notices.append,
                 cleanup_grace=timedelta(seconds=self.cleanup_grace),
                 clock=clock,
+                wake=self.wake,
             )
         study = Study(
             spec=written_spec(**self.spec),

@@ -103,7 +103,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body[: self.server.longest_answer])
+        self.close_connection |= len(body) > self.server.longest_answer
 
 
 @contextlib.contextmanager
@@ -118,6 +119,7 @@ def running_picky_s3(s3, certificate=None):
         server.upstream = urlsplit(s3.env["AWS_ENDPOINT_URL"]).netloc
         server.s3, server.refused, server.throttled, server.free_at = s3.client, [], 0, {}
         server.largest_put, server.seconds_between_writes = 5 * 2**30, 1
+        server.longest_answer = 2**40
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server

@@ -67,6 +67,7 @@ class LocalStudy:
             store=store,
             runner=self.runner,
             background=pool,
+            wake=self._woken.set,
             notify=self.notices.append,
         )
         self.status: Status | None = None

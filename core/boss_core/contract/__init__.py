@@ -23,8 +23,10 @@ from boss_core.contract.names import (
     INHERITED_FOLDER,
     LOG_FILE,
     MAX_CARD_BYTES,
+    MAX_CHECKPOINT_BYTES,
     MAX_DOCUMENT_BYTES,
     MAX_LOG_BYTES,
+    MAX_SNAPSHOT_BYTES,
     MAX_WEIGHTS_BYTES,
     MODEL_CARD_FILE,
     ONNX_FILE,
@@ -37,6 +39,8 @@ from boss_core.contract.names import (
     SNAPSHOT_VARIABLE,
     STORE_VARIABLE,
     WEIGHTS_FILE,
+    ZIP_HEADER_BYTES,
+    size_limit,
 )
 from boss_core.contract.results import DataSummary, Epoch, Position, Progress, Result, Timings
 
@@ -52,8 +56,10 @@ __all__ = [
     "INHERITED_FOLDER",
     "LOG_FILE",
     "MAX_CARD_BYTES",
+    "MAX_CHECKPOINT_BYTES",
     "MAX_DOCUMENT_BYTES",
     "MAX_LOG_BYTES",
+    "MAX_SNAPSHOT_BYTES",
     "MAX_WEIGHTS_BYTES",
     "MODEL_CARD_FILE",
     "ONNX_FILE",
@@ -66,6 +72,7 @@ __all__ = [
     "SNAPSHOT_VARIABLE",
     "STORE_VARIABLE",
     "WEIGHTS_FILE",
+    "ZIP_HEADER_BYTES",
     "Artifact",
     "Assignment",
     "Checkpoint",
@@ -78,4 +85,5 @@ __all__ = [
     "Result",
     "Timings",
     "TrainingAssignment",
+    "size_limit",
 ]

@@ -29,4 +29,13 @@ EXIT_STALLED = 124  # as timeout(1) has it
 MAX_CARD_BYTES = 2**26  # a card lists every class, or every file
 MAX_DOCUMENT_BYTES = 2**20
 MAX_LOG_BYTES = 2**20
-MAX_WEIGHTS_BYTES = 2**32
+MAX_WEIGHTS_BYTES = 2**32  # a trainer holds them in memory
+MAX_CHECKPOINT_BYTES = 200 * 2**30  # a script's, which is only ever streamed
+MAX_SNAPSHOT_BYTES = 3 * MAX_CHECKPOINT_BYTES  # a script's, which may hold several
+ZIP_HEADER_BYTES = 2**30  # room for the names of the files, on top of either
+
+
+def size_limit(key: str) -> int:
+    """Return the most bytes that the weights or the checkpoint under this key may have."""
+    is_a_scripts = f"/{CHECKPOINT_FOLDER}/" in f"/{key}"
+    return MAX_CHECKPOINT_BYTES + ZIP_HEADER_BYTES if is_a_scripts else MAX_WEIGHTS_BYTES

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from boss_core.store.base import (
     CHUNK_BYTES,
+    Content,
     Entry,
     MissingError,
     Store,
     StoreError,
     StoreRefusedError,
+    Stream,
     TooLargeError,
     VersionsKeptError,
     stays_inside,
@@ -17,12 +19,14 @@ from boss_core.store.folder import FolderStore
 
 __all__ = [
     "CHUNK_BYTES",
+    "Content",
     "Entry",
     "FolderStore",
     "MissingError",
     "Store",
     "StoreError",
     "StoreRefusedError",
+    "Stream",
     "TooLargeError",
     "VersionsKeptError",
     "open_store",

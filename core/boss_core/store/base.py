@@ -2,11 +2,11 @@
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-from boss_core.documents import digest_of_file, digest_of_stream
+from boss_core.documents import digest_of_stream
 
 CHUNK_BYTES = 2**20
 
@@ -37,11 +37,23 @@ class Entry(NamedTuple):
     """An ETag or a modification time, which changes with the content."""
 
 
+class Stream(NamedTuple):
+    """Content that is made while it is written. If `chunks` raises, nothing is stored."""
+
+    size: int
+    """Roughly: enough to choose how to send it."""
+    chunks: Callable[[], Iterator[bytes]]
+    """Starts from the beginning at each call."""
+
+
+Content = bytes | Path | Stream
+
+
 class Store(ABC):
     uri: str
 
     @abstractmethod
-    def write(self, key: str, data: bytes | Path) -> None:
+    def write(self, key: str, data: Content) -> None:
         """Write the key atomically. A file is copied without being loaded."""
 
     @abstractmethod
@@ -99,9 +111,14 @@ class Store(ABC):
 
     def download(self, key: str, path: Path, *, limit: int) -> str:
         """Write the key's content to `path`, and return its digest."""
-        with path.open("wb") as file:
-            file.writelines(self.stream(key, limit=limit))
-        return digest_of_file(path)
+
+        def written() -> Iterator[bytes]:
+            with path.open("wb") as file:
+                for chunk in self.stream(key, limit=limit):
+                    file.write(chunk)
+                    yield chunk
+
+        return digest_of_stream(written())
 
     def digest(self, key: str, *, limit: int) -> str:
         return digest_of_stream(self.stream(key, limit=limit))
@@ -120,5 +137,28 @@ def stays_inside(key: str) -> bool:
     return ".." not in key.replace("\\", "/").split("/")
 
 
-def open_binary(data: bytes | Path) -> BinaryIO:
+def size_of(data: Content) -> int:
+    if isinstance(data, Stream):
+        return data.size
+    return data.stat().st_size if isinstance(data, Path) else len(data)
+
+
+def open_binary(data: Content) -> BinaryIO:
+    if isinstance(data, Stream):
+        return io.BufferedReader(_ChunkReader(data.chunks()))
     return data.open("rb") if isinstance(data, Path) else io.BytesIO(data)
+
+
+class _ChunkReader(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size

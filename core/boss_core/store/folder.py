@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 from boss_core.store.base import (
     CHUNK_BYTES,
+    Content,
     Entry,
     MissingError,
     Store,
@@ -26,6 +28,7 @@ NOT_A_FILE = Entry(0, "")
 """Stands for a broken link or a pipe in a listing, so that its reader can name it."""
 
 _MAX_PATHS_TO_A_FOLDER = 100
+_DRAFT = ".draft-"  # starts the name of the folder that a file is written in
 
 
 class FolderStore(Store):
@@ -33,11 +36,11 @@ class FolderStore(Store):
         self._root = root.absolute()
         self.uri = str(self._root)
 
-    def write(self, key: str, data: bytes | Path) -> None:
+    def write(self, key: str, data: Content) -> None:
         path = self._root / key
         with _translated_os_errors():
             path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+            with tempfile.TemporaryDirectory(dir=path.parent, prefix=_DRAFT) as scratch:
                 draft = Path(scratch, path.name)
                 with draft.open("wb") as file, open_binary(data) as source:
                     shutil.copyfileobj(source, file, CHUNK_BYTES)
@@ -53,6 +56,14 @@ class FolderStore(Store):
     def delete(self, key: str) -> None:
         with _translated_os_errors():
             (self._root / key).unlink(missing_ok=True)
+
+    def purge(self, key: str) -> None:
+        """Delete the key, and what killed writers have left of it."""
+        self.delete(key)
+        path = self._root / key
+        for folder in path.parent.glob(f"{_DRAFT}*"):
+            if (folder / path.name).exists():
+                shutil.rmtree(folder, ignore_errors=True)
 
     def entry(self, key: str) -> Entry | None:
         with _translated_os_errors():
@@ -89,6 +100,11 @@ class FolderStore(Store):
             with path.open("rb") as file:
                 while chunk := file.read(CHUNK_BYTES):
                     yield chunk
+
+
+def final_key(key: str) -> str:
+    """Return the key itself or, of an unfinished file, the key that it was meant for."""
+    return re.sub(f"/{re.escape(_DRAFT)}[^/]+/", "/", key)
 
 
 class _Listing(NamedTuple):

@@ -1,9 +1,12 @@
 """The store in a bucket of S3, or of a service that speaks its API."""
 
+import math
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeVar, cast
+from functools import partial
+from itertools import count
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from botocore.exceptions import (
@@ -19,29 +22,33 @@ from urllib3.exceptions import HTTPError
 
 from boss_core.store.base import (
     CHUNK_BYTES,
+    Content,
     Entry,
     MissingError,
     Store,
     StoreError,
     StoreRefusedError,
+    Stream,
     VersionsKeptError,
     open_binary,
+    size_of,
 )
 from boss_core.store.s3_client import new_client, proxy_of
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
-    from mypy_boto3_s3.type_defs import ObjectTypeDef
+    from mypy_boto3_s3.type_defs import CompletedPartTypeDef, CopySourceTypeDef, ObjectTypeDef
 
 T = TypeVar("T")
 
 _REFUSALS = {401, 403, 404, 407}
 # One request ends near 5 GiB. Smaller files go whole, as a killed upload leaves its parts behind.
 _MAX_PUT_BYTES = 2**32
-_PARTS = TransferConfig(
-    multipart_threshold=1, multipart_chunksize=2**24, max_in_memory_upload_chunks=4
-)
-_TOO_LARGE_TO_COPY = {"InvalidRequest", "EntityTooLarge"}
+_PART_BYTES = 2**24
+_COPIED_PART_BYTES = 2**27  # a server must copy one within the read timeout
+_PARTS_AT_ONCE = 4
+_MOST_PARTS = 9_500  # S3 takes 10,000, and a stream's size is an estimate
+_CANNOT_COPY = {"InvalidArgument", "InvalidRequest", "EntityTooLarge", "NotImplemented"}
 
 
 class S3Store(Store):
@@ -50,19 +57,21 @@ class S3Store(Store):
         self._bucket, _, self._prefix = f"{self.uri}/".removeprefix("s3://").partition("/")
         self._client = client or new_client()
 
-    def write(self, key: str, data: bytes | Path) -> None:
-        size = data.stat().st_size if isinstance(data, Path) else len(data)
+    def write(self, key: str, data: Content) -> None:
+        size, name = size_of(data), self._prefix + key
         with self._translated_errors(key), open_binary(data) as source:
-            if size <= _MAX_PUT_BYTES:
-                self._client.put_object(Bucket=self._bucket, Key=self._prefix + key, Body=source)
+            if size > (_PART_BYTES if isinstance(data, Stream) else _MAX_PUT_BYTES):
+                with TransferManager(self._client, _parts(size)) as transfers:
+                    transfers.upload(source, self._bucket, name).result()
             else:
-                self._write_in_parts(key, source)
+                body = source if source.seekable() else source.read()
+                self._client.put_object(Bucket=self._bucket, Key=name, Body=body)
 
     def copy(self, key: str, source_uri: str) -> None:
         bucket, _, name = source_uri.removeprefix("s3://").partition("/")
         source = S3Store(f"s3://{bucket}", self._client)
         with self._translated_errors(key):
-            source._read_request(name, lambda: self._copy(key, bucket, name))
+            source._read_request(name, lambda: self._copy(key, source, name))
 
     def delete(self, key: str) -> None:
         self._delete(key)
@@ -120,29 +129,60 @@ class S3Store(Store):
         return S3Store(self.uri_of(prefix), self._client)
 
     def _chunks(self, key: str) -> Iterator[bytes]:
+        """Yield the content. A connection that breaks after some progress is taken up again."""
+        get = partial(self._client.get_object, Bucket=self._bucket, Key=self._prefix + key)
         with self._translated_errors(key):
-            response = self._read_request(
-                key, lambda: self._client.get_object(Bucket=self._bucket, Key=self._prefix + key)
-            )
-            with closing(response["Body"]) as body:
-                yield from body.iter_chunks(CHUNK_BYTES)
+            response, done = self._read_request(key, get), 0
+            size, etag = response.get("ContentLength", 0), response.get("ETag")
+            while True:
+                start = done
+                try:
+                    with closing(response["Body"]) as body:
+                        for chunk in body.iter_chunks(CHUNK_BYTES):
+                            done += len(chunk)
+                            yield chunk
+                    return
+                except (BotoCoreError, HTTPError):
+                    if not (etag and start < done < size):
+                        raise
+                response = get(Range=f"bytes={done}-", IfMatch=etag)
 
-    def _copy(self, key: str, bucket: str, name: str) -> None:
-        target = self._prefix + key
+    def _copy(self, key: str, source: "S3Store", name: str) -> None:
+        target, size = self._prefix + key, 0
+        original: CopySourceTypeDef = {"Bucket": source._bucket, "Key": name}
+        with suppress(StoreRefusedError):  # whether it may be copied is for the copy to show
+            size = entry.size if (entry := source.entry(name)) else 0
         try:
-            self._client.copy_object(
-                Bucket=self._bucket, Key=target, CopySource={"Bucket": bucket, "Key": name}
-            )
+            if size <= _MAX_PUT_BYTES:
+                self._client.copy_object(Bucket=self._bucket, Key=target, CopySource=original)
+            else:
+                self._copy_in_parts(original, target, size)
         except ClientError as error:
-            if _code(error) not in _TOO_LARGE_TO_COPY:
+            if _code(error) not in _CANNOT_COPY or not size:
                 raise
-            # Through this process, which is slow but rare, and asks nothing more of the server.
-            with closing(self._client.get_object(Bucket=bucket, Key=name)["Body"]) as body:
-                self._write_in_parts(key, cast("BinaryIO", body))
+            # GCS copies no parts. Through this process is slow, but asks nothing of the server.
+            self.write(key, Stream(size, lambda: source._chunks(name)))
 
-    def _write_in_parts(self, key: str, source: BinaryIO) -> None:
-        with TransferManager(self._client, _PARTS) as transfers:
-            transfers.upload(source, self._bucket, self._prefix + key).result()
+    def _copy_in_parts(self, original: "CopySourceTypeDef", target: str, size: int) -> None:
+        """Copy on the server. s3transfer's copy has a precondition that SeaweedFS misjudges."""
+        where: dict[str, Any] = {"Bucket": self._bucket, "Key": target}
+        where["UploadId"] = self._client.create_multipart_upload(**where)["UploadId"]
+
+        def copy_part(number: int, start: int) -> "CompletedPartTypeDef":
+            span = f"bytes={start}-{min(start + _COPIED_PART_BYTES, size) - 1}"
+            answer = self._client.upload_part_copy(
+                **where, PartNumber=number, CopySource=original, CopySourceRange=span
+            )
+            return {"PartNumber": number, "ETag": answer["CopyPartResult"]["ETag"]}
+
+        try:
+            with ThreadPoolExecutor(_PARTS_AT_ONCE) as threads:
+                parts = [*threads.map(copy_part, count(1), range(0, size, _COPIED_PART_BYTES))]
+            self._client.complete_multipart_upload(**where, MultipartUpload={"Parts": parts})
+        except BaseException:
+            with suppress(BotoCoreError, ClientError):
+                self._client.abort_multipart_upload(**where)
+            raise
 
     def _delete(self, key: str) -> bool:
         """Delete the key, and return whether the bucket has kept versions of it."""
@@ -194,6 +234,14 @@ class S3Store(Store):
             return ""
         host = urlsplit(self._client.meta.endpoint_url).hostname
         return f". Requests go through the proxy {proxy}, unless you add {host} to NO_PROXY."
+
+
+def _parts(size: int) -> TransferConfig:
+    return TransferConfig(
+        multipart_threshold=1,
+        multipart_chunksize=max(_PART_BYTES, math.ceil(size / _MOST_PARTS)),
+        max_in_memory_upload_chunks=_PARTS_AT_ONCE,
+    )
 
 
 def _code(error: ClientError) -> str:

@@ -209,6 +209,7 @@ class Syncer:
                 store=self._store_of(entry, resource),
                 runner=runner,
                 background=SharedPool(wake=partial(self._wake, entry)),
+                wake=partial(self._wake, entry),
                 notify=notices.append,
                 cleanup_grace=timedelta(seconds=self._settings.cleanup_grace_seconds),
             )

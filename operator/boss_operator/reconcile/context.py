@@ -1,6 +1,6 @@
 """What the steps of one reconcile pass share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from boss_core.api.spec import StudySpec
 from boss_operator.ledger.records import Fault, Trial
@@ -20,6 +20,8 @@ class Context:
     """The GPUs of one trial."""
     seen: dict[str, Observation]
     """The runner's attempts, by key."""
+    verifying: set[str] = field(default_factory=set)
+    """The stopped attempts whose partial results are still being hashed."""
     blocker: Fault | None = None
     limit: Limit | None = None
 

@@ -6,6 +6,7 @@ from the ledger. The caller writes the status, once.
 """
 
 import dataclasses
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from optuna.storages import BaseStorage
@@ -22,7 +23,7 @@ from boss_operator.ledger.layout import AnyLayout
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault
 from boss_operator.reconcile import limits
-from boss_operator.reconcile.artifacts import checkpoints, exports, preparation
+from boss_operator.reconcile.artifacts import checkpoints, exports, preparation, transfers
 from boss_operator.reconcile.artifacts.cleanup import Sweeper
 from boss_operator.reconcile.attempts import failures, scheduling
 from boss_operator.reconcile.attempts.launching import Launcher
@@ -37,7 +38,7 @@ from boss_operator.reconcile.status import summary
 from boss_operator.reconcile.status.publishing import Publisher
 from boss_operator.reconcile.study import REAL_TIME, Clock, Notice, Notify, Study
 from boss_operator.runners import Observation, Runner
-from boss_operator.samplers.background import Background
+from boss_operator.samplers.background import Background, PendingError
 
 _REVISION_FIELDS = {"export", "job_metadata", "pod_template", "resources", "trainer", "workers"}
 
@@ -58,7 +59,10 @@ class Reconciler:
         notify: Notify,
         cleanup_grace: timedelta = timedelta(),
         clock: Clock = REAL_TIME,
+        wake: transfers.Wake | None = None,
     ) -> None:
+        """`wake` asks for another pass. Without it, a pass waits for large checkpoints."""
+        self._wake = wake
         self.ledger = Ledger(storage, key, layout)
         self.store = store
         self._storage = storage
@@ -92,7 +96,8 @@ class Reconciler:
         specs = study.spec, self.ledger.spec and self.ledger.spec.written
         if specs != self._scanned_specs:
             self._publisher.secrets, self._scanned_specs = Secrets.of(*specs), specs
-        return self._publisher.secrets.redact_document(self._reconcile(study, previous))
+        with transfers.in_background(self._wake):
+            return self._publisher.secrets.redact_document(self._reconcile(study, previous))
 
     def _reconcile(self, study: Study, previous: Status | None) -> Status:
         if self.ledger.record is None and (fault := self._why_not_to_start()):
@@ -114,7 +119,8 @@ class Reconciler:
             self._launch(ctx)
             self._settle_runner(ctx)
             self._publish_results(ctx)
-            self._sweeper.sweep(ctx.method, ctx.spec, self.ledger, ctx.seen, self._clock.now())
+            in_use = {*ctx.seen, *ctx.verifying}
+            self._sweeper.sweep(ctx.method, ctx.spec, self.ledger, in_use, self._clock.now())
             status = self._status(ctx, study, previous)
             export = scheduling.current_export(ctx, self.ledger)
             self._publisher.publish_overview(ctx.method.layout.kind, study, status, export)
@@ -190,9 +196,12 @@ class Reconciler:
     def _check_checkpoints_once(self, ctx: Context) -> None:
         """Compare the ledger with the store, as either may have been restored."""
         if not self._has_checked_checkpoints:
-            checkpoints.recover_restored(self.store, self.ledger)
+            has_recovered = False
+            with suppress(PendingError):
+                checkpoints.recover_restored(self.store, self.ledger)
+                has_recovered = True
             checkpoints.record_missing(ctx.method, ctx.spec, self.store, self.ledger)
-            self._has_checked_checkpoints = True
+            self._has_checked_checkpoints = has_recovered
 
     def _fit_defaults(self, ctx: Context, study: Study) -> None:
         """Until the first trial, freeze again: the preparation may just have counted the data."""

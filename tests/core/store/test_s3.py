@@ -7,10 +7,12 @@ import trustme
 from botocore import UNSIGNED
 from botocore.config import Config
 
+from boss_core.contract import MAX_SNAPSHOT_BYTES, ZIP_HEADER_BYTES
 from boss_core.store import (
     MissingError,
     StoreError,
     StoreRefusedError,
+    Stream,
     VersionsKeptError,
     open_store,
     s3_client,
@@ -101,11 +103,39 @@ def test_a_file_that_is_too_large_for_one_request_is_written_and_copied_in_parts
     assert front.largest_put > s3_store._MAX_PUT_BYTES
     front.largest_put = 2**24
     monkeypatch.setattr(s3_store, "_MAX_PUT_BYTES", front.largest_put)
+    monkeypatch.setattr(s3_store, "_COPIED_PART_BYTES", 2**23)
     (tmp_path / "file").write_bytes(data := os.urandom(front.largest_put + 1))
     store.write("a b+é", tmp_path / "file")
     store.copy("copy", store.uri_of("a b+é"))
     assert store.read("copy", limit=len(data)) == data
-    assert front.refused == ["InvalidRequest"]
+    assert front.refused == []
+
+
+def test_a_stream_is_stored_whole_or_leaves_nothing(store, s3):
+    def cut_short():
+        yield from [bytes(2**20)] * 17
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        store.write("key", Stream(2**25, cut_short))
+    bucket = store.uri.removeprefix("s3://")
+    assert store.keys() == []
+    assert not s3.client.list_multipart_uploads(Bucket=bucket).get("Uploads")
+    chunks = [b"", b"odd", os.urandom(2**24)]
+    store.write("key", Stream(2**25, lambda: iter(chunks)))
+    assert store.read("key", limit=2**25) == b"".join(chunks)
+
+
+def test_the_largest_snapshot_fits_in_the_parts_that_s3_allows():
+    size = MAX_SNAPSHOT_BYTES + ZIP_HEADER_BYTES
+    assert size / s3_store._parts(size).multipart_chunksize < 10_000
+
+
+def test_a_download_goes_on_where_its_connection_broke(store, front):
+    data = os.urandom(2**24 + 1)  # in two parts, which gives another kind of ETag
+    store.write("key", Stream(len(data), lambda: iter([data])))
+    front.longest_answer = 2**23 + 7
+    assert store.read("key", limit=len(data)) == data
 
 
 @pytest.fixture

@@ -68,7 +68,9 @@ class WorkerContext:
             with suppress(MisconfiguredError, StoreError, LookupError, ValueError):
                 workspace = Workspace.from_environment(self.variables(order))
                 for parent in workspace.assignment.inputs:
-                    workspace.store.digest(parent.key, limit=contract.MAX_WEIGHTS_BYTES)
+                    entry = workspace.store.entry(parent.key)
+                    if entry and self.disk.cache.could_hold(entry.size):
+                        workspace.store.digest(parent.key, limit=entry.size)
             return 0
 
         if self.trainer.is_ours:

@@ -79,7 +79,9 @@ class Cache:
         try:
             for chunk in chunks:
                 size += len(chunk)
-                is_whole = is_whole and size <= self._size and _append(partial, chunk)
+                if is_whole and not (size <= self._size and _append(partial, chunk)):
+                    is_whole = False
+                    partial.unlink(missing_ok=True)  # at once, as its reader may need the room
                 yield chunk
             if is_whole:
                 self.add(key, partial)

@@ -13,11 +13,13 @@ from boss_core.contract import (
     RESULT_FILE,
     SNAPSHOT_FILE,
 )
-from boss_core.store import Entry, Store, StoreError
-from boss_core.store.base import open_binary
+from boss_core.store import Content, Entry, Store, StoreError
+from boss_core.store.base import open_binary, size_of
 from boss_trial.worker import cache
 
 DISK_VARIABLE = "BOSS_WORKER_DISK"
+# A larger file skips the outbox, where it would take its room twice and get no heartbeat.
+_LARGE_BYTES = 2**30
 
 
 class Disk:
@@ -49,13 +51,17 @@ class CachedStore(Store):
         self._disk = disk
         self._prefix = prefix
 
-    def write(self, key: str, data: bytes | Path) -> None:
+    def write(self, key: str, data: Content) -> None:
         """Leave a trial's checkpoint and result in the outbox, so that it can exit at once."""
         name = (full_key := self._prefix + key).split("/", 2)[-1]
         if name == PROGRESS_FILE:
             with suppress(StoreError):
                 self._write_to_outbox(full_key, data)  # for the worker's forecast
-        elif full_key.startswith("trial-") and name != SNAPSHOT_FILE:
+        elif (
+            full_key.startswith("trial-")
+            and name != SNAPSHOT_FILE
+            and size_of(data) <= _LARGE_BYTES
+        ):
             self._write_to_outbox(full_key, data)
             return
         self._disk.cache.invalidate(full_key)
@@ -100,7 +106,7 @@ class CachedStore(Store):
             return remote_chunks
         return self._disk.cache.read(full_key, remote_chunks)
 
-    def _write_to_outbox(self, key: str, data: bytes | Path) -> None:
+    def _write_to_outbox(self, key: str, data: Content) -> None:
         """Write a file atomically, with no fsync, as the disk goes when the worker does."""
         path, draft = self._disk.outbox(key), self._disk.outbox(f"{key}.draft")
         try:

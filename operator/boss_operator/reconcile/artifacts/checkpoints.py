@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Set
 
 from boss_core.api.spec import StudySpec
-from boss_core.contract import MAX_WEIGHTS_BYTES, Checkpoint
+from boss_core.contract import Checkpoint
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Trial
+from boss_operator.reconcile.artifacts import transfers
 from boss_operator.reconcile.method import AnyMethod
 
 
@@ -16,7 +17,7 @@ def is_intact(store: Store, checkpoint: Checkpoint) -> bool:
 
 def has_digest(store: Store, key: str, digest: str) -> bool:
     try:
-        return store.digest(key, limit=MAX_WEIGHTS_BYTES) == digest
+        return transfers.digest(store, key) == digest
     except (MissingError, TooLargeError):
         return False
 

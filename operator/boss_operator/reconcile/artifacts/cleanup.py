@@ -8,6 +8,7 @@ from boss_core.api.spec import StudySpec
 from boss_core.contract import SHARD_SUFFIX
 from boss_core.redaction import redacted
 from boss_core.store import Store, StoreError, VersionsKeptError
+from boss_core.store.folder import final_key
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Trial, Work
 from boss_operator.reconcile.method import AnyMethod
@@ -62,7 +63,7 @@ class Sweeper:
     ) -> None:
         files = {key for work in ledger.trials for key in _large_files(work, alive)}
         if self._gone is None:
-            self._gone = files - set(self._store.keys()) if files else set()
+            self._gone = files - {*map(final_key, self._store.keys())} if files else set()
         spare = files - self._gone - _needed(method, spec, ledger, since=now)
         # A ledger that is restored from a backup refers to the files of its own time.
         due = spare and spare - _needed(method, spec, ledger, since=now - self._grace)

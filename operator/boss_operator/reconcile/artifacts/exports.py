@@ -6,15 +6,16 @@ from pydantic import ValidationError
 
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
-from boss_core.contract import MAX_CARD_BYTES, ONNX_FILE
+from boss_core.contract import MAX_CARD_BYTES, ONNX_FILE, Checkpoint
 from boss_core.documents import Digest, Document
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting
-from boss_operator.reconcile.artifacts import checkpoints, preparation
+from boss_operator.reconcile.artifacts import checkpoints, preparation, transfers
 from boss_operator.reconcile.attempts import scheduling
 from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.study import Notice
+from boss_operator.samplers.background import PendingError
 
 
 class _Card(Document):
@@ -40,13 +41,20 @@ def redo_if_damaged(ctx: Context, ledger: Ledger, store: Store) -> Notice | None
     lacking = None
     if data and not store.has(data.key):
         lacking = "the prepared data"
-    elif not any(checkpoints.is_intact(store, source) for source in sources):
+    elif not any(_may_be_intact(store, source) for source in sources):
         lacking = "the winner's checkpoint"
     if lacking:
         advice = f"Restore it: without {lacking}, it cannot be made again."
         return Notice(reasons.EXPORT_LOST, f"{uri} is missing or corrupt. {advice}")
     ledger.save(export.replace(outcome=None))
     return Notice(reasons.EXPORTING_AGAIN, f"{uri} is missing or corrupt. It is made again.")
+
+
+def _may_be_intact(store: Store, checkpoint: Checkpoint) -> bool:
+    try:
+        return checkpoints.is_intact(store, checkpoint)
+    except PendingError:  # the export will find out
+        return True
 
 
 def _other_damage(spec: StudySpec, export: Exporting, store: Store) -> str:
@@ -74,4 +82,5 @@ def _matches(store: Store, key: str, digest: str) -> bool:
     """Whether the file is intact. On S3, only whether it exists."""
     if store.path_of(key) is None:  # or an operator that starts would download every export
         return store.has(key)
-    return checkpoints.has_digest(store, key, digest)
+    with transfers.in_background(None):  # or `boss run` would end before it knows
+        return checkpoints.has_digest(store, key, digest)

@@ -63,7 +63,7 @@ class Launcher:
                 if slot >= free_slots and ctx.method.needs_every_result(ctx.state):
                     break
                 chosen = scheduling.next_work(ctx, self._ledger, self._background, backing_off)
-                if chosen is None or _is_still_saving(chosen, seen):
+                if chosen is None or _is_still_saving(chosen, {*seen, *ctx.verifying}):
                     break
                 attempted = chosen.with_new_attempt(revision, self._clock.now())
                 attempted = attempted.with_attempt(
@@ -132,5 +132,5 @@ class Launcher:
         return any(time > since for time in failures.result_times(self._ledger.trials))
 
 
-def _is_still_saving(work: Work, seen: Seen) -> bool:
-    return any(last.running_since and last.key in seen for last in work.attempts[-1:])
+def _is_still_saving(work: Work, busy: set[str]) -> bool:
+    return any(last.running_since and last.key in busy for last in work.attempts[-1:])

@@ -13,6 +13,7 @@ from boss_core.documents import problems
 from boss_core.redaction import redacted
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.records import Exporting, Fault, Outcome, Preparation, Trial, Work
+from boss_operator.reconcile.artifacts import transfers
 from boss_operator.reconcile.attempts import failures
 
 STALL_SECONDS = 15 * 60
@@ -141,7 +142,7 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
     elif name not in work.assignment.checkpoint_files:
         return _refused("it names another checkpoint")
     try:
-        digest = store.digest(f"{work.attempt.key}/{name}", limit=contract.MAX_WEIGHTS_BYTES)
+        digest = transfers.digest(store, f"{work.attempt.key}/{name}")
     except (MissingError, TooLargeError) as error:
         return _refused(str(error))
     if digest != getattr(result, field):

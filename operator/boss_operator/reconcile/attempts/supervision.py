@@ -14,6 +14,7 @@ from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.method import Pruner
 from boss_operator.reconcile.study import Clock, Notice, Notify
 from boss_operator.runners import PREEMPTED, Observation
+from boss_operator.samplers.background import PendingError
 
 _log = logging.getLogger(__name__)
 
@@ -39,6 +40,9 @@ class Supervisor:
         self._judged_at: dict[int, int] = {}  # the epoch, by trial
         self._reported: set[str] = set()  # the attempts whose first progress has been read
         self._collected: set[str] = set()  # those whose partial result has been read
+        self._ending: dict[
+            str, Outcome | Fault
+        ] = {}  # those that wait for a digest, and why they end
 
     def record_ended_attempts(self, ctx: Context) -> None:
         """Record the attempts that have ended, and end those that are late or unpromising."""
@@ -47,8 +51,10 @@ class Supervisor:
             seen = ctx.seen.get(work.attempt.key)
             if ctx.spec.program.outdates(work.assignment):
                 self._record(ctx, work, _SUPERSEDED)  # even a result would be for other data
-            elif fault := self._why_over(work, seen, ctx.revision):
-                self._end(ctx, work, fault)
+            elif why := self._ending.get(work.attempt.key) or self._why_over(
+                work, seen, ctx.revision
+            ):
+                self._end(ctx, work, why)
             elif seen and seen.state == "Running":
                 self._note_start(work, seen)
         if timeout := ctx.spec.trials.timeout_seconds:
@@ -117,6 +123,7 @@ class Supervisor:
             work
             for work in self._ledger.active()
             if isinstance(work, Trial) and work.attempt.running_since
+            if work.attempt.key not in self._ending
             if ctx.seen[work.attempt.key].state == "Running"
         ]
 
@@ -148,7 +155,20 @@ class Supervisor:
                 self._end(ctx, work, behind)
 
     def _end(self, ctx: Context, work: Work, otherwise: Outcome | Fault) -> None:
-        """End the attempt with its result if it wrote one, and with `otherwise` if not."""
+        """End the attempt with its result if it wrote one, and with `otherwise` if not.
+
+        It stays active while a large checkpoint is hashed.
+        """
+        try:
+            work, ending = self._how_it_ended(ctx, work, otherwise)
+        except PendingError:
+            self._ending.setdefault(work.attempt.key, otherwise)
+        else:
+            self._record(ctx, work, ending)
+
+    def _how_it_ended(
+        self, ctx: Context, work: Work, otherwise: Outcome | Fault
+    ) -> tuple[Work, Outcome | Fault]:
         seen = ctx.seen.get(work.attempt.key)
         if seen and seen.neighbours:
             work = work.with_attempt(neighbours=seen.neighbours)
@@ -176,7 +196,7 @@ class Supervisor:
             ending = ending.replace(
                 epochs=_started_epochs(work, progress.epoch if progress else 0)
             )
-        self._record(ctx, work, ending)
+        return work, ending
 
     def _has_lost_an_input(self, work: Work) -> bool:
         own = work.assignment.own_inputs
@@ -209,6 +229,7 @@ class Supervisor:
         self._save(ctx, work)
         self._stalls.forget(work.attempt.key)
         self._reported.discard(work.attempt.key)
+        self._ending.pop(work.attempt.key, None)
         if (fault := work.attempt.fault) and fault not in (_SUSPENDED, _SUPERSEDED, _LOST_INPUT):
             self._notify(Notice(fault.reason, f"{work.title}: {fault.message}"))
         self._announce_outcome(work)
@@ -239,7 +260,11 @@ class Supervisor:
         if work.assignment.checkpoint_files and work.attempt.key not in self._collected:
             if (seen := ctx.seen.get(work.attempt.key)) and seen.state != "Ended":
                 return work
-            work = partial_results.collected(self._store, ctx.spec, work)
+            try:
+                work = partial_results.collected(self._store, ctx.spec, work)
+            except PendingError:
+                ctx.verifying.add(work.attempt.key)
+                return work
             self._collected.add(work.attempt.key)
         return partial_results.concluded(ctx.spec, work)
 

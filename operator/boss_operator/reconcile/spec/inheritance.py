@@ -19,11 +19,12 @@ from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, Predecessor
 from boss_core.programs import SplitConflictError
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
-from boss_operator.reconcile.artifacts import checkpoints, preparation
+from boss_operator.reconcile.artifacts import checkpoints, preparation, transfers
 from boss_operator.reconcile.attempts.failures import CannotStartError
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.spec import policies
 from boss_operator.reconcile.study import Study
+from boss_operator.samplers.background import PendingError
 
 
 class CannotContinueError(CannotStartError):
@@ -72,7 +73,11 @@ def _continuing(
         )
     if all(work.score is None for work in ledger.trials):
         raise CannotContinueError(f"No trial of {name} has a score.")
-    pool = [*_copies(method.checkpoints(earlier, ledger.trials), ledger, theirs, store)]
+    try:
+        pool = [*_copies(method.checkpoints(earlier, ledger.trials), ledger, theirs, store)]
+    except PendingError:
+        message = f"Copying the checkpoints of BossStudy {name}."
+        raise CannotContinueError(message, reasons.WAITING_FOR_STUDY) from None
     if not pool and any(work.outcome and work.outcome.weights for work in ledger.trials):
         raise CannotContinueError(f"The checkpoints in {theirs.uri} are missing or corrupt.")
     data = preparation.prepared(earlier, ledger.preparation)
@@ -90,7 +95,7 @@ def _copies(
         if theirs.has(member.key):
             parameters = ledger.trials[member.trial].assignment.parameters
             copy = member.replace(key=f"{INHERITED_FOLDER}/{member.key}", parameters=parameters)
-            store.copy(copy.key, theirs.uri_of(member.key))
+            transfers.copy(theirs, member.key, store, copy.key)
             if checkpoints.is_intact(store, copy):
                 yield copy
 
