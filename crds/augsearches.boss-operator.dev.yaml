@@ -99,32 +99,33 @@ spec:
                     - svhn-extra
                     - tiny-imagenet
                     type: string
-                    description: A built-in data set. All but digits are downloaded, unless `uri` is
-                      given.
+                    description: The name of a built-in data set. All but digits are downloaded, unless
+                      `uri` is set.
                   uri:
                     maxLength: 1024
                     minLength: 1
                     type: string
-                    description: 'On S3 or a path: class folders, the files that `index` lists, a tar
-                      or zip archive of either, or an .npz file. With `name`, the files of that data
-                      set. A task may read another layout: see `task`. In a cluster, a path must be on
-                      a volume of the pod.'
+                    description: 'The s3:// URI or the path of the data. It can hold one folder for each
+                      class or the files that `index` lists, or be a tar or zip archive of either, or
+                      an .npz file. With `name`, it holds the files of that data set. Some tasks read
+                      another layout: see `task`. In a cluster, a path must be on one of the pod''s volumes.'
                   index:
                     properties:
                       path:
-                        description: A CSV file with a row for each image, relative to dataset.uri.
+                        description: The path of a CSV file with one row for each image, relative to
+                          dataset.uri.
                         maxLength: 1024
                         minLength: 1
                         type: string
                       image:
                         default: file
-                        description: The column of the images' paths.
+                        description: The column that holds each image's path.
                         maxLength: 256
                         minLength: 1
                         type: string
                       label:
                         default: label
-                        description: The column of their classes.
+                        description: The column that holds each image's class.
                         maxLength: 256
                         minLength: 1
                         type: string
@@ -132,31 +133,34 @@ spec:
                         maxLength: 256
                         minLength: 1
                         type: string
-                        description: A column such as a patient's id. Images that share a value stay
-                          in one split. If left out, a column that evidently is one. None uses no column.
+                        description: A column that groups images, such as a patient ID. Images with the
+                          same value stay in one split. If left out, the trainer looks for such a column.
+                          Set it to None to use no column.
                       split:
                         maxLength: 256
                         minLength: 1
                         type: string
-                        description: A column that says train, val or test. If left out, a column that
-                          evidently does. None uses no column.
+                        description: A column whose values are train, val or test. If left out, the trainer
+                          looks for such a column. Set it to None to use no column.
                     required:
                     - path
                     type: object
-                    description: Takes images and labels from a table, and not from the names of folders.
+                    description: A table that lists the images and their labels, to use instead of folder
+                      names.
                   factory:
                     maxLength: 256
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                     type: string
-                    description: MODULE:FUNCTION, which returns a PyTorch Dataset, or one for each split.
+                    description: Your own function, as MODULE:FUNCTION, that returns a PyTorch Dataset,
+                      or one for each split.
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
-                    description: Keyword arguments of the factory.
+                    description: Keyword arguments for the factory.
                   validation:
                     default: 0.1
-                    description: A share or a count, taken from the training images where the data has
-                      no such split.
+                    description: The size of the validation split, as a fraction or a number of images.
+                      It is taken from the training images if the data has no such split.
                     exclusiveMinimum: true
                     maximum: 1000000000
                     type: number
@@ -165,38 +169,38 @@ spec:
                     maximum: 1000000000
                     minimum: 0
                     type: number
-                    description: A share or a count, taken from the training images where the data has
-                      no such split. If left out, 0.1 where there are enough images. 0 draws none, which
-                      leaves no testScore.
+                    description: The size of the test split, as a fraction or a number of images. It
+                      is taken from the training images if the data has no such split. Defaults to 0.1
+                      if there are enough images. With 0, none is taken, so there is no testScore.
                   trainSamples:
                     maximum: 1000000000
                     minimum: 2
                     type: integer
-                    description: Train on a stratified subset of this size.
+                    description: If set, trials train on a stratified subset with this many images.
                   labeledSamples:
                     maximum: 1000000000
                     minimum: 2
                     type: integer
-                    description: 'For SemiSupervised: only a stratified subset of this size keeps its
-                      labels.'
+                    description: The number of training images that keep their labels, chosen as a stratified
+                      subset. Only SemiSupervised takes this field.
                   unlabeledUri:
                     maxLength: 1024
                     minLength: 1
                     type: string
-                    description: 'For SemiSupervised: a folder or an archive of more images, on S3 or
-                      a path.'
+                    description: The s3:// URI or the path of a folder or an archive of unlabelled images.
+                      Only SemiSupervised takes this field.
                   labelNoise:
                     properties:
                       type:
                         default: Symmetric
-                        description: Symmetric draws the label anew from all classes. Asymmetric flips
-                          it to a similar one.
+                        description: The kind of noise. Symmetric resamples a label from all classes.
+                          Asymmetric flips it to a similar class.
                         enum:
                         - Symmetric
                         - Asymmetric
                         type: string
                       rate:
-                        description: The share of the training images whose label is drawn anew, or flipped.
+                        description: The fraction of training images whose label is resampled or flipped.
                         exclusiveMinimum: true
                         maximum: 1
                         type: number
@@ -209,8 +213,9 @@ spec:
                         maxProperties: 1000
                         minProperties: 1
                         type: object
-                        description: 'For Asymmetric: the class that each class is mistaken for. If left
-                          out, the usual ones of CIFAR-10 and CIFAR-100, and elsewhere the next class.'
+                        description: The class to which Asymmetric noise flips each class. Defaults to
+                          the usual mapping for CIFAR-10 and CIFAR-100, and to the next class for other
+                          data.
                     required:
                     - rate
                     type: object
@@ -218,16 +223,16 @@ spec:
                     - fieldPath: .flips
                       message: only Asymmetric noise has flips
                       rule: self.type == 'Asymmetric' || !has(self.flips)
-                    description: Corrupts training labels, alike in every trial.
+                    description: Corrupts some training labels, in the same way in every trial.
                   imageSize:
                     properties:
                       height:
-                        description: In pixels.
+                        description: The height in pixels.
                         maximum: 4096
                         minimum: 4
                         type: integer
                       width:
-                        description: In pixels.
+                        description: The width in pixels.
                         maximum: 4096
                         minimum: 4
                         type: integer
@@ -235,10 +240,11 @@ spec:
                     - height
                     - width
                     type: object
-                    description: Resize every image to this size, without cropping or padding. If left
-                      out, all images must have one size, except in fine-tuning. That uses the size of
-                      the weights, or enlarges small images of one size four times, rounded up to a multiple
-                      of 32 and at least 96.
+                    description: The size to which every image is resized, without cropping or padding.
+                      If left out, all images must have the same size, except in fine-tuning. Fine-tuning
+                      uses the input size of the pretrained weights. If the images are small and all
+                      of one size, it enlarges them four times instead, rounded up to a multiple of 32
+                      and to at least 96 pixels.
                   types:
                     additionalProperties:
                       items:
@@ -251,21 +257,21 @@ spec:
                     maxProperties: 64
                     minProperties: 1
                     type: object
-                    description: 'For InstanceSegmentation: the name of each type of nucleus, and its
-                      numbers in the files, as in {epithelial: [3, 4]}. If left out, types are neither
-                      read nor learnt.'
+                    description: 'The name of each type of nucleus, with the numbers that mark it in
+                      the files, as in {epithelial: [3, 4]}. If left out, types are neither read nor
+                      learnt. Only InstanceSegmentation takes this field.'
                   splitSeed:
                     default: 0
-                    description: Decides which images fall in which split, and which labels are hidden
-                      or corrupted.
+                    description: The seed that decides which images go into which split, and which labels
+                      are hidden or corrupted.
                     exclusiveMaximum: true
                     minimum: 0
                     type: integer
                     maximum: 2147483648
                   selectOn:
                     default: Validation
-                    description: The split that scores trials. Test is the BOSS paper's protocol and
-                      flatters the result.
+                    description: The split on which trials are scored and ranked. Test follows the BOSS
+                      paper's protocol, and makes the result optimistic.
                     enum:
                     - Validation
                     - Test
@@ -306,41 +312,41 @@ spec:
                 - fieldPath: .test
                   message: must be a share below 1 or a whole number of images
                   rule: '!has(self.test) || self.test < 1.0 || self.test == double(int(self.test))'
-                description: The images and how they are split.
+                description: The data set, and how it is split.
               model:
                 properties:
                   name:
                     maxLength: 128
                     minLength: 1
                     type: string
-                    description: 'The architecture: convnet, which is small enough for a CPU; alexnet;
-                      vgg11; vgg16; resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2;
-                      Shake-Shake, such as shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in
-                      timm/resnet18.a1_in1k, names pretrained weights on the hub. A task may have networks
-                      of its own, which `task` lists.'
+                    description: 'The architecture. Choose convnet, which is small enough for a CPU;
+                      alexnet; vgg11; vgg16; resnet20; resnet56; cnn13; a wide residual network such
+                      as wrn-40-2; a Shake-Shake network such as shake-26-2x96d; torchvision/NAME or
+                      timm/NAME. A tag, as in timm/resnet18.a1_in1k, selects pretrained weights from
+                      the hub. Some tasks have their own networks: see `task`.'
                   factory:
                     maxLength: 256
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                     type: string
-                    description: MODULE:FUNCTION, which returns a torch.nn.Module.
+                    description: Your own function, as MODULE:FUNCTION, that returns a torch.nn.Module.
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
-                    description: 'Fixed keyword arguments of the factory, of timm''s create_model or
-                      of torchvision''s get_model. Spell them as that library does, because some torchvision
+                    description: 'Fixed keyword arguments for the factory, for timm''s create_model or
+                      for torchvision''s get_model. Spell them as that library does, because some torchvision
                       networks ignore unknown ones. Pretrained GoogLeNet and Inception need transform_input:
                       true, which a BossStudy adds and an AugSearch does not.'
                   weights:
                     properties:
                       uri:
-                        description: A .safetensors file, or a checkpoint from torch.save, on S3 or a
-                          path.
+                        description: The s3:// URI or the path of a .safetensors file, or of a checkpoint
+                          from torch.save.
                         maxLength: 1024
                         minLength: 1
                         type: string
                       digest:
-                        description: 'sha256: and what sha256sum prints, so that it is the file that
-                          you mean. If you leave it out, boss validate tells you what it is.'
+                        description: 'The file''s expected digest: sha256: followed by what sha256sum
+                          prints. If you leave it out, `boss validate` tells you its value.'
                         maxLength: 71
                         pattern: ^sha256:[0-9a-f]{64}$
                         type: string
@@ -352,7 +358,7 @@ spec:
                     - fieldPath: .uri
                       message: must be s3://BUCKET/KEY or a path
                       rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]'')'
-                    description: Pretrained weights from a file, and not from a hub.
+                    description: A file of pretrained weights, to use instead of a download from a hub.
                   patch:
                     properties:
                       size:
@@ -373,8 +379,9 @@ spec:
                     - fieldPath: .margin
                       message: must leave maps of at least 16 pixels
                       rule: self.size - 2 * self.margin >= 16
-                    description: 'For InstanceSegmentation with hovernet-small or a factory: the squares
-                      that the network is trained on and applied to. 128 pixels if left out.'
+                    description: The square patches on which the network is trained and applied. Defaults
+                      to 128 pixels. Only InstanceSegmentation with hovernet-small or a factory takes
+                      this field.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
@@ -383,14 +390,14 @@ spec:
                 - fieldPath: .args
                   message: only a factory, or a network from timm or torchvision, takes args
                   rule: '!has(self.args) || !has(self.name) || self.name.contains(''/'')'
-                description: The network.
+                description: The network to train.
               metric:
                 properties:
                   name:
                     default: accuracy
-                    description: The built-in tasks have accuracy (Maximize), auc (Maximize), loss (Minimize),
-                      pq (Maximize), mpq (Maximize). Those that are maximised are fractions of 1. Your
-                      own task or trainer may have another metric.
+                    description: The name of the metric. The built-in tasks offer accuracy (Maximize),
+                      auc (Maximize), loss (Minimize), pq (Maximize), mpq (Maximize). The maximised ones
+                      range from 0 to 1. Your own task, trainer or script may report any metric.
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -399,7 +406,8 @@ spec:
                     - Maximize
                     - Minimize
                     type: string
-                    description: For a task or a trainer of your own.
+                    description: Whether higher or lower scores are better. Set it only for your own
+                      task, trainer or script.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
@@ -407,13 +415,13 @@ spec:
                   rule: self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
                 default:
                   name: accuracy
-                description: What ranks epochs and trials.
+                description: The metric by which epochs and trials are ranked.
               training:
-                description: How the network that judges a policy trains.
+                description: How each trial trains the network that evaluates its policy.
                 properties:
                   epochs:
                     default: 120
-                    description: Passes over the training images in each trial.
+                    description: The number of epochs in each trial.
                     maximum: 10000
                     minimum: 1
                     type: integer
@@ -421,7 +429,7 @@ spec:
                     properties:
                       name:
                         default: sgd
-                        description: PyTorch's optimiser of that name.
+                        description: The PyTorch optimiser to use.
                         enum:
                         - sgd
                         - adam
@@ -429,7 +437,7 @@ spec:
                         type: string
                       nesterov:
                         default: true
-                        description: Use Nesterov momentum.
+                        description: Whether sgd uses Nesterov momentum.
                         type: boolean
                     type: object
                     x-kubernetes-validations:
@@ -439,20 +447,20 @@ spec:
                     default:
                       name: sgd
                       nesterov: true
-                    description: The optimiser. Its learning rate, momentum and weight decay are in `parameters`.
+                    description: The optimiser. Set its learning rate, momentum and weight decay in `parameters`.
                   schedule:
                     properties:
                       name:
                         default: cosine
-                        description: cosine is half a wave, from the trial's learning rate to 0. step
-                          drops at milestones.
+                        description: The shape of the schedule. cosine anneals from the trial's learning
+                          rate to 0. step lowers the rate at each milestone.
                         enum:
                         - cosine
                         - step
                         type: string
                       interval:
                         default: Step
-                        description: How often the learning rate is set.
+                        description: Whether the learning rate is updated once an epoch or at every step.
                         enum:
                         - Epoch
                         - Step
@@ -464,22 +472,24 @@ spec:
                           type: integer
                         maxItems: 32
                         type: array
-                        description: 'For step: the epochs after which the rate drops. If left out, after
-                          half and after three quarters of them. An empty list gives a constant rate.
-                          With a budget they need training.epochs, and are scaled to each trial''s length.'
+                        description: The epochs after which the step schedule lowers the rate. Defaults
+                          to half and three quarters of the epochs. An empty list gives a constant rate.
+                          With a budget, milestones need training.epochs, and are scaled to each trial's
+                          length.
                       factor:
                         exclusiveMaximum: true
                         exclusiveMinimum: true
                         type: number
-                        description: 'For step: what each drop multiplies the rate by. 0.1 if left out.'
+                        description: The factor by which the step schedule multiplies the rate at each
+                          milestone. Defaults to 0.1.
                         minimum: 0
                         maximum: 1
                       rampUp:
                         maximum: 1
                         minimum: 0
                         type: number
-                        description: The share of a trial over which the rate rises from 0 to that of
-                          the schedule. This is also known as learning-rate warm-up.
+                        description: The length of the learning-rate warm-up, as a fraction of the trial.
+                          During it, the rate rises from 0 to that of the schedule.
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .name
@@ -488,64 +498,64 @@ spec:
                     default:
                       name: cosine
                       interval: Step
-                    description: How the learning rate falls over a trial.
+                    description: The learning-rate schedule of each trial.
                   maxGradientNorm:
                     minimum: 0
                     type: number
                     default: 5
-                    description: Clip the gradient, weight decay included, to this norm. 0 turns clipping
-                      off.
+                    description: Gradients are clipped to this norm, after weight decay has been added.
+                      0 turns clipping off.
                   microBatchSize:
                     maximum: 65536
                     minimum: 2
                     type: integer
-                    description: The most images on a GPU at once. A larger batch is split into parts,
-                      whose gradients are accumulated. Batch norm sees one part at a time.
+                    description: The largest number of images on a GPU at once. A larger batch is split
+                      into parts, whose gradients are accumulated. Batch norm sees one part at a time.
                   precision:
                     enum:
                     - Float32
                     - BFloat16
                     type: string
-                    description: What the network computes in while it trains. If left out, BFloat16
-                      on a GPU or a CPU that has instructions for it. Weights, losses and scores are
-                      always Float32.
+                    description: The precision of the network's computations during training. Defaults
+                      to BFloat16 on a GPU or a CPU that has instructions for it. Weights, losses and
+                      scores are always Float32.
                   compilation:
                     enum:
                     - Eager
                     - CudaGraph
                     type: string
-                    description: CudaGraph records a step once and replays it; a trial that cannot do
-                      so says why in its log. Eager if left out.
+                    description: How training steps run. Defaults to Eager. CudaGraph captures a step
+                      once and replays it. A trial that cannot be captured says why in its log.
                   balanceClasses:
                     type: boolean
-                    description: Sample each class equally often. An epoch keeps its length, and scores
-                      stay unweighted.
+                    description: Whether every class is sampled equally often. An epoch keeps its length,
+                      and scores stay unweighted.
                   labeledShare:
                     exclusiveMinimum: true
                     maximum: 0.9
                     type: number
-                    description: 'For SemiSupervised: the least share of labelled images in a batch.
-                      0.16 if left out.'
+                    description: The smallest fraction of labelled images in a batch. Defaults to 0.16.
+                      Only SemiSupervised takes this field.
                     minimum: 0
                   loss:
                     properties:
                       factory:
-                        description: MODULE:FUNCTION, which returns a callable of the outputs and the
-                          labels.
+                        description: 'Your own function, as MODULE:FUNCTION, that returns the loss: a
+                          callable that takes the outputs and the labels.'
                         maxLength: 256
                         pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                         type: string
                       args:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: Keyword arguments of the factory.
+                        description: Keyword arguments for the factory.
                     required:
                     - factory
                     type: object
-                    description: Your own loss, in place of cross-entropy.
+                    description: Your own loss, to use instead of cross-entropy.
                   selectEpoch:
                     default: Last
-                    description: The epoch whose score stands for the trial.
+                    description: Whether a trial's score is that of its best epoch or of its last.
                     enum:
                     - Best
                     - Last
@@ -554,18 +564,20 @@ spec:
                     properties:
                       cropPadding:
                         default: 0
-                        description: Pad each side with this many black pixels, then crop at random.
+                        description: The number of black pixels that are added on each side before a
+                          random crop.
                         maximum: 256
                         minimum: 0
                         type: integer
                       flip:
                         default: false
-                        description: 'Mirror half of the images, left to right. A task may do more: see
-                          `task`.'
+                        description: 'Whether half of the images are flipped horizontally. Some tasks
+                          do more: see `task`.'
                         type: boolean
                       cutout:
                         default: 0
-                        description: Blank a random square with sides of this many pixels.
+                        description: The side, in pixels, of a random square that is blanked in each
+                          image.
                         maximum: 4096
                         minimum: 0
                         type: integer
@@ -581,20 +593,20 @@ spec:
                             maxLength: 1024
                             minLength: 1
                             type: string
-                            description: A policy.json at an s3:// address or, for `boss run`, a path.
-                              It is read once.
+                            description: The s3:// URI of a policy.json or, with `boss run`, its path.
+                              The file is read only once.
                           name:
                             enum:
                             - autoaugment
                             - trivialaugment
                             type: string
-                            description: A published policy, as torchvision defines it.
+                            description: The name of a published policy, as torchvision defines it.
                           subPolicies:
                             items:
                               items:
                                 properties:
                                   op:
-                                    description: The operation.
+                                    description: The image operation to apply.
                                     enum:
                                     - ShearX
                                     - ShearY
@@ -612,13 +624,13 @@ spec:
                                     - Equalize
                                     type: string
                                   probability:
-                                    description: The chance that it is applied.
+                                    description: The probability that the operation is applied.
                                     maximum: 1
                                     minimum: 0
                                     type: number
                                   magnitude:
-                                    description: Its strength. AutoContrast, Invert and Equalize have
-                                      only one.
+                                    description: The strength of the operation. AutoContrast, Invert
+                                      and Equalize ignore it.
                                     maximum: 10
                                     minimum: 0
                                     type: number
@@ -633,7 +645,8 @@ spec:
                             maxItems: 160
                             minItems: 1
                             type: array
-                            description: The policy itself, as in the status of an AugSearch.
+                            description: The policy written inline, in the form that an AugSearch shows
+                              in its status.
                         type: object
                         x-kubernetes-validations:
                         - fieldPath: .name
@@ -643,18 +656,18 @@ spec:
                         - fieldPath: .uri
                           message: must be s3://BUCKET/KEY or a path
                           rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]+/.'')'
-                        description: Changes of colour and geometry, which come before crop, flip and
-                          Cutout.
+                        description: An augmentation policy of colour and geometry operations. It is
+                          applied before crop, flip and Cutout.
                     type: object
                     default:
                       cropPadding: 0
                       flip: false
                       cutout: 0
-                    description: Random changes to the training images.
+                    description: The data augmentation of the training images.
                   fineTuning:
                     type: boolean
-                    description: 'For a BossStudy: use the defaults that suit pretrained weights. If
-                      left out, true where the model has such weights.'
+                    description: Whether to use the defaults that suit pretrained weights. Defaults to
+                      true if the model has such weights. Only a BossStudy takes this field.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .schedule.milestones
@@ -688,25 +701,25 @@ spec:
                   properties:
                     min:
                       type: number
-                      description: Lower end of the range, included.
+                      description: The lower bound of a range, inclusive.
                     max:
                       type: number
-                      description: Upper end of the range, included.
+                      description: The upper bound of a range, inclusive.
                     scale:
                       enum:
                       - Linear
                       - Log
                       - ReverseLog
                       type: string
-                      description: How a range is sampled; Linear if left out. ReverseLog is log-uniform
-                        in 1 - x.
+                      description: The scale on which a range is sampled. Defaults to Linear. ReverseLog
+                        is log-uniform in 1 - x, which suits momentum.
                     values:
                       items:
                         type: number
                       maxItems: 64
                       minItems: 1
                       type: array
-                      description: The numbers to choose from. If all are whole, trials get integers
+                      description: The numbers to choose from. If all are whole numbers, trials get integers,
                         unless type is Float.
                     choices:
                       items:
@@ -722,35 +735,37 @@ spec:
                       minLength: 1
                       pattern: ^[^\x00]*$
                       type: string
-                      description: A script's argument that is either given or left out, such as --amp.
+                      description: A script's flag that is either passed or left out, such as --amp.
                         The parameter's value is true or false.
                     value:
                       type: number
-                      description: The value of every trial.
+                      description: A fixed value, which every trial gets.
                     type:
                       enum:
                       - Integer
                       - Float
                       type: string
-                      description: Integer makes a parameter of your own a whole number. With Float,
-                        trials get a whole number as 1.0 and not as 1.
+                      description: The numeric type. Integer restricts a parameter of your own to whole
+                        numbers. With Float, trials get a whole number as 1.0 instead of 1.
                     step:
                       exclusiveMinimum: true
                       type: number
-                      description: 'For a Linear range: only min, min + step and so on are drawn. If
-                        both are whole, trials get integers.'
+                      description: The step of a Linear range. Only min, min + step and so on are sampled.
+                        If min and step are whole numbers, trials get integers.
                       minimum: 0
                     when:
                       maxProperties: 8
                       minProperties: 1
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
-                      description: 'A trial has this parameter only if each of these others has one of
-                        the listed values, as in {optimizer: [sgd]} or, of a switch, {amp: [true]}.'
+                      description: 'Makes the parameter conditional. A trial has it only if each parameter
+                        named here has one of the listed values, as in {optimizer: [sgd]} or, for a switch,
+                        {amp: [true]}.'
                     shapesNetwork:
                       type: boolean
-                      description: A trial that starts from a student keeps the student's value, so that
-                        the weights fit.
+                      description: Set this to true if the parameter changes the network's architecture.
+                        A trial that starts from a student then keeps the student's value, so that the
+                        weights fit.
                   type: object
                   x-kubernetes-validations:
                   - fieldPath: .value
@@ -793,16 +808,17 @@ spec:
                       self.scale == ''Linear'') && [(self.max - self.min) / self.step].all(n, n > 0.999999
                       && n <= 1e9)'
                 default: {}
-                description: One `value` each for learningRate (0.1 if left out), momentum (0.9), weightDecay
-                  (5e-4) and batchSize (128). Adam and AdamW have no momentum, and a rate of 1e-3.
+                description: The fixed hyperparameters of all trials, each with a single `value`. The
+                  defaults are learningRate 0.1, momentum 0.9, weightDecay 5e-4 and batchSize 128. Adam
+                  and AdamW take no momentum, and their learningRate defaults to 1e-3.
                 maxProperties: 32
                 type: object
               trials:
                 properties:
                   parallel:
                     default: 8
-                    description: How many trials run at once. Match it to the GPUs that the study can
-                      get.
+                    description: The number of trials that run at once. Match it to the GPUs that the
+                      study can get.
                     maximum: 256
                     minimum: 1
                     type: integer
@@ -810,28 +826,30 @@ spec:
                     maximum: 1000000000
                     minimum: 1
                     type: integer
-                    description: A trial that has run for longer is pruned. Time in a queue does not
-                      count.
+                    description: A trial is pruned once it has run for this many seconds. Time in a queue
+                      does not count.
                   maxFailed:
                     maximum: 10000
                     minimum: 0
                     type: integer
-                    description: The study fails once more trials than this have failed. If left out,
-                      it is blocked after three, or a tenth of the planned trials if that is more.
+                    description: The study fails once more than this many trials have failed. If left
+                      out, the study is blocked instead, after three failures or a tenth of the planned
+                      trials, whichever is more.
                   targetScore:
                     type: number
-                    description: Stop once a trial has scored this or better. In an AugSearch, each run
-                      on its own.
+                    description: The search stops once a trial reaches this score. In an AugSearch, this
+                      applies to each run separately.
                   patience:
                     maximum: 10000
                     minimum: 1
                     type: integer
-                    description: Stop once this many trials in a row have not beaten the best. Warm-up
-                      trials count only if distillation is off. In an AugSearch it applies to each run,
-                      after its initial trials.
+                    description: The search stops once this many trials in a row have not beaten the
+                      best. Warm-up trials count only if distillation is off. In an AugSearch, this applies
+                      to each run, after its initial trials.
                   perRun:
                     default: 100
-                    description: The policies that each run tries. Raising it extends a finished search.
+                    description: The number of policies that each run tries. Raising it extends a finished
+                      search.
                     maximum: 300
                     minimum: 1
                     type: integer
@@ -839,8 +857,8 @@ spec:
                     maximum: 300
                     minimum: 1
                     type: integer
-                    description: How many of them are drawn before the sampler looks at any score. 10
-                      if left out.
+                    description: The number of policies that each run samples before the sampler starts
+                      to use scores. Defaults to 10.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .initial
@@ -852,7 +870,7 @@ spec:
                 description: How many trials run, and when a run ends early.
               seed:
                 default: 0
-                description: The root of every trial's seed.
+                description: The seed from which every trial's seed is derived.
                 exclusiveMaximum: true
                 minimum: 0
                 type: integer
@@ -863,8 +881,8 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
-                    description: The image of trial pods; the chart's if left out. Fixed once a trial
-                      has a score.
+                    description: The image of trial pods. Defaults to the chart's trainer image. It cannot
+                      change once a trial has a score.
                   command:
                     items:
                       maxLength: 4096
@@ -872,10 +890,11 @@ spec:
                     maxItems: 64
                     minItems: 1
                     type: array
-                    description: A program that keeps the trial contract, in place of the built-in trainer.
+                    description: A command to run instead of the built-in trainer. It must follow the
+                      trial contract.
                 type: object
                 default: {}
-                description: The program that runs trials.
+                description: The image and the command that run trials.
               resources:
                 properties:
                   limits:
@@ -885,7 +904,7 @@ spec:
                       x-kubernetes-int-or-string: true
                     maxProperties: 16
                     type: object
-                    description: 'The most that a trial may use, such as nvidia.com/gpu: 1.'
+                    description: 'The container''s resource limits, such as nvidia.com/gpu: 1.'
                   requests:
                     additionalProperties:
                       maxLength: 64
@@ -893,14 +912,15 @@ spec:
                       x-kubernetes-int-or-string: true
                     maxProperties: 16
                     type: object
-                    description: What is set aside for a trial.
+                    description: 'The container''s resource requests, such as cpu: 2.'
                 type: object
-                description: Resources of the trainer container; the chart's if left out. {} asks for
-                  no GPU.
+                description: The resources of the trainer container. They replace the chart's default
+                  as a whole, so {} requests no GPU.
               podTemplate:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
-                description: Merged over the pod template of every Job. The container is named trainer.
+                description: A pod template that is merged over that of every Job. The container is named
+                  trainer.
               jobMetadata:
                 properties:
                   labels:
@@ -908,7 +928,7 @@ spec:
                       maxLength: 63
                       type: string
                     default: {}
-                    description: Such as kueue.x-k8s.io/queue-name.
+                    description: Labels for every Job, such as kueue.x-k8s.io/queue-name.
                     maxProperties: 32
                     type: object
                   annotations:
@@ -916,22 +936,23 @@ spec:
                       maxLength: 4096
                       type: string
                     default: {}
-                    description: For whatever reads them.
+                    description: Annotations for every Job.
                     maxProperties: 32
                     type: object
                 type: object
-                description: Put on every Job. Those of the study itself are never copied.
+                description: Labels and annotations for every Job. The study's own labels and annotations
+                  are never copied.
               workers:
                 properties:
                   enabled:
                     default: true
-                    description: Set it to false to give each attempt of a study with a budget a Job
-                      of its own.
+                    description: Whether trials run in workers. Set it to false to give each attempt
+                      its own Job, even in a study with a budget.
                     type: boolean
                   trialsPerGpu:
                     default: 1
-                    description: How many trials a worker runs side by side. trials.parallel still limits
-                      them all.
+                    description: The number of trials that one worker runs at once. trials.parallel still
+                      limits the total.
                     maximum: 32
                     minimum: 1
                     type: integer
@@ -940,49 +961,52 @@ spec:
                 - fieldPath: .trialsPerGpu
                   message: only workers share a GPU
                   rule: self.enabled || self.trialsPerGpu == 1
-                description: Run trials one after another in Jobs that keep their GPUs. A study with
-                  a budget does so unless told not to.
+                description: Runs trials in workers, which are Jobs that keep their GPUs from one trial
+                  to the next. A study with a budget uses workers by default.
               suspend:
                 default: false
-                description: Stop the trials, keeping their progress, and start none until this is false
-                  again.
+                description: Set this to true to stop the running trials and start no others. They keep
+                  their progress, and resume when it is false again.
                 type: boolean
               activeDeadlineSeconds:
                 maximum: 1000000000
                 minimum: 1
                 type: integer
-                description: Stop, and keep the best so far, once trials have been running for this long.
-                  Time in which none runs does not count, and trials that run side by side count once.
+                description: The search stops, and keeps its best result so far, once trials have been
+                  running for this many seconds. Time with no running trial does not count, and time
+                  with several counts once.
               studyId:
                 maxLength: 80
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 type: string
-                description: The study's ID in the database and the store. A new resource with the ID
-                  and the settings of a deleted one resumes it. If left out, the operator makes an ID
-                  from the name and the UID, and records it in the annotation boss-operator.dev/study-id.
+                description: The study's ID in the database and the store. A new resource resumes a deleted
+                  one if it has the same ID and settings. If left out, the operator derives an ID from
+                  the name and the UID, and records it in the annotation boss-operator.dev/study-id.
               deletionPolicy:
                 default: Retain
-                description: Whether deleting the resource also deletes its trials and files, the results
-                  included.
+                description: What happens to the study's trials and files, including its results, when
+                  the resource is deleted. Retain keeps them, and Delete removes them.
                 enum:
                 - Retain
                 - Delete
                 type: string
               runs:
                 default: 8
-                description: Independent searches. The best policy of each goes into the pooled policy.
+                description: The number of independent searches. Their best policies are pooled into
+                  the final policy.
                 maximum: 32
                 minimum: 1
                 type: integer
               subPolicies:
                 default: 3
-                description: Pairs of operations in the policy of one run.
+                description: The number of sub-policies in each run's policy. A sub-policy is a pair
+                  of operations.
                 maximum: 5
                 minimum: 1
                 type: integer
               operations:
                 default: []
-                description: The operations to choose from; all 14 if empty.
+                description: The image operations that a policy may use. An empty list allows all 14.
                 items:
                   enum:
                   - ShearX
@@ -1006,8 +1030,8 @@ spec:
                 properties:
                   name:
                     default: gp-mcmc
-                    description: BO-Aug's Gaussian process, Optuna's tree-structured Parzen estimator,
-                      or random search.
+                    description: The search algorithm. gp-mcmc is the BO-Aug paper's Gaussian process,
+                      tpe is Optuna's tree-structured Parzen estimator, and random is random search.
                     enum:
                     - gp-mcmc
                     - tpe
@@ -1016,37 +1040,38 @@ spec:
                 type: object
                 default:
                   name: gp-mcmc
-                description: How policies are chosen.
+                description: The algorithm that suggests each trial's policy.
               confirmation:
                 properties:
                   leaders:
                     default: 3
-                    description: How many of each run's best policies are trained again.
+                    description: The number of best policies from each run that are trained again.
                     maximum: 10
                     minimum: 2
                     type: integer
                   seeds:
                     default: 3
-                    description: How many times each.
+                    description: The number of new seeds with which each of these policies is trained.
                     maximum: 10
                     minimum: 1
                     type: integer
                 type: object
-                description: If given, each run chooses among its leaders by their mean score on fresh
-                  seeds.
+                description: If set, each run trains its best policies again with new seeds, and chooses
+                  the one with the best mean score.
               comparison:
                 properties:
                   seeds:
                     default: 3
-                    description: How many networks are trained with each of the three.
+                    description: 'The number of networks that are trained for each option: the final
+                      policy, no policy and TrivialAugment.'
                     maximum: 10
                     minimum: 1
                     type: integer
                 type: object
-                description: If given, the search ends by training with the final policy, with no policy
-                  and with TrivialAugment, and scoring each on the test split. Without a test split it
+                description: If set, the search ends by training with the final policy, with no policy
+                  and with TrivialAugment, and scores each on the test split. Without a test split it
                   reports validation scores, which favour the searched policy. A network that diverges
-                  is omitted from its mean. The comparison runs again if an edit changes the policy.
+                  is left out of its mean. The comparison runs again if an edit changes the policy.
             required:
             - dataset
             - model
@@ -1223,7 +1248,7 @@ spec:
           status:
             properties:
               phase:
-                description: The conditions in one word.
+                description: A one-word summary of the conditions.
                 enum:
                 - Pending
                 - Running
@@ -1233,7 +1258,7 @@ spec:
                 - Failed
                 type: string
               stage:
-                description: The earliest stage that has not ended, or else the last.
+                description: The earliest unfinished stage, or the last stage once all have finished.
                 enum:
                 - Preparation
                 - Search
@@ -1241,11 +1266,12 @@ spec:
                 - Comparison
                 type: string
               conditions:
-                description: Finished, Succeeded, Failed, Blocked and Suspended.
+                description: 'The study''s conditions: Finished, Succeeded, Failed, Blocked and Suspended.'
                 items:
                   properties:
                     type:
-                      description: Finished is true whichever way the study ended.
+                      description: The type of the condition. Finished is true once the study has succeeded
+                        or failed.
                       enum:
                       - Finished
                       - Succeeded
@@ -1260,17 +1286,17 @@ spec:
                       - 'False'
                       type: string
                     reason:
-                      description: Why, in one word.
+                      description: The cause of the condition, as one CamelCase word.
                       maxLength: 128
                       type: string
                     message:
-                      description: Why, and what to do about it.
+                      description: An explanation of the condition, with advice if you need to act.
                       maxLength: 2048
                       type: string
                     lastTransitionTime:
                       format: date-time
                       type: string
-                      description: When `status` last changed.
+                      description: The time at which `status` last changed.
                   required:
                   - type
                   - status
@@ -1285,21 +1311,22 @@ spec:
               trials:
                 properties:
                   succeeded:
-                    description: Trials that ran to their end.
+                    description: The number of trials that ran to completion.
                     type: integer
                   failed:
-                    description: Trials whose trainer kept crashing while others succeeded.
+                    description: The number of trials that failed, for example by crashing repeatedly
+                      while others succeeded.
                     type: integer
                   pruned:
-                    description: Trials that diverged, ran out of GPU memory or time, or were stopped
-                      as not worth ending.
+                    description: The number of trials that diverged, ran out of GPU memory or time, or
+                      were stopped early as unpromising.
                     type: integer
                   running:
-                    description: Trials in training.
+                    description: The number of trials that are training.
                     type: integer
                   queued:
-                    description: Trials that wait for a pod, for another attempt or for the study to
-                      be resumed.
+                    description: The number of trials that are waiting for a pod, for a retry or for
+                      the study to resume.
                     type: integer
                 required:
                 - succeeded
@@ -1308,30 +1335,30 @@ spec:
                 - running
                 - queued
                 type: object
-                description: Trials by state.
+                description: The number of trials in each state.
               selectedOn:
                 enum:
                 - Validation
                 - Test
                 type: string
-                description: The split that scores trials. If Test, testScore is no independent estimate.
+                description: The split on which trials are scored and ranked. If it is Test, testScore
+                  is not an independent estimate.
               uri:
                 maxLength: 4096
                 type: string
-                description: The study's folder in the store.
+                description: The URI of the study's folder in the store.
               gpuTime:
                 properties:
                   heldSeconds:
-                    description: For how long the study has held GPUs, times their number, whatever they
-                      did meanwhile.
+                    description: The seconds for which the study has held GPUs, busy or idle, multiplied
+                      by their number.
                     type: integer
                   trainingSeconds:
-                    description: The part of that in which trials that have ended were training or being
-                      scored.
+                    description: The part of heldSeconds that finished trials spent on training and evaluation.
                     type: integer
                   device:
-                    description: Where a study has no GPUs, the place of each trial or worker counts
-                      as one.
+                    description: The kind of device that is counted. In a study without GPUs, each trial
+                      or worker counts as one CPU.
                     enum:
                     - GPU
                     - CPU
@@ -1341,16 +1368,17 @@ spec:
                 - trainingSeconds
                 - device
                 type: object
-                description: The bill. While the study runs, it may be a minute old.
+                description: The GPU time that the study has used. While the study runs, it may be up
+                  to a minute old.
               dataChanged:
                 maxLength: 1024
                 type: string
-                description: How the data now differs from the copy that the study trains on.
+                description: How the source data now differs from the copy that the study trains on.
               warnings:
                 items:
                   properties:
                     reason:
-                      description: What is wrong, in one word.
+                      description: The kind of problem, as one CamelCase word.
                       maxLength: 128
                       type: string
                     message:
@@ -1359,30 +1387,30 @@ spec:
                       type: string
                     count:
                       type: integer
-                      description: How many images or classes it concerns.
+                      description: The number of images or classes that are affected.
                     examples:
                       items:
                         maxLength: 300
                         type: string
                       maxItems: 5
                       type: array
-                      description: A few of them, by name.
+                      description: The names of a few of the affected images or classes.
                   required:
                   - reason
                   - message
                   type: object
                 maxItems: 16
                 type: array
-                description: What does not stop the study, but is probably not what you want.
+                description: Problems that do not stop the study, but that you probably want to fix.
               rounded:
                 additionalProperties:
                   type: number
                 maxProperties: 8
                 type: object
-                description: The numbers that kubectl get shows, with fewer digits. Programs should read
-                  the others.
+                description: Rounded copies of the numbers that kubectl get shows. Programs should read
+                  the original fields.
               plannedTrials:
-                description: The trials of all stages.
+                description: The number of trials planned for all stages together.
                 type: integer
               best:
                 properties:
@@ -1390,10 +1418,11 @@ spec:
                     description: The trial that first tried the policy.
                     type: integer
                   score:
-                    description: That trial's score. As the best of many, it flatters the policy.
+                    description: The score of that trial. It is optimistic, because it is the best of
+                      many.
                     type: number
                   run:
-                    description: The run, numbered from 0.
+                    description: The number of the run, counted from 0.
                     type: integer
                   confirmedScore:
                     type: number
@@ -1405,17 +1434,18 @@ spec:
                 type: object
                 description: The entry of `runs` with the best score.
               runs:
-                description: The choice of each run so far.
+                description: The best policy of each run so far.
                 items:
                   properties:
                     trial:
                       description: The trial that first tried the policy.
                       type: integer
                     score:
-                      description: That trial's score. As the best of many, it flatters the policy.
+                      description: The score of that trial. It is optimistic, because it is the best
+                        of many.
                       type: number
                     run:
-                      description: The run, numbered from 0.
+                      description: The number of the run, counted from 0.
                       type: integer
                     confirmedScore:
                       type: number
@@ -1427,21 +1457,21 @@ spec:
               policy:
                 properties:
                   uri:
-                    description: Where the policy.json is.
+                    description: The URI of the policy.json file.
                     maxLength: 4096
                     type: string
                   digest:
-                    description: The digest of that file.
+                    description: The SHA-256 digest of the file at `uri`.
                     maxLength: 71
                     pattern: ^sha256:[0-9a-f]{64}$
                     type: string
                   subPolicies:
-                    description: The sub-policies of every run's choice.
+                    description: The sub-policies of the best policy of every run.
                     items:
                       items:
                         properties:
                           op:
-                            description: The operation.
+                            description: The image operation to apply.
                             enum:
                             - ShearX
                             - ShearY
@@ -1459,12 +1489,13 @@ spec:
                             - Equalize
                             type: string
                           probability:
-                            description: The chance that it is applied.
+                            description: The probability that the operation is applied.
                             maximum: 1
                             minimum: 0
                             type: number
                           magnitude:
-                            description: Its strength. AutoContrast, Invert and Equalize have only one.
+                            description: The strength of the operation. AutoContrast, Invert and Equalize
+                              ignore it.
                             maximum: 10
                             minimum: 0
                             type: number
@@ -1484,12 +1515,12 @@ spec:
                 - digest
                 - subPolicies
                 type: object
-                description: The result, once every run has chosen.
+                description: The final policy, which appears once every run has chosen its best.
               comparison:
                 properties:
                   scoredOn:
-                    description: Test if the data has such a split. Validation favours the policy that
-                      was chosen on it.
+                    description: The split that was scored, which is Test if the data has one. Validation
+                      scores favour the searched policy, because it was chosen on that split.
                     enum:
                     - Validation
                     - Test
@@ -1497,54 +1528,55 @@ spec:
                   searched:
                     properties:
                       mean:
-                        description: Over the seeds.
+                        description: The mean score over the seeds.
                         type: number
                       standardError:
                         type: number
-                        description: Of that mean, from two seeds on. It leaves out the sampling error
-                          of the split itself.
+                        description: The standard error of the mean, if there are at least two seeds.
+                          It does not include the sampling error of the split itself.
                       seeds:
-                        description: How many networks gave a score.
+                        description: The number of networks that produced a score.
                         type: integer
                     required: &id002
                     - mean
                     - seeds
                     type: object
-                    description: With the pooled policy.
+                    description: The score with the pooled policy.
                   noPolicy:
                     properties:
                       mean:
-                        description: Over the seeds.
+                        description: The mean score over the seeds.
                         type: number
                       standardError:
                         type: number
-                        description: Of that mean, from two seeds on. It leaves out the sampling error
-                          of the split itself.
+                        description: The standard error of the mean, if there are at least two seeds.
+                          It does not include the sampling error of the split itself.
                       seeds:
-                        description: How many networks gave a score.
+                        description: The number of networks that produced a score.
                         type: integer
                     required: *id002
                     type: object
-                    description: With only the spec's crop, flip and Cutout.
+                    description: The score with only the spec's crop, flip and Cutout.
                   trivialAugment:
                     properties:
                       mean:
-                        description: Over the seeds.
+                        description: The mean score over the seeds.
                         type: number
                       standardError:
                         type: number
-                        description: Of that mean, from two seeds on. It leaves out the sampling error
-                          of the split itself.
+                        description: The standard error of the mean, if there are at least two seeds.
+                          It does not include the sampling error of the split itself.
                       seeds:
-                        description: How many networks gave a score.
+                        description: The number of networks that produced a score.
                         type: integer
                     required: *id002
                     type: object
-                    description: With TrivialAugment, which needs no search.
+                    description: The score with TrivialAugment, a baseline that needs no search.
                 required:
                 - scoredOn
                 type: object
-                description: Whether the search paid off.
+                description: The scores of the final policy and of two baselines, if spec.comparison
+                  is set.
             required:
             - phase
             - stage

@@ -100,32 +100,33 @@ spec:
                     - svhn-extra
                     - tiny-imagenet
                     type: string
-                    description: A built-in data set. All but digits are downloaded, unless `uri` is
-                      given.
+                    description: The name of a built-in data set. All but digits are downloaded, unless
+                      `uri` is set.
                   uri:
                     maxLength: 1024
                     minLength: 1
                     type: string
-                    description: 'On S3 or a path: class folders, the files that `index` lists, a tar
-                      or zip archive of either, or an .npz file. With `name`, the files of that data
-                      set. A task may read another layout: see `task`. In a cluster, a path must be on
-                      a volume of the pod.'
+                    description: 'The s3:// URI or the path of the data. It can hold one folder for each
+                      class or the files that `index` lists, or be a tar or zip archive of either, or
+                      an .npz file. With `name`, it holds the files of that data set. Some tasks read
+                      another layout: see `task`. In a cluster, a path must be on one of the pod''s volumes.'
                   index:
                     properties:
                       path:
-                        description: A CSV file with a row for each image, relative to dataset.uri.
+                        description: The path of a CSV file with one row for each image, relative to
+                          dataset.uri.
                         maxLength: 1024
                         minLength: 1
                         type: string
                       image:
                         default: file
-                        description: The column of the images' paths.
+                        description: The column that holds each image's path.
                         maxLength: 256
                         minLength: 1
                         type: string
                       label:
                         default: label
-                        description: The column of their classes.
+                        description: The column that holds each image's class.
                         maxLength: 256
                         minLength: 1
                         type: string
@@ -133,31 +134,34 @@ spec:
                         maxLength: 256
                         minLength: 1
                         type: string
-                        description: A column such as a patient's id. Images that share a value stay
-                          in one split. If left out, a column that evidently is one. None uses no column.
+                        description: A column that groups images, such as a patient ID. Images with the
+                          same value stay in one split. If left out, the trainer looks for such a column.
+                          Set it to None to use no column.
                       split:
                         maxLength: 256
                         minLength: 1
                         type: string
-                        description: A column that says train, val or test. If left out, a column that
-                          evidently does. None uses no column.
+                        description: A column whose values are train, val or test. If left out, the trainer
+                          looks for such a column. Set it to None to use no column.
                     required:
                     - path
                     type: object
-                    description: Takes images and labels from a table, and not from the names of folders.
+                    description: A table that lists the images and their labels, to use instead of folder
+                      names.
                   factory:
                     maxLength: 256
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                     type: string
-                    description: MODULE:FUNCTION, which returns a PyTorch Dataset, or one for each split.
+                    description: Your own function, as MODULE:FUNCTION, that returns a PyTorch Dataset,
+                      or one for each split.
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
-                    description: Keyword arguments of the factory.
+                    description: Keyword arguments for the factory.
                   validation:
                     default: 0.1
-                    description: A share or a count, taken from the training images where the data has
-                      no such split.
+                    description: The size of the validation split, as a fraction or a number of images.
+                      It is taken from the training images if the data has no such split.
                     exclusiveMinimum: true
                     maximum: 1000000000
                     type: number
@@ -166,38 +170,38 @@ spec:
                     maximum: 1000000000
                     minimum: 0
                     type: number
-                    description: A share or a count, taken from the training images where the data has
-                      no such split. If left out, 0.1 where there are enough images. 0 draws none, which
-                      leaves no testScore.
+                    description: The size of the test split, as a fraction or a number of images. It
+                      is taken from the training images if the data has no such split. Defaults to 0.1
+                      if there are enough images. With 0, none is taken, so there is no testScore.
                   trainSamples:
                     maximum: 1000000000
                     minimum: 2
                     type: integer
-                    description: Train on a stratified subset of this size.
+                    description: If set, trials train on a stratified subset with this many images.
                   labeledSamples:
                     maximum: 1000000000
                     minimum: 2
                     type: integer
-                    description: 'For SemiSupervised: only a stratified subset of this size keeps its
-                      labels.'
+                    description: The number of training images that keep their labels, chosen as a stratified
+                      subset. Only SemiSupervised takes this field.
                   unlabeledUri:
                     maxLength: 1024
                     minLength: 1
                     type: string
-                    description: 'For SemiSupervised: a folder or an archive of more images, on S3 or
-                      a path.'
+                    description: The s3:// URI or the path of a folder or an archive of unlabelled images.
+                      Only SemiSupervised takes this field.
                   labelNoise:
                     properties:
                       type:
                         default: Symmetric
-                        description: Symmetric draws the label anew from all classes. Asymmetric flips
-                          it to a similar one.
+                        description: The kind of noise. Symmetric resamples a label from all classes.
+                          Asymmetric flips it to a similar class.
                         enum:
                         - Symmetric
                         - Asymmetric
                         type: string
                       rate:
-                        description: The share of the training images whose label is drawn anew, or flipped.
+                        description: The fraction of training images whose label is resampled or flipped.
                         exclusiveMinimum: true
                         maximum: 1
                         type: number
@@ -210,8 +214,9 @@ spec:
                         maxProperties: 1000
                         minProperties: 1
                         type: object
-                        description: 'For Asymmetric: the class that each class is mistaken for. If left
-                          out, the usual ones of CIFAR-10 and CIFAR-100, and elsewhere the next class.'
+                        description: The class to which Asymmetric noise flips each class. Defaults to
+                          the usual mapping for CIFAR-10 and CIFAR-100, and to the next class for other
+                          data.
                     required:
                     - rate
                     type: object
@@ -219,16 +224,16 @@ spec:
                     - fieldPath: .flips
                       message: only Asymmetric noise has flips
                       rule: self.type == 'Asymmetric' || !has(self.flips)
-                    description: Corrupts training labels, alike in every trial.
+                    description: Corrupts some training labels, in the same way in every trial.
                   imageSize:
                     properties:
                       height:
-                        description: In pixels.
+                        description: The height in pixels.
                         maximum: 4096
                         minimum: 4
                         type: integer
                       width:
-                        description: In pixels.
+                        description: The width in pixels.
                         maximum: 4096
                         minimum: 4
                         type: integer
@@ -236,10 +241,11 @@ spec:
                     - height
                     - width
                     type: object
-                    description: Resize every image to this size, without cropping or padding. If left
-                      out, all images must have one size, except in fine-tuning. That uses the size of
-                      the weights, or enlarges small images of one size four times, rounded up to a multiple
-                      of 32 and at least 96.
+                    description: The size to which every image is resized, without cropping or padding.
+                      If left out, all images must have the same size, except in fine-tuning. Fine-tuning
+                      uses the input size of the pretrained weights. If the images are small and all
+                      of one size, it enlarges them four times instead, rounded up to a multiple of 32
+                      and to at least 96 pixels.
                   types:
                     additionalProperties:
                       items:
@@ -252,21 +258,21 @@ spec:
                     maxProperties: 64
                     minProperties: 1
                     type: object
-                    description: 'For InstanceSegmentation: the name of each type of nucleus, and its
-                      numbers in the files, as in {epithelial: [3, 4]}. If left out, types are neither
-                      read nor learnt.'
+                    description: 'The name of each type of nucleus, with the numbers that mark it in
+                      the files, as in {epithelial: [3, 4]}. If left out, types are neither read nor
+                      learnt. Only InstanceSegmentation takes this field.'
                   splitSeed:
                     default: 0
-                    description: Decides which images fall in which split, and which labels are hidden
-                      or corrupted.
+                    description: The seed that decides which images go into which split, and which labels
+                      are hidden or corrupted.
                     exclusiveMaximum: true
                     minimum: 0
                     type: integer
                     maximum: 2147483648
                   selectOn:
                     default: Validation
-                    description: The split that scores trials. Test is the BOSS paper's protocol and
-                      flatters the result.
+                    description: The split on which trials are scored and ranked. Test follows the BOSS
+                      paper's protocol, and makes the result optimistic.
                     enum:
                     - Validation
                     - Test
@@ -307,41 +313,42 @@ spec:
                 - fieldPath: .test
                   message: must be a share below 1 or a whole number of images
                   rule: '!has(self.test) || self.test < 1.0 || self.test == double(int(self.test))'
-                description: The images and how they are split. Required, unless the study runs a script.
+                description: The data set, and how it is split. It is required, unless the study runs
+                  a script.
               model:
                 properties:
                   name:
                     maxLength: 128
                     minLength: 1
                     type: string
-                    description: 'The architecture: convnet, which is small enough for a CPU; alexnet;
-                      vgg11; vgg16; resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2;
-                      Shake-Shake, such as shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in
-                      timm/resnet18.a1_in1k, names pretrained weights on the hub. A task may have networks
-                      of its own, which `task` lists.'
+                    description: 'The architecture. Choose convnet, which is small enough for a CPU;
+                      alexnet; vgg11; vgg16; resnet20; resnet56; cnn13; a wide residual network such
+                      as wrn-40-2; a Shake-Shake network such as shake-26-2x96d; torchvision/NAME or
+                      timm/NAME. A tag, as in timm/resnet18.a1_in1k, selects pretrained weights from
+                      the hub. Some tasks have their own networks: see `task`.'
                   factory:
                     maxLength: 256
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                     type: string
-                    description: MODULE:FUNCTION, which returns a torch.nn.Module.
+                    description: Your own function, as MODULE:FUNCTION, that returns a torch.nn.Module.
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
-                    description: 'Fixed keyword arguments of the factory, of timm''s create_model or
-                      of torchvision''s get_model. Spell them as that library does, because some torchvision
+                    description: 'Fixed keyword arguments for the factory, for timm''s create_model or
+                      for torchvision''s get_model. Spell them as that library does, because some torchvision
                       networks ignore unknown ones. Pretrained GoogLeNet and Inception need transform_input:
                       true, which a BossStudy adds and an AugSearch does not.'
                   weights:
                     properties:
                       uri:
-                        description: A .safetensors file, or a checkpoint from torch.save, on S3 or a
-                          path.
+                        description: The s3:// URI or the path of a .safetensors file, or of a checkpoint
+                          from torch.save.
                         maxLength: 1024
                         minLength: 1
                         type: string
                       digest:
-                        description: 'sha256: and what sha256sum prints, so that it is the file that
-                          you mean. If you leave it out, boss validate tells you what it is.'
+                        description: 'The file''s expected digest: sha256: followed by what sha256sum
+                          prints. If you leave it out, `boss validate` tells you its value.'
                         maxLength: 71
                         pattern: ^sha256:[0-9a-f]{64}$
                         type: string
@@ -353,7 +360,7 @@ spec:
                     - fieldPath: .uri
                       message: must be s3://BUCKET/KEY or a path
                       rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]'')'
-                    description: Pretrained weights from a file, and not from a hub.
+                    description: A file of pretrained weights, to use instead of a download from a hub.
                   patch:
                     properties:
                       size:
@@ -374,8 +381,9 @@ spec:
                     - fieldPath: .margin
                       message: must leave maps of at least 16 pixels
                       rule: self.size - 2 * self.margin >= 16
-                    description: 'For InstanceSegmentation with hovernet-small or a factory: the squares
-                      that the network is trained on and applied to. 128 pixels if left out.'
+                    description: The square patches on which the network is trained and applied. Defaults
+                      to 128 pixels. Only InstanceSegmentation with hovernet-small or a factory takes
+                      this field.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
@@ -384,7 +392,7 @@ spec:
                 - fieldPath: .args
                   message: only a factory, or a network from timm or torchvision, takes args
                   rule: '!has(self.args) || !has(self.name) || self.name.contains(''/'')'
-                description: The network. Required, unless the study runs a script.
+                description: The network to train. It is required, unless the study runs a script.
               script:
                 properties:
                   image:
@@ -555,13 +563,13 @@ spec:
                 - fieldPath: .scoreFile
                   message: 'scores come from one place: leave out this or script.score'
                   rule: '!has(self.score) || !has(self.scoreFile)'
-                description: A training script of your own, which is run as it is, in place of dataset
-                  and model.
+                description: Your own training script, which runs unchanged. It replaces dataset and
+                  model.
               training:
                 properties:
                   epochs:
-                    description: Passes over the training images in each trial; 164 if left out, or 20
-                      in fine-tuning. With a budget it is an upper limit, and 1000 if left out.
+                    description: The number of epochs in each trial. Defaults to 164, or to 20 in fine-tuning.
+                      With a budget it is an upper limit, and defaults to 1000.
                     maximum: 10000
                     minimum: 1
                     type: integer
@@ -569,7 +577,7 @@ spec:
                     properties:
                       name:
                         default: sgd
-                        description: PyTorch's optimiser of that name.
+                        description: The PyTorch optimiser to use.
                         enum:
                         - sgd
                         - adam
@@ -577,28 +585,28 @@ spec:
                         type: string
                       nesterov:
                         default: false
-                        description: Use Nesterov momentum.
+                        description: Whether sgd uses Nesterov momentum.
                         type: boolean
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .nesterov
                       message: 'only sgd has Nesterov momentum: set it to false'
                       rule: self.name == 'sgd' || !self.nesterov
-                    description: The optimiser; sgd if left out, or adamw in fine-tuning. Its learning
-                      rate, momentum and weight decay are in `parameters`.
+                    description: The optimiser. Defaults to sgd, or to adamw in fine-tuning. Set its
+                      learning rate, momentum and weight decay in `parameters`.
                   schedule:
                     properties:
                       name:
                         default: cosine
-                        description: cosine is half a wave, from the trial's learning rate to 0. step
-                          drops at milestones.
+                        description: The shape of the schedule. cosine anneals from the trial's learning
+                          rate to 0. step lowers the rate at each milestone.
                         enum:
                         - cosine
                         - step
                         type: string
                       interval:
                         default: Epoch
-                        description: How often the learning rate is set.
+                        description: Whether the learning rate is updated once an epoch or at every step.
                         enum:
                         - Epoch
                         - Step
@@ -610,86 +618,88 @@ spec:
                           type: integer
                         maxItems: 32
                         type: array
-                        description: 'For step: the epochs after which the rate drops. If left out, after
-                          half and after three quarters of them. An empty list gives a constant rate.
-                          With a budget they need training.epochs, and are scaled to each trial''s length.'
+                        description: The epochs after which the step schedule lowers the rate. Defaults
+                          to half and three quarters of the epochs. An empty list gives a constant rate.
+                          With a budget, milestones need training.epochs, and are scaled to each trial's
+                          length.
                       factor:
                         exclusiveMaximum: true
                         exclusiveMinimum: true
                         type: number
-                        description: 'For step: what each drop multiplies the rate by. 0.1 if left out.'
+                        description: The factor by which the step schedule multiplies the rate at each
+                          milestone. Defaults to 0.1.
                         minimum: 0
                         maximum: 1
                       rampUp:
                         maximum: 1
                         minimum: 0
                         type: number
-                        description: The share of a trial over which the rate rises from 0 to that of
-                          the schedule. This is also known as learning-rate warm-up.
+                        description: The length of the learning-rate warm-up, as a fraction of the trial.
+                          During it, the rate rises from 0 to that of the schedule.
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .name
                       message: only step has milestones and a factor
                       rule: self.name == 'step' || !(has(self.milestones) || has(self.factor))
-                    description: How the learning rate falls over a trial; along a cosine if left out.
-                      A schedule that you give sets the rate once an epoch, unless its interval is Step.
+                    description: The learning-rate schedule of each trial. Defaults to cosine. If you
+                      set a schedule, it updates the rate once an epoch, unless its interval is Step.
                   maxGradientNorm:
                     minimum: 0
                     type: number
-                    description: Clip the gradient to this norm. It includes weight decay, except AdamW's.
-                      0 turns clipping off.
+                    description: Gradients are clipped to this norm. The norm includes weight decay,
+                      except with AdamW. 0 turns clipping off.
                   microBatchSize:
                     maximum: 65536
                     minimum: 2
                     type: integer
-                    description: The most images on a GPU at once. A larger batch is split into parts,
-                      whose gradients are accumulated. Batch norm sees one part at a time.
+                    description: The largest number of images on a GPU at once. A larger batch is split
+                      into parts, whose gradients are accumulated. Batch norm sees one part at a time.
                   precision:
                     enum:
                     - Float32
                     - BFloat16
                     type: string
-                    description: What the network computes in while it trains. If left out, BFloat16
-                      on a GPU or a CPU that has instructions for it. Weights, losses and scores are
-                      always Float32.
+                    description: The precision of the network's computations during training. Defaults
+                      to BFloat16 on a GPU or a CPU that has instructions for it. Weights, losses and
+                      scores are always Float32.
                   compilation:
                     enum:
                     - Eager
                     - CudaGraph
                     type: string
-                    description: CudaGraph records a step once and replays it; a trial that cannot do
-                      so says why in its log. Eager if left out.
+                    description: How training steps run. Defaults to Eager. CudaGraph captures a step
+                      once and replays it. A trial that cannot be captured says why in its log.
                   balanceClasses:
                     type: boolean
-                    description: Sample each class equally often. An epoch keeps its length, and scores
-                      stay unweighted.
+                    description: Whether every class is sampled equally often. An epoch keeps its length,
+                      and scores stay unweighted.
                   labeledShare:
                     exclusiveMinimum: true
                     maximum: 0.9
                     type: number
-                    description: 'For SemiSupervised: the least share of labelled images in a batch.
-                      0.16 if left out.'
+                    description: The smallest fraction of labelled images in a batch. Defaults to 0.16.
+                      Only SemiSupervised takes this field.
                     minimum: 0
                   loss:
                     properties:
                       factory:
-                        description: MODULE:FUNCTION, which returns a callable of the outputs and the
-                          labels.
+                        description: 'Your own function, as MODULE:FUNCTION, that returns the loss: a
+                          callable that takes the outputs and the labels.'
                         maxLength: 256
                         pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                         type: string
                       args:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: Keyword arguments of the factory.
+                        description: Keyword arguments for the factory.
                     required:
                     - factory
                     type: object
-                    description: Your own loss, in place of cross-entropy.
+                    description: Your own loss, to use instead of cross-entropy.
                   selectEpoch:
-                    description: 'The epoch whose score and weights stand for the trial. If left out,
-                      Best or, for a script, Auto: the study sees which epoch the script saved. For a
-                      script, Best and Last decide only what cannot be seen.'
+                    description: The epoch whose score and weights become the trial's result. Defaults
+                      to Best, or to Auto for a script. With Auto, the study detects which epoch the
+                      script saved. For a script, Best and Last apply only where that cannot be detected.
                     enum:
                     - Best
                     - Last
@@ -699,18 +709,20 @@ spec:
                     properties:
                       cropPadding:
                         default: 0
-                        description: Pad each side with this many black pixels, then crop at random.
+                        description: The number of black pixels that are added on each side before a
+                          random crop.
                         maximum: 256
                         minimum: 0
                         type: integer
                       flip:
                         default: false
-                        description: 'Mirror half of the images, left to right. A task may do more: see
-                          `task`.'
+                        description: 'Whether half of the images are flipped horizontally. Some tasks
+                          do more: see `task`.'
                         type: boolean
                       cutout:
                         default: 0
-                        description: Blank a random square with sides of this many pixels.
+                        description: The side, in pixels, of a random square that is blanked in each
+                          image.
                         maximum: 4096
                         minimum: 0
                         type: integer
@@ -726,20 +738,20 @@ spec:
                             maxLength: 1024
                             minLength: 1
                             type: string
-                            description: A policy.json at an s3:// address or, for `boss run`, a path.
-                              It is read once.
+                            description: The s3:// URI of a policy.json or, with `boss run`, its path.
+                              The file is read only once.
                           name:
                             enum:
                             - autoaugment
                             - trivialaugment
                             type: string
-                            description: A published policy, as torchvision defines it.
+                            description: The name of a published policy, as torchvision defines it.
                           subPolicies:
                             items:
                               items:
                                 properties:
                                   op:
-                                    description: The operation.
+                                    description: The image operation to apply.
                                     enum:
                                     - ShearX
                                     - ShearY
@@ -757,13 +769,13 @@ spec:
                                     - Equalize
                                     type: string
                                   probability:
-                                    description: The chance that it is applied.
+                                    description: The probability that the operation is applied.
                                     maximum: 1
                                     minimum: 0
                                     type: number
                                   magnitude:
-                                    description: Its strength. AutoContrast, Invert and Equalize have
-                                      only one.
+                                    description: The strength of the operation. AutoContrast, Invert
+                                      and Equalize ignore it.
                                     maximum: 10
                                     minimum: 0
                                     type: number
@@ -778,7 +790,8 @@ spec:
                             maxItems: 160
                             minItems: 1
                             type: array
-                            description: The policy itself, as in the status of an AugSearch.
+                            description: The policy written inline, in the form that an AugSearch shows
+                              in its status.
                         type: object
                         x-kubernetes-validations:
                         - fieldPath: .name
@@ -788,18 +801,18 @@ spec:
                         - fieldPath: .uri
                           message: must be s3://BUCKET/KEY or a path
                           rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]+/.'')'
-                        description: Changes of colour and geometry, which come before crop, flip and
-                          Cutout.
+                        description: An augmentation policy of colour and geometry operations. It is
+                          applied before crop, flip and Cutout.
                     type: object
                     default:
                       cropPadding: 0
                       flip: false
                       cutout: 0
-                    description: Random changes to the training images.
+                    description: The data augmentation of the training images.
                   fineTuning:
                     type: boolean
-                    description: 'For a BossStudy: use the defaults that suit pretrained weights. If
-                      left out, true where the model has such weights.'
+                    description: Whether to use the defaults that suit pretrained weights. Defaults to
+                      true if the model has such weights. Only a BossStudy takes this field.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .schedule.milestones
@@ -816,9 +829,9 @@ spec:
                 properties:
                   name:
                     default: accuracy
-                    description: The built-in tasks have accuracy (Maximize), auc (Maximize), loss (Minimize),
-                      pq (Maximize), mpq (Maximize). Those that are maximised are fractions of 1. Your
-                      own task or trainer may have another metric.
+                    description: The name of the metric. The built-in tasks offer accuracy (Maximize),
+                      auc (Maximize), loss (Minimize), pq (Maximize), mpq (Maximize). The maximised ones
+                      range from 0 to 1. Your own task, trainer or script may report any metric.
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -827,7 +840,8 @@ spec:
                     - Maximize
                     - Minimize
                     type: string
-                    description: For a task or a trainer of your own.
+                    description: Whether higher or lower scores are better. Set it only for your own
+                      task, trainer or script.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
@@ -835,7 +849,7 @@ spec:
                   rule: self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
                 default:
                   name: accuracy
-                description: What ranks epochs and trials.
+                description: The metric by which epochs and trials are ranked.
               parameters:
                 additionalProperties:
                   description: A range (`min` and `max`), a list of `values` or `choices`, a `switch`,
@@ -843,25 +857,25 @@ spec:
                   properties:
                     min:
                       type: number
-                      description: Lower end of the range, included.
+                      description: The lower bound of a range, inclusive.
                     max:
                       type: number
-                      description: Upper end of the range, included.
+                      description: The upper bound of a range, inclusive.
                     scale:
                       enum:
                       - Linear
                       - Log
                       - ReverseLog
                       type: string
-                      description: How a range is sampled; Linear if left out. ReverseLog is log-uniform
-                        in 1 - x.
+                      description: The scale on which a range is sampled. Defaults to Linear. ReverseLog
+                        is log-uniform in 1 - x, which suits momentum.
                     values:
                       items:
                         type: number
                       maxItems: 64
                       minItems: 1
                       type: array
-                      description: The numbers to choose from. If all are whole, trials get integers
+                      description: The numbers to choose from. If all are whole numbers, trials get integers,
                         unless type is Float.
                     choices:
                       items:
@@ -877,35 +891,37 @@ spec:
                       minLength: 1
                       pattern: ^[^\x00]*$
                       type: string
-                      description: A script's argument that is either given or left out, such as --amp.
+                      description: A script's flag that is either passed or left out, such as --amp.
                         The parameter's value is true or false.
                     value:
                       type: number
-                      description: The value of every trial.
+                      description: A fixed value, which every trial gets.
                     type:
                       enum:
                       - Integer
                       - Float
                       type: string
-                      description: Integer makes a parameter of your own a whole number. With Float,
-                        trials get a whole number as 1.0 and not as 1.
+                      description: The numeric type. Integer restricts a parameter of your own to whole
+                        numbers. With Float, trials get a whole number as 1.0 instead of 1.
                     step:
                       exclusiveMinimum: true
                       type: number
-                      description: 'For a Linear range: only min, min + step and so on are drawn. If
-                        both are whole, trials get integers.'
+                      description: The step of a Linear range. Only min, min + step and so on are sampled.
+                        If min and step are whole numbers, trials get integers.
                       minimum: 0
                     when:
                       maxProperties: 8
                       minProperties: 1
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
-                      description: 'A trial has this parameter only if each of these others has one of
-                        the listed values, as in {optimizer: [sgd]} or, of a switch, {amp: [true]}.'
+                      description: 'Makes the parameter conditional. A trial has it only if each parameter
+                        named here has one of the listed values, as in {optimizer: [sgd]} or, for a switch,
+                        {amp: [true]}.'
                     shapesNetwork:
                       type: boolean
-                      description: A trial that starts from a student keeps the student's value, so that
-                        the weights fit.
+                      description: Set this to true if the parameter changes the network's architecture.
+                        A trial that starts from a student then keeps the student's value, so that the
+                        weights fit.
                   type: object
                   x-kubernetes-validations:
                   - fieldPath: .value
@@ -948,20 +964,21 @@ spec:
                       self.scale == ''Linear'') && [(self.max - self.min) / self.step].all(n, n > 0.999999
                       && n <= 1e9)'
                 default: {}
-                description: 'The search space: learningRate, momentum, weightDecay, batchSize and alpha
-                  (the weight of the label loss in trials that have a teacher). An entry replaces its
-                  default whole. Code of your own may take others, and a script has only those that you
-                  list. The built-in trainer also reads optimizer, with choices among sgd, adam and adamw,
-                  and for Classification shift, resizedCrop, colorJitter, cutout, labelSmoothing, mixup,
-                  layerDecay, freezeBackbone and freezeBatchNorm.'
+                description: The search space, by parameter name. By default it has learningRate, momentum,
+                  weightDecay, batchSize and alpha, which is the weight of the label loss in trials that
+                  have a teacher. An entry replaces the whole default of that name. Your own code may
+                  take other parameters, and a script has only those that you list. The built-in trainer
+                  also reads optimizer, with choices among sgd, adam and adamw. For Classification it
+                  reads shift, resizedCrop, colorJitter, cutout, labelSmoothing, mixup, layerDecay, freezeBackbone
+                  and freezeBatchNorm as well.
                 maxProperties: 32
                 type: object
               trials:
                 properties:
                   parallel:
                     default: 8
-                    description: How many trials run at once. Match it to the GPUs that the study can
-                      get.
+                    description: The number of trials that run at once. Match it to the GPUs that the
+                      study can get.
                     maximum: 256
                     minimum: 1
                     type: integer
@@ -969,28 +986,30 @@ spec:
                     maximum: 1000000000
                     minimum: 1
                     type: integer
-                    description: A trial that has run for longer is pruned. Time in a queue does not
-                      count.
+                    description: A trial is pruned once it has run for this many seconds. Time in a queue
+                      does not count.
                   maxFailed:
                     maximum: 10000
                     minimum: 0
                     type: integer
-                    description: The study fails once more trials than this have failed. If left out,
-                      it is blocked after three, or a tenth of the planned trials if that is more.
+                    description: The study fails once more than this many trials have failed. If left
+                      out, the study is blocked instead, after three failures or a tenth of the planned
+                      trials, whichever is more.
                   targetScore:
                     type: number
-                    description: Stop once a trial has scored this or better. In an AugSearch, each run
-                      on its own.
+                    description: The search stops once a trial reaches this score. In an AugSearch, this
+                      applies to each run separately.
                   patience:
                     maximum: 10000
                     minimum: 1
                     type: integer
-                    description: Stop once this many trials in a row have not beaten the best. Warm-up
-                      trials count only if distillation is off. In an AugSearch it applies to each run,
-                      after its initial trials.
+                    description: The search stops once this many trials in a row have not beaten the
+                      best. Warm-up trials count only if distillation is off. In an AugSearch, this applies
+                      to each run, after its initial trials.
                   total:
-                    description: Trials in both stages together; 128 if left out. Raising it extends
-                      a finished study. With a budget it is an upper limit.
+                    description: The number of trials in the warm-up and distillation stages together.
+                      Defaults to 128. Raising it extends a finished study. With a budget it is an upper
+                      limit.
                     maximum: 10000
                     minimum: 1
                     type: integer
@@ -998,17 +1017,17 @@ spec:
                     maximum: 10000
                     minimum: 1
                     type: integer
-                    description: Trials that start from scratch before distillation begins. If left out,
-                      a quarter of total and at least 2. More run if there are too few checkpoints to
-                      draw parents from.
+                    description: The number of trials that train from scratch before distillation starts.
+                      Defaults to a quarter of total, and at least 2. More run if there are too few checkpoints
+                      to serve as students and teachers.
                   first:
                     items:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     maxItems: 64
                     type: array
-                    description: The parameters of the first trials, such as the best that you know.
-                      What an entry leaves out is drawn.
+                    description: Parameter values for the first trials, one entry for each, such as the
+                      best values that you know. Parameters that an entry leaves out are sampled.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .warmup
@@ -1022,7 +1041,7 @@ spec:
                 description: How many trials run, and when the study ends early.
               seed:
                 default: 0
-                description: The root of every trial's seed.
+                description: The seed from which every trial's seed is derived.
                 exclusiveMaximum: true
                 minimum: 0
                 type: integer
@@ -1033,8 +1052,8 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
-                    description: The image of trial pods; the chart's if left out. Fixed once a trial
-                      has a score.
+                    description: The image of trial pods. Defaults to the chart's trainer image. It cannot
+                      change once a trial has a score.
                   command:
                     items:
                       maxLength: 4096
@@ -1042,10 +1061,11 @@ spec:
                     maxItems: 64
                     minItems: 1
                     type: array
-                    description: A program that keeps the trial contract, in place of the built-in trainer.
+                    description: A command to run instead of the built-in trainer. It must follow the
+                      trial contract.
                 type: object
                 default: {}
-                description: The program that runs trials.
+                description: The image and the command that run trials.
               resources:
                 properties:
                   limits:
@@ -1055,7 +1075,7 @@ spec:
                       x-kubernetes-int-or-string: true
                     maxProperties: 16
                     type: object
-                    description: 'The most that a trial may use, such as nvidia.com/gpu: 1.'
+                    description: 'The container''s resource limits, such as nvidia.com/gpu: 1.'
                   requests:
                     additionalProperties:
                       maxLength: 64
@@ -1063,14 +1083,15 @@ spec:
                       x-kubernetes-int-or-string: true
                     maxProperties: 16
                     type: object
-                    description: What is set aside for a trial.
+                    description: 'The container''s resource requests, such as cpu: 2.'
                 type: object
-                description: Resources of the trainer container; the chart's if left out. {} asks for
-                  no GPU.
+                description: The resources of the trainer container. They replace the chart's default
+                  as a whole, so {} requests no GPU.
               podTemplate:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
-                description: Merged over the pod template of every Job. The container is named trainer.
+                description: A pod template that is merged over that of every Job. The container is named
+                  trainer.
               jobMetadata:
                 properties:
                   labels:
@@ -1078,7 +1099,7 @@ spec:
                       maxLength: 63
                       type: string
                     default: {}
-                    description: Such as kueue.x-k8s.io/queue-name.
+                    description: Labels for every Job, such as kueue.x-k8s.io/queue-name.
                     maxProperties: 32
                     type: object
                   annotations:
@@ -1086,22 +1107,23 @@ spec:
                       maxLength: 4096
                       type: string
                     default: {}
-                    description: For whatever reads them.
+                    description: Annotations for every Job.
                     maxProperties: 32
                     type: object
                 type: object
-                description: Put on every Job. Those of the study itself are never copied.
+                description: Labels and annotations for every Job. The study's own labels and annotations
+                  are never copied.
               workers:
                 properties:
                   enabled:
                     default: true
-                    description: Set it to false to give each attempt of a study with a budget a Job
-                      of its own.
+                    description: Whether trials run in workers. Set it to false to give each attempt
+                      its own Job, even in a study with a budget.
                     type: boolean
                   trialsPerGpu:
                     default: 1
-                    description: How many trials a worker runs side by side. trials.parallel still limits
-                      them all.
+                    description: The number of trials that one worker runs at once. trials.parallel still
+                      limits the total.
                     maximum: 32
                     minimum: 1
                     type: integer
@@ -1110,30 +1132,31 @@ spec:
                 - fieldPath: .trialsPerGpu
                   message: only workers share a GPU
                   rule: self.enabled || self.trialsPerGpu == 1
-                description: Run trials one after another in Jobs that keep their GPUs. A study with
-                  a budget does so unless told not to.
+                description: Runs trials in workers, which are Jobs that keep their GPUs from one trial
+                  to the next. A study with a budget uses workers by default.
               suspend:
                 default: false
-                description: Stop the trials, keeping their progress, and start none until this is false
-                  again.
+                description: Set this to true to stop the running trials and start no others. They keep
+                  their progress, and resume when it is false again.
                 type: boolean
               activeDeadlineSeconds:
                 maximum: 1000000000
                 minimum: 1
                 type: integer
-                description: Stop, and keep the best so far, once trials have been running for this long.
-                  Time in which none runs does not count, and trials that run side by side count once.
+                description: The search stops, and keeps its best result so far, once trials have been
+                  running for this many seconds. Time with no running trial does not count, and time
+                  with several counts once.
               studyId:
                 maxLength: 80
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 type: string
-                description: The study's ID in the database and the store. A new resource with the ID
-                  and the settings of a deleted one resumes it. If left out, the operator makes an ID
-                  from the name and the UID, and records it in the annotation boss-operator.dev/study-id.
+                description: The study's ID in the database and the store. A new resource resumes a deleted
+                  one if it has the same ID and settings. If left out, the operator derives an ID from
+                  the name and the UID, and records it in the annotation boss-operator.dev/study-id.
               deletionPolicy:
                 default: Retain
-                description: Whether deleting the resource also deletes its trials and files, the results
-                  included.
+                description: What happens to the study's trials and files, including its results, when
+                  the resource is deleted. Retain keeps them, and Delete removes them.
                 enum:
                 - Retain
                 - Delete
@@ -1144,41 +1167,41 @@ spec:
                     maximum: 1000000
                     minimum: 1
                     type: integer
-                    description: The epochs of all trials together. An epoch costs a third more for each
-                      teacher.
+                    description: The total number of epochs for all trials. Each teacher adds a third
+                      to the cost of an epoch.
                   gpuHours:
                     exclusiveMinimum: true
                     maximum: 1000000
                     type: number
-                    description: The hours for which GPUs are held, times their number. A place on a
-                      CPU counts as one.
+                    description: 'The total GPU hours: the time for which GPUs are held, multiplied by
+                      their number. Without GPUs, each trial or worker counts as one GPU.'
                     minimum: 0
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .epochs
                   message: give either epochs or gpuHours
                   rule: has(self.epochs) != has(self.gpuHours)
-                description: The compute to spend. The study then decides how many trials to run, how
-                  long each is and which have a teacher. Raising it extends a finished study.
+                description: The compute that the study may spend. The study then decides how many trials
+                  to run, how long each is and which have a teacher. Raising it extends a finished study.
               continueFrom:
                 properties:
                   study:
-                    description: The name of a BossStudy in the same namespace, or in the same folder
-                      of boss run.
+                    description: The name of the earlier BossStudy. It must be in the same namespace
+                      or, with `boss run`, in the same folder.
                     maxLength: 80
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                     type: string
                 required:
                 - study
                 type: object
-                description: An earlier study of the same model. The warm-up starts from its pool and
-                  its best parameters, and not from scratch.
+                description: An earlier study of the same model to build on. Warm-up trials then start
+                  from its best checkpoints and its best parameters instead of from scratch.
               sampler:
                 properties:
                   name:
                     default: tpe
-                    description: Optuna's tree-structured Parzen estimator, a Gaussian process, SMAC's
-                      random forest, or random search.
+                    description: The search algorithm. tpe is Optuna's tree-structured Parzen estimator,
+                      gp is a Gaussian process, smac is SMAC's random forest, and random is random search.
                     enum:
                     - tpe
                     - gp
@@ -1189,21 +1212,21 @@ spec:
                     properties:
                       multivariate:
                         type: boolean
-                        description: 'For tpe: model the parameters jointly. true if left out; the BOSS
-                          paper does not.'
+                        description: Whether tpe models the parameters jointly. Defaults to true. The
+                          BOSS paper uses false.
                       constantLiar:
                         type: boolean
-                        description: 'For tpe: steer away from running trials. true if left out; the
-                          BOSS paper does not.'
+                        description: Whether tpe avoids values close to those of running trials. Defaults
+                          to true. The BOSS paper uses false.
                       startupTrials:
                         default: 10
-                        description: How many trials of each stage are drawn before the sampler looks
-                          at any score.
+                        description: The number of trials in each stage that are sampled before the sampler
+                          starts to use scores.
                         maximum: 10000
                         minimum: 1
                         type: integer
                     type: object
-                    description: The sampler's own settings.
+                    description: Settings of the chosen sampler.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .options
@@ -1215,18 +1238,18 @@ spec:
                     || has(self.options.constantLiar))
                 default:
                   name: tpe
-                description: How parameters are chosen.
+                description: The algorithm that suggests each trial's parameters.
               distillation:
                 properties:
                   enabled:
                     default: true
-                    description: false makes the study a plain search, in which every trial is a warm-up
-                      trial.
+                    description: Set this to false for a plain hyperparameter search, in which every
+                      trial is a warm-up trial.
                     type: boolean
                   topK:
                     default: 8
-                    description: 'The size of the pool: the best checkpoints of both stages, from which
-                      parents are drawn.'
+                    description: The size of the pool, which holds the best checkpoints of both stages.
+                      Students and teachers are chosen from it.
                     maximum: 64
                     minimum: 1
                     type: integer
@@ -1234,8 +1257,8 @@ spec:
                     properties:
                       name:
                         default: mse
-                        description: mse and kl compare the outputs. fitnets and attention compare feature
-                          maps.
+                        description: The distillation loss. mse and kl compare the outputs of student
+                          and teacher. fitnets and attention compare their feature maps.
                         enum:
                         - mse
                         - kl
@@ -1246,13 +1269,13 @@ spec:
                         exclusiveMinimum: true
                         maximum: 1000
                         type: number
-                        description: For kl. 4 if left out.
+                        description: The softmax temperature of kl. Defaults to 4.
                         minimum: 0
                       weight:
                         exclusiveMinimum: true
                         type: number
-                        description: 'For fitnets and attention: what the loss is multiplied by. 100
-                          and 1000 if left out.'
+                        description: The factor by which a feature loss is multiplied. Defaults to 100
+                          for fitnets and 1000 for attention.
                         minimum: 0
                       taps:
                         items:
@@ -1262,10 +1285,10 @@ spec:
                         maxItems: 16
                         minItems: 1
                         type: array
-                        description: 'For fitnets and attention: the modules whose (N, C, H, W) outputs
-                          are compared, by their names in named_modules(). Their losses are added up.
-                          A built-in classifier defaults to the ends of three groups of layers, of which
-                          fitnets uses the middle one.'
+                        description: The modules whose (N, C, H, W) outputs fitnets and attention compare,
+                          by their names in named_modules(). Their losses are summed. For a built-in
+                          classifier, the default is the ends of three groups of layers, of which fitnets
+                          uses only the middle one.
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .temperature
@@ -1274,19 +1297,22 @@ spec:
                     - fieldPath: .name
                       message: only fitnets and attention have a weight and taps
                       rule: self.name in ['fitnets', 'attention'] || !(has(self.weight) || has(self.taps))
-                    description: The teacher's term of the loss, weighted by 1 - alpha. If left out,
-                      mse; with a budget, kl at temperature 2 where the built-in trainer's task has classes.
+                    description: The distillation term of the loss, which has the weight 1 - alpha. Defaults
+                      to mse. With a budget, the built-in trainer and a task that has classes, it defaults
+                      to kl at temperature 2.
                   student:
                     default: Pool
-                    description: Where a trial's first weights come from.
+                    description: Where a trial's initial weights come from. Pool starts from a checkpoint
+                      in the pool, and Fresh starts as a warm-up trial does.
                     enum:
                     - Pool
                     - Fresh
                     type: string
                   teacher:
                     default: Pool
-                    description: Where a trial's teacher comes from. Previous is the trial before it,
-                      so trials run one at a time. Student is the checkpoint that the trial starts from.
+                    description: Where a trial's teacher comes from. Pool takes a checkpoint from the
+                      pool, and None trains without a teacher. Previous takes the preceding trial, so
+                      trials run one at a time. Student takes the checkpoint that the trial starts from.
                     enum:
                     - Pool
                     - None
@@ -1294,10 +1320,11 @@ spec:
                     - Student
                     type: string
                   startup:
-                    description: How the second stage samples parameters until its sampler has startupTrials
-                      results. Random is the BOSS paper's way. NearStudent moves each of the student's
-                      parameters by a normal step of a tenth of its range. If left out, Random; with
-                      a budget, NearStudent.
+                    description: How the distillation stage samples parameters until its sampler has
+                      startupTrials results. Random samples the whole space, as the BOSS paper does.
+                      NearStudent adds Gaussian noise to each of the student's parameters, with a standard
+                      deviation of a tenth of its range. Defaults to Random, or to NearStudent with a
+                      budget.
                     enum:
                     - Random
                     - NearStudent
@@ -1322,13 +1349,15 @@ spec:
                   topK: 8
                   student: Pool
                   teacher: Pool
-                description: How trials after the warm-up build on earlier ones.
+                description: How trials after the warm-up build on earlier ones. Each can start from
+                  one checkpoint, its student, and distil from another, its teacher.
               pruner:
                 properties:
                   name:
-                    description: median stops a trial that is behind half of those that succeeded. hyperband
-                      lets a third go on at minEpochs, at three times that, and so on, and judges some
-                      trials only later.
+                    description: The pruning algorithm. median stops a trial that scores worse than the
+                      median of the successful trials at the same epoch. hyperband keeps the best third
+                      at minEpochs, at three times that, and so on. Some of its trials skip the early
+                      checks.
                     enum:
                     - median
                     - hyperband
@@ -1337,7 +1366,7 @@ spec:
                     maximum: 10000
                     minimum: 1
                     type: integer
-                    description: No trial is pruned before this epoch. If left out, a ninth of training.epochs.
+                    description: No trial is pruned before this epoch. Defaults to a ninth of training.epochs.
                 required:
                 - name
                 type: object
@@ -1348,7 +1377,8 @@ spec:
                   formats:
                     default:
                     - safetensors
-                    description: safetensors is always written.
+                    description: The file formats to export. safetensors is written even if it is not
+                      listed.
                     items:
                       enum:
                       - safetensors
@@ -1360,7 +1390,7 @@ spec:
                     maxLength: 1024
                     minLength: 1
                     type: string
-                    description: An s3:// prefix or a folder that gets a copy of the files.
+                    description: An s3:// prefix or a folder to which the exported files are also copied.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .uri
@@ -1369,7 +1399,7 @@ spec:
                 default:
                   formats:
                   - safetensors
-                description: The winner's files. An edit exports it again.
+                description: How the best network, the winner, is exported. Editing this exports it again.
             type: object
             x-kubernetes-validations:
             - fieldPath: .parameters
@@ -1793,7 +1823,7 @@ spec:
           status:
             properties:
               phase:
-                description: The conditions in one word.
+                description: A one-word summary of the conditions.
                 enum:
                 - Pending
                 - Running
@@ -1803,7 +1833,7 @@ spec:
                 - Failed
                 type: string
               stage:
-                description: The stage of the latest work.
+                description: The stage that the study's most recent work belongs to.
                 enum:
                 - Preparation
                 - Warmup
@@ -1811,11 +1841,12 @@ spec:
                 - Export
                 type: string
               conditions:
-                description: Finished, Succeeded, Failed, Blocked and Suspended.
+                description: 'The study''s conditions: Finished, Succeeded, Failed, Blocked and Suspended.'
                 items:
                   properties:
                     type:
-                      description: Finished is true whichever way the study ended.
+                      description: The type of the condition. Finished is true once the study has succeeded
+                        or failed.
                       enum:
                       - Finished
                       - Succeeded
@@ -1830,17 +1861,17 @@ spec:
                       - 'False'
                       type: string
                     reason:
-                      description: Why, in one word.
+                      description: The cause of the condition, as one CamelCase word.
                       maxLength: 128
                       type: string
                     message:
-                      description: Why, and what to do about it.
+                      description: An explanation of the condition, with advice if you need to act.
                       maxLength: 2048
                       type: string
                     lastTransitionTime:
                       format: date-time
                       type: string
-                      description: When `status` last changed.
+                      description: The time at which `status` last changed.
                   required:
                   - type
                   - status
@@ -1855,21 +1886,22 @@ spec:
               trials:
                 properties:
                   succeeded:
-                    description: Trials that ran to their end.
+                    description: The number of trials that ran to completion.
                     type: integer
                   failed:
-                    description: Trials whose trainer kept crashing while others succeeded.
+                    description: The number of trials that failed, for example by crashing repeatedly
+                      while others succeeded.
                     type: integer
                   pruned:
-                    description: Trials that diverged, ran out of GPU memory or time, or were stopped
-                      as not worth ending.
+                    description: The number of trials that diverged, ran out of GPU memory or time, or
+                      were stopped early as unpromising.
                     type: integer
                   running:
-                    description: Trials in training.
+                    description: The number of trials that are training.
                     type: integer
                   queued:
-                    description: Trials that wait for a pod, for another attempt or for the study to
-                      be resumed.
+                    description: The number of trials that are waiting for a pod, for a retry or for
+                      the study to resume.
                     type: integer
                 required:
                 - succeeded
@@ -1878,30 +1910,30 @@ spec:
                 - running
                 - queued
                 type: object
-                description: Trials by state.
+                description: The number of trials in each state.
               selectedOn:
                 enum:
                 - Validation
                 - Test
                 type: string
-                description: The split that scores trials. If Test, testScore is no independent estimate.
+                description: The split on which trials are scored and ranked. If it is Test, testScore
+                  is not an independent estimate.
               uri:
                 maxLength: 4096
                 type: string
-                description: The study's folder in the store.
+                description: The URI of the study's folder in the store.
               gpuTime:
                 properties:
                   heldSeconds:
-                    description: For how long the study has held GPUs, times their number, whatever they
-                      did meanwhile.
+                    description: The seconds for which the study has held GPUs, busy or idle, multiplied
+                      by their number.
                     type: integer
                   trainingSeconds:
-                    description: The part of that in which trials that have ended were training or being
-                      scored.
+                    description: The part of heldSeconds that finished trials spent on training and evaluation.
                     type: integer
                   device:
-                    description: Where a study has no GPUs, the place of each trial or worker counts
-                      as one.
+                    description: The kind of device that is counted. In a study without GPUs, each trial
+                      or worker counts as one CPU.
                     enum:
                     - GPU
                     - CPU
@@ -1911,16 +1943,17 @@ spec:
                 - trainingSeconds
                 - device
                 type: object
-                description: The bill. While the study runs, it may be a minute old.
+                description: The GPU time that the study has used. While the study runs, it may be up
+                  to a minute old.
               dataChanged:
                 maxLength: 1024
                 type: string
-                description: How the data now differs from the copy that the study trains on.
+                description: How the source data now differs from the copy that the study trains on.
               warnings:
                 items:
                   properties:
                     reason:
-                      description: What is wrong, in one word.
+                      description: The kind of problem, as one CamelCase word.
                       maxLength: 128
                       type: string
                     message:
@@ -1929,72 +1962,73 @@ spec:
                       type: string
                     count:
                       type: integer
-                      description: How many images or classes it concerns.
+                      description: The number of images or classes that are affected.
                     examples:
                       items:
                         maxLength: 300
                         type: string
                       maxItems: 5
                       type: array
-                      description: A few of them, by name.
+                      description: The names of a few of the affected images or classes.
                   required:
                   - reason
                   - message
                   type: object
                 maxItems: 16
                 type: array
-                description: What does not stop the study, but is probably not what you want.
+                description: Problems that do not stop the study, but that you probably want to fix.
               rounded:
                 additionalProperties:
                   type: number
                 maxProperties: 8
                 type: object
-                description: The numbers that kubectl get shows, with fewer digits. Programs should read
-                  the others.
+                description: Rounded copies of the numbers that kubectl get shows. Programs should read
+                  the original fields.
               plannedTrials:
                 type: integer
-                description: How many trials the study is to run. One with a budget decides that as it
-                  goes.
+                description: The number of trials that the study plans to run. A study with a budget
+                  decides this as it goes.
               budget:
                 properties:
                   unit:
-                    description: That of spec.budget.
+                    description: The unit of spent and left, which is that of spec.budget.
                     enum:
                     - epochs
                     - gpuHours
                     type: string
                   spent:
-                    description: What the trials have used. In epochs, a running trial counts with its
-                      whole length.
+                    description: The amount that trials have used. In epochs, a running trial counts
+                      at its full length.
                     type: number
                   left:
-                    description: What remains of the budget.
+                    description: The amount that remains of the budget.
                     type: number
                 required:
                 - unit
                 - spent
                 - left
                 type: object
-                description: What is spent of spec.budget, and what is left.
+                description: How much of spec.budget has been spent, and how much is left.
               best:
                 properties:
                   trial:
-                    description: Its number, from 0 across both stages.
+                    description: The trial's number, counted from 0 across both stages.
                     type: integer
                   score:
-                    description: Its score on the split that selects.
+                    description: The trial's score on the split that status.selectedOn names.
                     type: number
                   testScore:
                     type: number
-                    description: Its score on the test split, once exported.
+                    description: The trial's score on the test split, which appears once it has been
+                      exported.
                   parameters:
-                    description: What it was trained with.
+                    description: The parameter values that the trial was trained with.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   checkpoint:
                     maxLength: 4096
                     type: string
-                    description: Where its weights are, unless the study keeps none.
+                    description: The URI of the trial's weights. It is absent if the study keeps none.
                 required:
                 - trial
                 - score
@@ -2002,21 +2036,22 @@ spec:
                 type: object
                 description: The best trial so far.
               pool:
-                description: The top K checkpoints, best first.
+                description: The best checkpoints so far, best first, from which students and teachers
+                  are chosen. It holds up to distillation.topK.
                 items:
                   properties:
                     trial:
-                      description: Its number.
+                      description: The number of the trial that saved the checkpoint.
                       type: integer
                     score:
-                      description: Its score on the split that selects.
+                      description: The checkpoint's score on the split that status.selectedOn names.
                       type: number
                     student:
                       type: integer
-                      description: The trial whose weights it started from.
+                      description: The trial whose weights this trial started from.
                     teacher:
                       type: integer
-                      description: The trial that it distilled from.
+                      description: The trial that this trial distilled from.
                   required:
                   - trial
                   - score
@@ -2026,12 +2061,12 @@ spec:
               export:
                 properties:
                   uri:
-                    description: The winner's model.safetensors, with model.json beside it, or a script's
-                      checkpoint.
+                    description: The URI of the winner's model.safetensors, which has model.json beside
+                      it, or of a script's checkpoint.
                     maxLength: 4096
                     type: string
                   digest:
-                    description: The digest of that file.
+                    description: The SHA-256 digest of the file at `uri`.
                     maxLength: 71
                     pattern: ^sha256:[0-9a-f]{64}$
                     type: string
@@ -2039,8 +2074,8 @@ spec:
                     maxLength: 71
                     pattern: ^sha256:[0-9a-f]{64}$
                     type: string
-                    description: The digest of model.json or winner.json, which has those of the other
-                      files.
+                    description: The SHA-256 digest of model.json or winner.json, which lists the digests
+                      of the other files.
                 required:
                 - uri
                 - digest
@@ -2049,11 +2084,11 @@ spec:
               policy:
                 properties:
                   uri:
-                    description: Where the policy.json is.
+                    description: The URI of the policy.json file.
                     maxLength: 4096
                     type: string
                   digest:
-                    description: The digest of that file.
+                    description: The SHA-256 digest of the file at `uri`.
                     maxLength: 71
                     pattern: ^sha256:[0-9a-f]{64}$
                     type: string
@@ -2061,7 +2096,7 @@ spec:
                 - uri
                 - digest
                 type: object
-                description: The policy.json that the study took when it began, and keeps.
+                description: The study's own copy of its augmentation policy, which it made when it started.
             required:
             - phase
             - stage

@@ -31,27 +31,28 @@ AugStage = Literal["Preparation", "Search", "Confirmation", "Comparison"]
 
 class AugOptimizer(Optimizer):
     nesterov: bool = True
-    """Use Nesterov momentum."""
+    """Whether sgd uses Nesterov momentum."""
 
 
 class AugSchedule(Schedule):
     interval: Literal["Epoch", "Step"] = "Step"
-    """How often the learning rate is set."""
+    """Whether the learning rate is updated once an epoch or at every step."""
 
 
 class AugTraining(Training):
-    """The same fields, with BO-Aug's recipe as their defaults."""
+    """The training settings of an AugSearch, whose defaults are the BO-Aug paper's."""
 
     epochs: int = Field(default=120, ge=1, le=10_000)
-    """Passes over the training images in each trial."""
+    """The number of epochs in each trial."""
     optimizer: AugOptimizer = AugOptimizer()
-    """The optimiser. Its learning rate, momentum and weight decay are in `parameters`."""
+    """The optimiser. Set its learning rate, momentum and weight decay in `parameters`."""
     schedule: AugSchedule = AugSchedule()
-    """How the learning rate falls over a trial."""
+    """The learning-rate schedule of each trial."""
     max_gradient_norm: Annotated[float, Field(ge=0)] | None = 5
-    """Clip the gradient, weight decay included, to this norm. 0 turns clipping off."""
+    """Gradients are clipped to this norm, after weight decay has been added. 0 turns clipping
+    off."""
     select_epoch: Literal["Best", "Last"] = "Last"
-    """The epoch whose score stands for the trial."""
+    """Whether a trial's score is that of its best epoch or of its last."""
 
     rules = (
         *Training.rules,
@@ -72,9 +73,10 @@ class AugTraining(Training):
 
 class AugTrials(Trials):
     per_run: int = Field(default=100, ge=1, le=MAX_PER_RUN)
-    """The policies that each run tries. Raising it extends a finished search."""
+    """The number of policies that each run tries. Raising it extends a finished search."""
     initial: Annotated[int, Field(ge=1, le=MAX_PER_RUN)] | None = None
-    """How many of them are drawn before the sampler looks at any score. 10 if left out."""
+    """The number of policies that each run samples before the sampler starts to use scores.
+    Defaults to 10."""
 
     rules = (
         Rule(
@@ -88,19 +90,21 @@ class AugTrials(Trials):
 
 class AugSampler(Document):
     name: Literal["gp-mcmc", "tpe", "random"] = "gp-mcmc"
-    """BO-Aug's Gaussian process, Optuna's tree-structured Parzen estimator, or random search."""
+    """The search algorithm. gp-mcmc is the BO-Aug paper's Gaussian process, tpe is Optuna's
+    tree-structured Parzen estimator, and random is random search."""
 
 
 class Confirmation(Document):
     leaders: int = Field(default=3, ge=2, le=10)
-    """How many of each run's best policies are trained again."""
+    """The number of best policies from each run that are trained again."""
     seeds: int = Field(default=3, ge=1, le=MAX_SEEDS)
-    """How many times each."""
+    """The number of new seeds with which each of these policies is trained."""
 
 
 class Comparison(Document):
     seeds: int = Field(default=3, ge=1, le=MAX_SEEDS)
-    """How many networks are trained with each of the three."""
+    """The number of networks that are trained for each option: the final policy, no policy and
+    TrivialAugment."""
 
 
 class AugSearchSpec(StudySpec, Recipe):
@@ -108,26 +112,28 @@ class AugSearchSpec(StudySpec, Recipe):
     editable_until_a_success = StudySpec.editable_until_a_success | {"dataset"}
 
     training: AugTraining = AugTraining()
-    """How the network that judges a policy trains."""
+    """How each trial trains the network that evaluates its policy."""
     trials: AugTrials = AugTrials()
     """How many trials run, and when a run ends early."""
     runs: int = Field(default=8, ge=1, le=MAX_RUNS)
-    """Independent searches. The best policy of each goes into the pooled policy."""
+    """The number of independent searches. Their best policies are pooled into the final policy."""
     sub_policies: int = Field(default=3, ge=1, le=5)
-    """Pairs of operations in the policy of one run."""
+    """The number of sub-policies in each run's policy. A sub-policy is a pair of operations."""
     operations: list[Operation] = Field(default=[], max_length=len(OPERATIONS))
-    """The operations to choose from; all 14 if empty."""
+    """The image operations that a policy may use. An empty list allows all 14."""
     sampler: AugSampler = AugSampler()
-    """How policies are chosen."""
+    """The algorithm that suggests each trial's policy."""
     parameters: dict[str, Parameter] = Field(default={}, max_length=32)
-    """One `value` each for learningRate (0.1 if left out), momentum (0.9), weightDecay (5e-4)
-    and batchSize (128). Adam and AdamW have no momentum, and a rate of 1e-3."""
+    """The fixed hyperparameters of all trials, each with a single `value`. The defaults are
+    learningRate 0.1, momentum 0.9, weightDecay 5e-4 and batchSize 128. Adam and AdamW take no
+    momentum, and their learningRate defaults to 1e-3."""
     confirmation: Confirmation | None = None
-    """If given, each run chooses among its leaders by their mean score on fresh seeds."""
+    """If set, each run trains its best policies again with new seeds, and chooses the one with the
+    best mean score."""
     comparison: Comparison | None = None
-    """If given, the search ends by training with the final policy, with no policy and with
-    TrivialAugment, and scoring each on the test split. Without a test split it reports validation
-    scores, which favour the searched policy. A network that diverges is omitted from its mean. The
+    """If set, the search ends by training with the final policy, with no policy and with
+    TrivialAugment, and scores each on the test split. Without a test split it reports validation
+    scores, which favour the searched policy. A network that diverges is left out of its mean. The
     comparison runs again if an edit changes the policy."""
 
     rules = (
@@ -196,53 +202,55 @@ class AugSearchSpec(StudySpec, Recipe):
 
 class Leader(BestTrial):
     run: int
-    """The run, numbered from 0."""
+    """The number of the run, counted from 0."""
     trial: int
     """The trial that first tried the policy."""
     score: float
-    """That trial's score. As the best of many, it flatters the policy."""
+    """The score of that trial. It is optimistic, because it is the best of many."""
     confirmed_score: float | None = None
     """The policy's mean score on fresh seeds, once confirmation has ended."""
 
 
 class PooledPolicy(PolicyFile):
     sub_policies: SubPolicies
-    """The sub-policies of every run's choice."""
+    """The sub-policies of the best policy of every run."""
 
 
 class MeanScore(Document):
     mean: float
-    """Over the seeds."""
+    """The mean score over the seeds."""
     standard_error: float | None = None
-    """Of that mean, from two seeds on. It leaves out the sampling error of the split itself."""
+    """The standard error of the mean, if there are at least two seeds. It does not include the
+    sampling error of the split itself."""
     seeds: int
-    """How many networks gave a score."""
+    """The number of networks that produced a score."""
 
 
 class ComparisonStatus(Document):
     scored_on: Literal["Validation", "Test"]
-    """Test if the data has such a split. Validation favours the policy that was chosen on it."""
+    """The split that was scored, which is Test if the data has one. Validation scores favour the
+    searched policy, because it was chosen on that split."""
     searched: MeanScore | None = None
-    """With the pooled policy."""
+    """The score with the pooled policy."""
     no_policy: MeanScore | None = None
-    """With only the spec's crop, flip and Cutout."""
+    """The score with only the spec's crop, flip and Cutout."""
     trivial_augment: MeanScore | None = None
-    """With TrivialAugment, which needs no search."""
+    """The score with TrivialAugment, a baseline that needs no search."""
 
 
 class AugSearchStatus(Status):
     stage: AugStage
-    """The earliest stage that has not ended, or else the last."""
+    """The earliest unfinished stage, or the last stage once all have finished."""
     planned_trials: int
-    """The trials of all stages."""
+    """The number of trials planned for all stages together."""
     best: Leader | None = None
     """The entry of `runs` with the best score."""
     runs: list[Leader] = Field(max_length=MAX_RUNS)
-    """The choice of each run so far."""
+    """The best policy of each run so far."""
     policy: PooledPolicy | None = None
-    """The result, once every run has chosen."""
+    """The final policy, which appears once every run has chosen its best."""
     comparison: ComparisonStatus | None = None
-    """Whether the search paid off."""
+    """The scores of the final policy and of two baselines, if spec.comparison is set."""
 
 
 class AugTrialRow(TrialRow):

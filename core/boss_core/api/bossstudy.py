@@ -35,14 +35,15 @@ BossStage = Literal["Preparation", "Warmup", "Distillation", "Export"]
 
 class BossTrials(Trials):
     total: int = Field(default=128, ge=1, le=MAX_TRIALS)
-    """Trials in both stages together; 128 if left out. Raising it extends a finished study. With
-    a budget it is an upper limit."""
+    """The number of trials in the warm-up and distillation stages together. Defaults to 128.
+    Raising it extends a finished study. With a budget it is an upper limit."""
     warmup: Annotated[int, Field(ge=1, le=MAX_TRIALS)] | None = None
-    """Trials that start from scratch before distillation begins. If left out, a quarter of
-    total and at least 2. More run if there are too few checkpoints to draw parents from."""
+    """The number of trials that train from scratch before distillation starts. Defaults to a
+    quarter of total, and at least 2. More run if there are too few checkpoints to serve as
+    students and teachers."""
     first: Annotated[list[Point], Field(max_length=64)] | None = None
-    """The parameters of the first trials, such as the best that you know. What an entry leaves out
-    is drawn."""
+    """Parameter values for the first trials, one entry for each, such as the best values that you
+    know. Parameters that an entry leaves out are sampled."""
 
     rules = (
         Rule(
@@ -62,19 +63,21 @@ class BossTrials(Trials):
 
 class SamplerOptions(Document):
     multivariate: bool | None = None
-    """For tpe: model the parameters jointly. true if left out; the BOSS paper does not."""
+    """Whether tpe models the parameters jointly. Defaults to true. The BOSS paper uses false."""
     constant_liar: bool | None = None
-    """For tpe: steer away from running trials. true if left out; the BOSS paper does not."""
+    """Whether tpe avoids values close to those of running trials. Defaults to true. The BOSS paper
+    uses false."""
     startup_trials: int = Field(default=10, ge=1, le=MAX_TRIALS)
-    """How many trials of each stage are drawn before the sampler looks at any score."""
+    """The number of trials in each stage that are sampled before the sampler starts to use
+    scores."""
 
 
 class Sampler(Document):
     name: Literal["tpe", "gp", "smac", "random"] = "tpe"
-    """Optuna's tree-structured Parzen estimator, a Gaussian process, SMAC's random forest, or
-    random search."""
+    """The search algorithm. tpe is Optuna's tree-structured Parzen estimator, gp is a Gaussian
+    process, smac is SMAC's random forest, and random is random search."""
     options: SamplerOptions | None = None
-    """The sampler's own settings."""
+    """Settings of the chosen sampler."""
 
     rules = (
         Rule(
@@ -99,10 +102,11 @@ class Sampler(Document):
 
 class Pruner(Document):
     name: Literal["median", "hyperband"]
-    """median stops a trial that is behind half of those that succeeded. hyperband lets a third
-    go on at minEpochs, at three times that, and so on, and judges some trials only later."""
+    """The pruning algorithm. median stops a trial that scores worse than the median of the
+    successful trials at the same epoch. hyperband keeps the best third at minEpochs, at three
+    times that, and so on. Some of its trials skip the early checks."""
     min_epochs: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    """No trial is pruned before this epoch. If left out, a ninth of training.epochs."""
+    """No trial is pruned before this epoch. Defaults to a ninth of training.epochs."""
 
 
 def _faults_of_first(spec: "BossStudySpec") -> Iterator[str]:
@@ -131,29 +135,30 @@ class BossStudySpec(StudySpec, ProgramFields):
     )
 
     budget: Budget | None = None
-    """The compute to spend. The study then decides how many trials to run, how long each is and
-    which have a teacher. Raising it extends a finished study."""
+    """The compute that the study may spend. The study then decides how many trials to run, how
+    long each is and which have a teacher. Raising it extends a finished study."""
     continue_from: ContinueFrom | None = None
-    """An earlier study of the same model. The warm-up starts from its pool and its best
-    parameters, and not from scratch."""
+    """An earlier study of the same model to build on. Warm-up trials then start from its best
+    checkpoints and its best parameters instead of from scratch."""
     trials: BossTrials = BossTrials()
     """How many trials run, and when the study ends early."""
     sampler: Sampler = Sampler()
-    """How parameters are chosen."""
+    """The algorithm that suggests each trial's parameters."""
     parameters: dict[str, Parameter] = Field(default={}, max_length=32)
-    """The search space: learningRate, momentum, weightDecay, batchSize and alpha (the weight of
-    the label loss in trials that have a teacher). An entry replaces its default whole. Code of
-    your own may take others, and a script has only those that you list. The built-in trainer also
-    reads optimizer, with choices among sgd, adam and adamw, and for Classification shift,
-    resizedCrop, colorJitter, cutout, labelSmoothing, mixup, layerDecay, freezeBackbone and
-    freezeBatchNorm."""
+    """The search space, by parameter name. By default it has learningRate, momentum, weightDecay,
+    batchSize and alpha, which is the weight of the label loss in trials that have a teacher. An
+    entry replaces the whole default of that name. Your own code may take other parameters, and a
+    script has only those that you list. The built-in trainer also reads optimizer, with choices
+    among sgd, adam and adamw. For Classification it reads shift, resizedCrop, colorJitter, cutout,
+    labelSmoothing, mixup, layerDecay, freezeBackbone and freezeBatchNorm as well."""
     distillation: Distillation = Distillation()
-    """How trials after the warm-up build on earlier ones."""
+    """How trials after the warm-up build on earlier ones. Each can start from one checkpoint, its
+    student, and distil from another, its teacher."""
     pruner: Pruner | None = None
     """Stops unpromising trials early. If left out, every trial runs to its last epoch."""
 
     export: ExportSettings = ExportSettings()
-    """The winner's files. An edit exports it again."""
+    """How the best network, the winner, is exported. Editing this exports it again."""
 
     rules = (
         NO_BOOLEAN_NAMES,
@@ -234,52 +239,56 @@ class BossStudySpec(StudySpec, ProgramFields):
 
 class Best(BestTrial):
     trial: int
-    """Its number, from 0 across both stages."""
+    """The trial's number, counted from 0 across both stages."""
     score: float
-    """Its score on the split that selects."""
+    """The trial's score on the split that status.selectedOn names."""
     test_score: float | None = None
-    """Its score on the test split, once exported."""
+    """The trial's score on the test split, which appears once it has been exported."""
     parameters: Point
-    """What it was trained with."""
+    """The parameter values that the trial was trained with."""
     checkpoint: Uri | None = None
-    """Where its weights are, unless the study keeps none."""
+    """The URI of the trial's weights. It is absent if the study keeps none."""
 
 
 class PoolMember(Document):
     trial: int
-    """Its number."""
+    """The number of the trial that saved the checkpoint."""
     score: float
-    """Its score on the split that selects."""
+    """The checkpoint's score on the split that status.selectedOn names."""
     student: int | None = None
-    """The trial whose weights it started from."""
+    """The trial whose weights this trial started from."""
     teacher: int | None = None
-    """The trial that it distilled from."""
+    """The trial that this trial distilled from."""
 
 
 class ExportedModel(Document):
     uri: Uri
-    """The winner's model.safetensors, with model.json beside it, or a script's checkpoint."""
+    """The URI of the winner's model.safetensors, which has model.json beside it, or of a script's
+    checkpoint."""
     digest: Digest
-    """The digest of that file."""
+    """The SHA-256 digest of the file at `uri`."""
     card_digest: Digest | None = None
-    """The digest of model.json or winner.json, which has those of the other files."""
+    """The SHA-256 digest of model.json or winner.json, which lists the digests of the other
+    files."""
 
 
 class BossStudyStatus(Status):
     stage: BossStage
-    """The stage of the latest work."""
+    """The stage that the study's most recent work belongs to."""
     planned_trials: int | None = None
-    """How many trials the study is to run. One with a budget decides that as it goes."""
+    """The number of trials that the study plans to run. A study with a budget decides this as it
+    goes."""
     budget: Spending | None = None
-    """What is spent of spec.budget, and what is left."""
+    """How much of spec.budget has been spent, and how much is left."""
     best: Best | None = None
     """The best trial so far."""
     pool: list[PoolMember] = Field(max_length=MAX_TOP_K)
-    """The top K checkpoints, best first."""
+    """The best checkpoints so far, best first, from which students and teachers are chosen. It
+    holds up to distillation.topK."""
     export: ExportedModel | None = None
     """The exported winner."""
     policy: PolicyFile | None = None
-    """The policy.json that the study took when it began, and keeps."""
+    """The study's own copy of its augmentation policy, which it made when it started."""
 
 
 BOSS_STUDY = Kind(

@@ -19,9 +19,11 @@ def cost_in_epochs(epochs: int, teachers: int) -> Fraction:
 
 class Budget(Document):
     epochs: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
-    """The epochs of all trials together. An epoch costs a third more for each teacher."""
+    """The total number of epochs for all trials. Each teacher adds a third to the cost of an
+    epoch."""
     gpu_hours: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
-    """The hours for which GPUs are held, times their number. A place on a CPU counts as one."""
+    """The total GPU hours: the time for which GPUs are held, multiplied by their number. Without
+    GPUs, each trial or worker counts as one GPU."""
 
     rules = (
         Rule(
@@ -43,11 +45,11 @@ class Budget(Document):
 
 class Spending(Document):
     unit: BudgetUnit
-    """That of spec.budget."""
+    """The unit of spent and left, which is that of spec.budget."""
     spent: float
-    """What the trials have used. In epochs, a running trial counts with its whole length."""
+    """The amount that trials have used. In epochs, a running trial counts at its full length."""
     left: float
-    """What remains of the budget."""
+    """The amount that remains of the budget."""
 
     @property
     def whole(self) -> str:

@@ -12,7 +12,7 @@ class Inherited(Document):
     """What a study has taken over from the one that it continues."""
 
     pool: list[Checkpoint]
-    """Copies in this study's folder, best first."""
+    """Copies of the earlier study's best checkpoints in this study's folder, best first."""
     parameters: ParameterValues
     """The parameters of the best trial."""
     has_same_splits: bool
@@ -22,8 +22,9 @@ class Inherited(Document):
 
 class ContinueFrom(Document):
     study: StudyId
-    """The name of a BossStudy in the same namespace, or in the same folder of boss run."""
+    """The name of the earlier BossStudy. It must be in the same namespace or, with `boss run`, in
+    the same folder."""
     inherited: SkipJsonSchema[Inherited | None] = None
-    """Filled in when the spec is frozen."""
+    """What was copied from the earlier study. The operator sets it when it freezes the spec."""
 
     rules = (Rule("inherited", "unknown field", None, lambda given: given.inherited is None),)

@@ -14,15 +14,17 @@ ModuleName = Annotated[str, Field(min_length=1, max_length=256)]
 
 class DistillationLoss(Document):
     name: Literal["mse", "kl", "fitnets", "attention"] = "mse"
-    """mse and kl compare the outputs. fitnets and attention compare feature maps."""
+    """The distillation loss. mse and kl compare the outputs of student and teacher. fitnets and
+    attention compare their feature maps."""
     temperature: Annotated[float, Field(gt=0, le=1000)] | None = None
-    """For kl. 4 if left out."""
+    """The softmax temperature of kl. Defaults to 4."""
     weight: Annotated[float, Field(gt=0)] | None = None
-    """For fitnets and attention: what the loss is multiplied by. 100 and 1000 if left out."""
+    """The factor by which a feature loss is multiplied. Defaults to 100 for fitnets and 1000 for
+    attention."""
     taps: Annotated[list[ModuleName], Field(min_length=1, max_length=16)] | None = None
-    """For fitnets and attention: the modules whose (N, C, H, W) outputs are compared, by their
-    names in named_modules(). Their losses are added up. A built-in classifier defaults to the ends
-    of three groups of layers, of which fitnets uses the middle one."""
+    """The modules whose (N, C, H, W) outputs fitnets and attention compare, by their names in
+    named_modules(). Their losses are summed. For a built-in classifier, the default is the ends of
+    three groups of layers, of which fitnets uses only the middle one."""
 
     rules = (
         Rule(
@@ -46,21 +48,27 @@ class DistillationLoss(Document):
 
 class Distillation(Document):
     enabled: bool = True
-    """false makes the study a plain search, in which every trial is a warm-up trial."""
+    """Set this to false for a plain hyperparameter search, in which every trial is a warm-up
+    trial."""
     top_k: int = Field(default=8, ge=1, le=MAX_TOP_K)
-    """The size of the pool: the best checkpoints of both stages, from which parents are drawn."""
+    """The size of the pool, which holds the best checkpoints of both stages. Students and teachers
+    are chosen from it."""
     loss: DistillationLoss = DistillationLoss()
-    """The teacher's term of the loss, weighted by 1 - alpha. If left out, mse; with a budget,
-    kl at temperature 2 where the built-in trainer's task has classes."""
+    """The distillation term of the loss, which has the weight 1 - alpha. Defaults to mse. With a
+    budget, the built-in trainer and a task that has classes, it defaults to kl at temperature
+    2."""
     student: Literal["Pool", "Fresh"] = "Pool"
-    """Where a trial's first weights come from."""
+    """Where a trial's initial weights come from. Pool starts from a checkpoint in the pool, and
+    Fresh starts as a warm-up trial does."""
     teacher: Literal["Pool", "None", "Previous", "Student"] = "Pool"
-    """Where a trial's teacher comes from. Previous is the trial before it, so trials run one at a
-    time. Student is the checkpoint that the trial starts from."""
+    """Where a trial's teacher comes from. Pool takes a checkpoint from the pool, and None trains
+    without a teacher. Previous takes the preceding trial, so trials run one at a time. Student
+    takes the checkpoint that the trial starts from."""
     startup: Literal["Random", "NearStudent"] = "Random"
-    """How the second stage samples parameters until its sampler has startupTrials results. Random
-    is the BOSS paper's way. NearStudent moves each of the student's parameters by a normal step of
-    a tenth of its range. If left out, Random; with a budget, NearStudent."""
+    """How the distillation stage samples parameters until its sampler has startupTrials results.
+    Random samples the whole space, as the BOSS paper does. NearStudent adds Gaussian noise to each
+    of the student's parameters, with a standard deviation of a tenth of its range. Defaults to
+    Random, or to NearStudent with a budget."""
 
     rules = (
         Rule(
@@ -92,5 +100,5 @@ class Distillation(Document):
 
     @property
     def parents(self) -> int:
-        """How many checkpoints the pool must have."""
+        """The number of checkpoints that the pool must have."""
         return 2 if self.student == self.teacher == "Pool" else 1

@@ -10,8 +10,8 @@ from boss_core.documents import Document
 
 class ExportSettings(Document):
     formats: list[Literal["safetensors", "onnx"]] = Field(default=["safetensors"], max_length=2)
-    """safetensors is always written."""
+    """The file formats to export. safetensors is written even if it is not listed."""
     uri: Location | None = None
-    """An s3:// prefix or a folder that gets a copy of the files."""
+    """An s3:// prefix or a folder to which the exported files are also copied."""
 
     rules = (URI_IS_S3_OR_A_PATH,)

@@ -16,11 +16,12 @@ class Metric(Document):
         default="accuracy",
         min_length=1,
         max_length=63,
-        description=f"The built-in tasks have {_GOALS}. Those that are maximised are "
-        "fractions of 1. Your own task or trainer may have another metric.",
+        description=f"The name of the metric. The built-in tasks offer {_GOALS}. The maximised "
+        "ones range from 0 to 1. Your own task, trainer or script may report any metric.",
     )
     goal: Literal["Maximize", "Minimize"] | None = None
-    """For a task or a trainer of your own."""
+    """Whether higher or lower scores are better. Set it only for your own task, trainer or
+    script."""
 
     rules = (
         Rule(
@@ -36,5 +37,5 @@ class Metric(Document):
         return (self.goal or METRIC_GOALS.get(self.name)) != "Minimize"
 
     def merit(self, score: float) -> float:
-        """The score, turned so that higher is better."""
+        """Return the score, negated if necessary so that higher is better."""
         return score if self.maximised else -score

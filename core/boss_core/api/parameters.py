@@ -43,31 +43,34 @@ class Parameter(Document):
     """A range (`min` and `max`), a list of `values` or `choices`, a `switch`, or one `value`."""
 
     min: float | None = None
-    """Lower end of the range, included."""
+    """The lower bound of a range, inclusive."""
     max: float | None = None
-    """Upper end of the range, included."""
+    """The upper bound of a range, inclusive."""
     scale: Literal["Linear", "Log", "ReverseLog"] | None = None
-    """How a range is sampled; Linear if left out. ReverseLog is log-uniform in 1 - x."""
+    """The scale on which a range is sampled. Defaults to Linear. ReverseLog is log-uniform in 1 -
+    x, which suits momentum."""
     values: Annotated[list[float], Field(min_length=1, max_length=64)] | None = None
-    """The numbers to choose from. If all are whole, trials get integers unless type is Float."""
+    """The numbers to choose from. If all are whole numbers, trials get integers, unless type is
+    Float."""
     choices: Annotated[list[Choice], Field(min_length=1, max_length=64)] | None = None
     """The strings to choose from."""
     switch: Annotated[Choice, Field(min_length=1)] | None = None
-    """A script's argument that is either given or left out, such as --amp. The parameter's value
-    is true or false."""
+    """A script's flag that is either passed or left out, such as --amp. The parameter's value is
+    true or false."""
     value: float | None = None
-    """The value of every trial."""
+    """A fixed value, which every trial gets."""
     type: Literal["Integer", "Float"] | None = None
-    """Integer makes a parameter of your own a whole number. With Float, trials get a whole number
-    as 1.0 and not as 1."""
+    """The numeric type. Integer restricts a parameter of your own to whole numbers. With Float,
+    trials get a whole number as 1.0 instead of 1."""
     step: Annotated[float, Field(gt=0)] | None = None
-    """For a Linear range: only min, min + step and so on are drawn. If both are whole, trials
-    get integers."""
+    """The step of a Linear range. Only min, min + step and so on are sampled. If min and step are
+    whole numbers, trials get integers."""
     when: Condition | None = None
-    """A trial has this parameter only if each of these others has one of the listed values, as
-    in {optimizer: [sgd]} or, of a switch, {amp: [true]}."""
+    """Makes the parameter conditional. A trial has it only if each parameter named here has one of
+    the listed values, as in {optimizer: [sgd]} or, for a switch, {amp: [true]}."""
     shapes_network: bool | None = None
-    """A trial that starts from a student keeps the student's value, so that the weights fit."""
+    """Set this to true if the parameter changes the network's architecture. A trial that starts
+    from a student then keeps the student's value, so that the weights fit."""
 
     rules = (
         Rule(
@@ -157,7 +160,7 @@ class Parameter(Document):
 
     @property
     def categories(self) -> list[Value]:
-        """Its values, if they are not numbers."""
+        """The values of a parameter that is not numeric."""
         return [False, True] if self.switch else [*(self.choices or [])]
 
     @property

@@ -33,11 +33,11 @@ _NAME = "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"
 
 class Step(Document):
     op: Operation
-    """The operation."""
+    """The image operation to apply."""
     probability: float = Field(ge=0, le=1)
-    """The chance that it is applied."""
+    """The probability that the operation is applied."""
     magnitude: float = Field(ge=0, le=10)
-    """Its strength. AutoContrast, Invert and Equalize have only one."""
+    """The strength of the operation. AutoContrast, Invert and Equalize ignore it."""
 
 
 SubPolicy = Annotated[list[Step], Field(min_length=1, max_length=2)]
@@ -49,7 +49,7 @@ def describe(sub_policy: SubPolicy) -> str:
 
 
 class Policy(Document):
-    """policy.json. Each image draws one sub-policy, and goes through its steps in order."""
+    """An augmentation policy. Each image gets one random sub-policy, applied step by step."""
 
     version: Literal[1] = 1
     sub_policies: SubPolicies
@@ -67,11 +67,11 @@ class PolicySource(Document):
     aug_search: Annotated[str, Field(pattern=_NAME, max_length=63)] | None = None
     """The name of an AugSearch in the same namespace. The study waits for its policy."""
     uri: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
-    """A policy.json at an s3:// address or, for `boss run`, a path. It is read once."""
+    """The s3:// URI of a policy.json or, with `boss run`, its path. The file is read only once."""
     name: Literal["autoaugment", "trivialaugment"] | None = None
-    """A published policy, as torchvision defines it."""
+    """The name of a published policy, as torchvision defines it."""
     sub_policies: SubPolicies | None = None
-    """The policy itself, as in the status of an AugSearch."""
+    """The policy written inline, in the form that an AugSearch shows in its status."""
 
     rules = (
         Rule(

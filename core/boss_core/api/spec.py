@@ -39,47 +39,52 @@ StudyId = Annotated[str, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_
 
 class Trials(Document):
     parallel: int = Field(default=8, ge=1, le=256)
-    """How many trials run at once. Match it to the GPUs that the study can get."""
+    """The number of trials that run at once. Match it to the GPUs that the study can get."""
     timeout_seconds: Seconds | None = None
-    """A trial that has run for longer is pruned. Time in a queue does not count."""
+    """A trial is pruned once it has run for this many seconds. Time in a queue does not count."""
     max_failed: Annotated[int, Field(ge=0, le=10_000)] | None = None
-    """The study fails once more trials than this have failed. If left out, it is blocked after
-    three, or a tenth of the planned trials if that is more."""
+    """The study fails once more than this many trials have failed. If left out, the study is
+    blocked instead, after three failures or a tenth of the planned trials, whichever is more."""
     target_score: float | None = None
-    """Stop once a trial has scored this or better. In an AugSearch, each run on its own."""
+    """The search stops once a trial reaches this score. In an AugSearch, this applies to each run
+    separately."""
     patience: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    """Stop once this many trials in a row have not beaten the best. Warm-up trials count only if
-    distillation is off. In an AugSearch it applies to each run, after its initial trials."""
+    """The search stops once this many trials in a row have not beaten the best. Warm-up trials
+    count only if distillation is off. In an AugSearch, this applies to each run, after its initial
+    trials."""
 
 
 class Resources(Document):
     limits: Annotated[dict[str, Quantity], Field(max_length=16)] | None = None
-    """The most that a trial may use, such as nvidia.com/gpu: 1."""
+    """The container's resource limits, such as nvidia.com/gpu: 1."""
     requests: Annotated[dict[str, Quantity], Field(max_length=16)] | None = None
-    """What is set aside for a trial."""
+    """The container's resource requests, such as cpu: 2."""
 
 
 class Trainer(Document):
     image: Annotated[str, Field(min_length=1, max_length=512)] | None = None
-    """The image of trial pods; the chart's if left out. Fixed once a trial has a score."""
+    """The image of trial pods. Defaults to the chart's trainer image. It cannot change once a
+    trial has a score."""
     command: Annotated[list[Word], Field(min_length=1, max_length=64)] | None = None
-    """A program that keeps the trial contract, in place of the built-in trainer."""
+    """A command to run instead of the built-in trainer. It must follow the trial contract."""
 
 
 class JobMetadata(Document):
     labels: dict[str, Annotated[str, Field(max_length=63)]] = Field(default={}, max_length=32)
-    """Such as kueue.x-k8s.io/queue-name."""
+    """Labels for every Job, such as kueue.x-k8s.io/queue-name."""
     annotations: dict[str, Annotated[str, Field(max_length=4096)]] = Field(
         default={}, max_length=32
     )
-    """For whatever reads them."""
+    """Annotations for every Job."""
 
 
 class Workers(Document):
     enabled: bool = True
-    """Set it to false to give each attempt of a study with a budget a Job of its own."""
+    """Whether trials run in workers. Set it to false to give each attempt its own Job, even in a
+    study with a budget."""
     trials_per_gpu: int = Field(default=1, ge=1, le=32)
-    """How many trials a worker runs side by side. trials.parallel still limits them all."""
+    """The number of trials that one worker runs at once. trials.parallel still limits the
+    total."""
 
     rules = (
         Rule(
@@ -116,33 +121,37 @@ class StudySpec(Document):
     """The fields whose default depends on other fields, so the API server must not fill it in."""
 
     metric: Metric = Metric()
-    """What ranks epochs and trials."""
+    """The metric by which epochs and trials are ranked."""
     parameters: dict[str, Parameter]
     trials: Trials
     seed: Seed = 0
-    """The root of every trial's seed."""
+    """The seed from which every trial's seed is derived."""
     trainer: Trainer = Trainer()
-    """The program that runs trials."""
+    """The image and the command that run trials."""
     resources: Resources | None = None
-    """Resources of the trainer container; the chart's if left out. {} asks for no GPU."""
+    """The resources of the trainer container. They replace the chart's default as a whole, so {}
+    requests no GPU."""
     pod_template: PodTemplate | None = None
-    """Merged over the pod template of every Job. The container is named trainer."""
+    """A pod template that is merged over that of every Job. The container is named trainer."""
     job_metadata: JobMetadata | None = None
-    """Put on every Job. Those of the study itself are never copied."""
+    """Labels and annotations for every Job. The study's own labels and annotations are never
+    copied."""
     workers: Workers | None = None
-    """Run trials one after another in Jobs that keep their GPUs. A study with a budget does so
-    unless told not to."""
+    """Runs trials in workers, which are Jobs that keep their GPUs from one trial to the next. A
+    study with a budget uses workers by default."""
     suspend: bool = False
-    """Stop the trials, keeping their progress, and start none until this is false again."""
+    """Set this to true to stop the running trials and start no others. They keep their progress,
+    and resume when it is false again."""
     active_deadline_seconds: Seconds | None = None
-    """Stop, and keep the best so far, once trials have been running for this long. Time in which
-    none runs does not count, and trials that run side by side count once."""
+    """The search stops, and keeps its best result so far, once trials have been running for this
+    many seconds. Time with no running trial does not count, and time with several counts once."""
     study_id: StudyId | None = None
-    """The study's ID in the database and the store. A new resource with the ID and the settings of
-    a deleted one resumes it. If left out, the operator makes an ID from the name and the UID, and
-    records it in the annotation boss-operator.dev/study-id."""
+    """The study's ID in the database and the store. A new resource resumes a deleted one if it has
+    the same ID and settings. If left out, the operator derives an ID from the name and the UID,
+    and records it in the annotation boss-operator.dev/study-id."""
     deletion_policy: Literal["Retain", "Delete"] = "Retain"
-    """Whether deleting the resource also deletes its trials and files, the results included."""
+    """What happens to the study's trials and files, including its results, when the resource is
+    deleted. Retain keeps them, and Delete removes them."""
 
     @property
     @abstractmethod
@@ -186,5 +195,5 @@ class StudySpec(Document):
         return {}
 
     def with_locations(self, locate: Callable[[str], str]) -> Self:
-        """Return it with the address of each file or folder passed through `locate`."""
+        """Return a copy with the address of each file or folder passed through `locate`."""
         return self.replace(**self.program.with_locations(locate))

@@ -32,15 +32,15 @@ _KEEPS_OTHER_FIELDS = ConfigDict(
 
 class Condition(Document):
     type: ConditionType
-    """Finished is true whichever way the study ended."""
+    """The type of the condition. Finished is true once the study has succeeded or failed."""
     status: Literal["True", "False"]
     """Whether the condition holds."""
     reason: str = Field(max_length=128)
-    """Why, in one word."""
+    """The cause of the condition, as one CamelCase word."""
     message: str = Field(max_length=MAX_MESSAGE)
-    """Why, and what to do about it."""
+    """An explanation of the condition, with advice if you need to act."""
     last_transition_time: datetime | None = None
-    """When `status` last changed."""
+    """The time at which `status` last changed."""
 
 
 def conditions_for(
@@ -73,15 +73,17 @@ def conditions_for(
 
 class TrialCounts(Document):
     succeeded: int
-    """Trials that ran to their end."""
+    """The number of trials that ran to completion."""
     failed: int
-    """Trials whose trainer kept crashing while others succeeded."""
+    """The number of trials that failed, for example by crashing repeatedly while others
+    succeeded."""
     pruned: int
-    """Trials that diverged, ran out of GPU memory or time, or were stopped as not worth ending."""
+    """The number of trials that diverged, ran out of GPU memory or time, or were stopped early as
+    unpromising."""
     running: int
-    """Trials in training."""
+    """The number of trials that are training."""
     queued: int
-    """Trials that wait for a pod, for another attempt or for the study to be resumed."""
+    """The number of trials that are waiting for a pod, for a retry or for the study to resume."""
 
     @classmethod
     def of(cls, states: Sequence[str]) -> Self:
@@ -99,29 +101,30 @@ class TrialCounts(Document):
 
 class PolicyFile(Document):
     uri: Uri
-    """Where the policy.json is."""
+    """The URI of the policy.json file."""
     digest: Digest
-    """The digest of that file."""
+    """The SHA-256 digest of the file at `uri`."""
 
 
 class StudyWarning(Document):
     reason: str = Field(max_length=128)
-    """What is wrong, in one word."""
+    """The kind of problem, as one CamelCase word."""
     message: str = Field(max_length=MAX_MESSAGE)
     """What is wrong, and what to do about it."""
     count: int | None = None
-    """How many images or classes it concerns."""
+    """The number of images or classes that are affected."""
     examples: Annotated[list[Example], Field(max_length=MAX_EXAMPLES)] | None = None
-    """A few of them, by name."""
+    """The names of a few of the affected images or classes."""
 
 
 class GpuTime(Document):
     held_seconds: int
-    """For how long the study has held GPUs, times their number, whatever they did meanwhile."""
+    """The seconds for which the study has held GPUs, busy or idle, multiplied by their number."""
     training_seconds: int
-    """The part of that in which trials that have ended were training or being scored."""
+    """The part of heldSeconds that finished trials spent on training and evaluation."""
     device: Literal["GPU", "CPU"]
-    """Where a study has no GPUs, the place of each trial or worker counts as one."""
+    """The kind of device that is counted. In a study without GPUs, each trial or worker counts as
+    one CPU."""
 
     def __str__(self) -> str:
         held, training = (timedelta(seconds=s) for s in (self.held_seconds, self.training_seconds))
@@ -152,26 +155,28 @@ class Status(Document):
     model_config = _KEEPS_OTHER_FIELDS
 
     phase: Phase | SkipJsonSchema[ClientPhase]
-    """The conditions in one word."""
+    """A one-word summary of the conditions."""
     stage: str | None = None
     conditions: list[Condition] = Field(max_length=8)
-    """Finished, Succeeded, Failed, Blocked and Suspended."""
+    """The study's conditions: Finished, Succeeded, Failed, Blocked and Suspended."""
     observed_generation: int | None = None
     """The generation of the spec that this status describes."""
     trials: TrialCounts
-    """Trials by state."""
+    """The number of trials in each state."""
     selected_on: Literal["Validation", "Test"] | None = None
-    """The split that scores trials. If Test, testScore is no independent estimate."""
+    """The split on which trials are scored and ranked. If it is Test, testScore is not an
+    independent estimate."""
     uri: Uri | None = None
-    """The study's folder in the store."""
+    """The URI of the study's folder in the store."""
     gpu_time: GpuTime | None = None
-    """The bill. While the study runs, it may be a minute old."""
+    """The GPU time that the study has used. While the study runs, it may be up to a minute old."""
     data_changed: str | None = Field(default=None, max_length=1024)
-    """How the data now differs from the copy that the study trains on."""
+    """How the source data now differs from the copy that the study trains on."""
     warnings: Annotated[list[StudyWarning], Field(max_length=MAX_WARNINGS)] | None = None
-    """What does not stop the study, but is probably not what you want."""
+    """Problems that do not stop the study, but that you probably want to fix."""
     rounded: Annotated[dict[str, float], Field(max_length=8)] | None = None
-    """The numbers that kubectl get shows, with fewer digits. Programs should read the others."""
+    """Rounded copies of the numbers that kubectl get shows. Programs should read the original
+    fields."""
     planned_trials: int | None = None
     budget: SkipJsonSchema[Spending | None] = None
     best: BestTrial | None = None
@@ -186,12 +191,12 @@ class Status(Document):
     def transition(
         self, phase: Phase | ClientPhase, reason: str, message: str, now: datetime | None = None
     ) -> Self:
-        """Return it in another phase, with the conditions to match."""
+        """Return a copy in another phase, with the conditions to match."""
         conditions = conditions_for(phase, reason, message, self.conditions, now)
         return self.replace(phase=phase, conditions=conditions)
 
     def stopped(self, message: str) -> Self:
-        """Return it as it is once nothing drives the study. Its running trials are queued."""
+        """Return the status of the study once nothing runs it, with its running trials queued."""
         if self.finished:
             return self
         trials = self.trials.replace(running=0, queued=self.trials.active)

@@ -17,22 +17,28 @@ from boss_core.documents import Digest, Document
 
 class Artifact(Document):
     key: str
+    """The file's key, relative to the study's folder."""
     digest: Digest
+    """The SHA-256 digest of the file."""
 
 
 class Checkpoint(Document):
     trial: int
+    """The number of the trial that saved the checkpoint."""
     score: float
+    """The checkpoint's score."""
     key: str
+    """The file's key, relative to the study's folder."""
     digest: Digest
+    """The SHA-256 digest of the file."""
     parameters: ParameterValues | None = None
-    """What it was trained with, where the user's code may need them to build its network."""
+    """The parameters that it was trained with, if your code may need them to build its network."""
     position: Position | None = None
-    """Only a script's has one."""
+    """How far the network has been trained. Only a script's checkpoint has this."""
 
     @property
     def is_inherited(self) -> bool:
-        """Whether it, with its `trial` and `score`, is of the study that this one continues."""
+        """Whether the checkpoint, its `trial` and its `score` come from an earlier study."""
         return self.key.startswith(f"{INHERITED_FOLDER}/")
 
 
@@ -46,8 +52,11 @@ class Assignment(Document):
 
     version: Literal[1] = 1
     trial: int
+    """The trial's number."""
     seed: int
+    """The seed for the trial's random numbers. Do not split the data by it."""
     parameters: ParameterValues
+    """The trial's parameter values."""
 
     @property
     @abstractmethod
@@ -77,8 +86,11 @@ class Assignment(Document):
 
 class TrainingAssignment(Assignment):
     student: Checkpoint | None = None
+    """The checkpoint to take the initial weights from."""
     teacher: Checkpoint | None = None
+    """The checkpoint to distil from."""
     distillation_loss: DistillationLoss | None = None
+    """The loss between student and teacher, which has the weight 1 - alpha."""
 
     @property
     def own_student(self) -> Checkpoint | None:
@@ -110,7 +122,8 @@ class ExportAssignment(Assignment):
     teacher: Checkpoint | None = None
     distillation_loss: DistillationLoss | None = None
     winner: Checkpoint
-    """If given, export this checkpoint and do not train. The rest says how it was trained."""
+    """If present, export this checkpoint and do not train. The other fields say how it was
+    trained."""
     export: ExportSettings | None = None
     """How to export `winner`."""
 

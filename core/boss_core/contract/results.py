@@ -21,13 +21,13 @@ Metrics = Annotated[
 class Progress(Document):
     version: Literal[1] = 1
     beat: int
-    """Grows for as long as the work advances."""
+    """A heartbeat counter, which must keep growing while the work advances."""
     epoch: int
-    """Epochs finished."""
+    """The number of finished epochs."""
     scores: list[float] = []
-    """The score after each of them. Pruners need these."""
+    """The score after each finished epoch. Pruners need these."""
     device: DeviceName | None = None
-    """What the work runs on, such as cpu or the GPU's name."""
+    """The device that the work runs on, such as cpu or the GPU's name."""
 
 
 class Epoch(Document):
@@ -39,13 +39,13 @@ class Position(Document):
     """How far a script had trained the network in its checkpoint."""
 
     epochs: int = Field(ge=0)
-    """Rounded up, and with those of its student and all earlier ones."""
+    """The epochs trained, rounded up, including those of its student and all earlier ancestors."""
     step: int | None = None
     """The step at which it was scored, if a script that resumes it may score it there again."""
 
 
 class Timings(Document):
-    """Seconds of one attempt."""
+    """The seconds that one attempt spent in each phase."""
 
     start_up: float = Field(ge=0)
     data: float = Field(ge=0)
@@ -59,29 +59,36 @@ class Result(Document):
     assignment: Digest
     """The digest of the bytes of assignment.json."""
     outcome: Literal["Succeeded", "Diverged", "OutOfMemory", "Failed"]
+    """How the attempt ended."""
     message: str = Field(default="", max_length=1024)
+    """An explanation of the outcome, for the user."""
     score: float | None = None
-    """That of the weights, whatever the outcome. For an export: on the test split, if any."""
+    """The score of the weights, whatever the outcome. For an export, it is the score on the test
+    split, if there is one."""
     score_error: float | None = Field(default=None, ge=0)
-    """The standard error of the score, from the size of the split."""
+    """The standard error of the score, estimated from the size of the split."""
     test_score: float | None = None
-    """For an assignment with scoreTest."""
+    """The score on the test split, if the assignment has scoreTest."""
     weights: Digest | None = None
+    """The digest of the checkpoint that the attempt wrote."""
     epochs: list[Epoch] = []
+    """The score and the loss of each epoch, for pruners and the report's curves."""
     data: Digest | None = None
-    """For a preparation: the digest of data.json."""
+    """The digest of data.json, if the assignment was to prepare the data."""
     data_changed: str | None = Field(default=None, max_length=1024)
-    """How the data now differs from what was prepared."""
+    """How the source data now differs from the prepared copy."""
     seconds: float = Field(ge=0)
+    """The time that the work took, in seconds."""
     timings: Timings | None = None
     device: DeviceName | None = None
-    """What the work ran on, such as cpu or the GPU's name."""
+    """The device that the work ran on, such as cpu or the GPU's name."""
     warnings: Warnings | None = None
-    """What may make the scores false."""
+    """Problems that may make the scores misleading."""
     unused_parameters: list[str] | None = None
-    """The parameters that nothing read. They are not reported as tuned."""
+    """The parameters that the trainer never read. They are not reported as tuned."""
     gpu_bytes_of_others: int | None = Field(default=None, ge=0)
-    """With OutOfMemory: the GPU memory that other programs held, if they may be to blame."""
+    """The GPU memory that other programs held, in bytes, if they may have caused an OutOfMemory
+    outcome."""
 
     @property
     def checkpoint_file(self) -> str | None:

@@ -31,11 +31,11 @@ class ProgramFields(Document):
 
     task: TaskName = DEFAULT_TASK
     dataset: Dataset | None = None
-    """The images and how they are split. Required, unless the study runs a script."""
+    """The data set, and how it is split. It is required, unless the study runs a script."""
     model: Model | None = None
-    """The network. Required, unless the study runs a script."""
+    """The network to train. It is required, unless the study runs a script."""
     script: Script | None = None
-    """A training script of your own, which is run as it is, in place of dataset and model."""
+    """Your own training script, which runs unchanged. It replaces dataset and model."""
     training: Training = Training()
     """How each trial trains."""
 

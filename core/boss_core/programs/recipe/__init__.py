@@ -41,32 +41,32 @@ _RESERVED_ARGS = {
 
 class WeightsFile(Document):
     uri: Location
-    """A .safetensors file, or a checkpoint from torch.save, on S3 or a path."""
+    """The s3:// URI or the path of a .safetensors file, or of a checkpoint from torch.save."""
     digest: Digest
-    """sha256: and what sha256sum prints, so that it is the file that you mean. If you leave it
-    out, boss validate tells you what it is."""
+    """The file's expected digest: sha256: followed by what sha256sum prints. If you leave it out,
+    `boss validate` tells you its value."""
 
     rules = (URI_IS_S3_OR_A_PATH,)
 
 
 class Model(Document):
     name: str | None = Field(default=None, min_length=1, max_length=128)
-    """The architecture: convnet, which is small enough for a CPU; alexnet; vgg11; vgg16;
-    resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2; Shake-Shake, such as
-    shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in timm/resnet18.a1_in1k, names
-    pretrained weights on the hub. A task may have networks of its own, which `task` lists."""
+    """The architecture. Choose convnet, which is small enough for a CPU; alexnet; vgg11; vgg16;
+    resnet20; resnet56; cnn13; a wide residual network such as wrn-40-2; a Shake-Shake network such
+    as shake-26-2x96d; torchvision/NAME or timm/NAME. A tag, as in timm/resnet18.a1_in1k, selects
+    pretrained weights from the hub. Some tasks have their own networks: see `task`."""
     factory: FactoryName | None = None
-    """MODULE:FUNCTION, which returns a torch.nn.Module."""
+    """Your own function, as MODULE:FUNCTION, that returns a torch.nn.Module."""
     args: Args | None = None
-    """Fixed keyword arguments of the factory, of timm's create_model or of torchvision's
+    """Fixed keyword arguments for the factory, for timm's create_model or for torchvision's
     get_model. Spell them as that library does, because some torchvision networks ignore unknown
     ones. Pretrained GoogLeNet and Inception need transform_input: true, which a BossStudy adds and
     an AugSearch does not."""
     weights: WeightsFile | None = None
-    """Pretrained weights from a file, and not from a hub."""
+    """A file of pretrained weights, to use instead of a download from a hub."""
     patch: Patch | None = None
-    """For InstanceSegmentation with hovernet-small or a factory: the squares that the network is
-    trained on and applied to. 128 pixels if left out."""
+    """The square patches on which the network is trained and applied. Defaults to 128 pixels. Only
+    InstanceSegmentation with hovernet-small or a factory takes this field."""
 
     rules = (
         Rule(
@@ -105,10 +105,10 @@ class Model(Document):
 class Recipe(Document):
     task: TaskName = DEFAULT_TASK
     dataset: Dataset
-    """The images and how they are split."""
+    """The data set, and how it is split."""
     model: Model
-    """The network."""
+    """The network to train."""
     metric: Metric = Metric()
-    """What ranks epochs and trials."""
+    """The metric by which epochs and trials are ranked."""
     training: Training = Training()
     """How each trial trains."""

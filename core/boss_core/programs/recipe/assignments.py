@@ -52,9 +52,10 @@ class Prepare(Assignment, Recipe):
     needs_gpu: ClassVar[bool] = False
 
     prepare: Literal[True] = True
-    """Do not train: check and decode the data. Only the built-in trainer is asked to."""
+    """If true, check and decode the data, and do not train. Only the built-in trainer gets this
+    field."""
     continues: Literal[True] | None = None
-    """Keep the training images of the earlier study out of the other splits."""
+    """If true, keep the earlier study's training images out of the validation and test splits."""
 
     @property
     def title(self) -> str:
@@ -65,17 +66,18 @@ class Train(TrainingAssignment, Recipe):
     """Train one network, and score it."""
 
     data: Artifact | None = None
-    """The data.json of the study's preparation."""
+    """The data.json file that describes the prepared data."""
     score_only: bool | None = None
-    """Write no weights: only the score is wanted."""
+    """If true, report the score and write no weights."""
     score_test: bool | None = None
-    """Also score the chosen epoch on the test split, if there is one."""
+    """If true, also score the selected epoch on the test split, if there is one."""
     regularizers: Regularizers | None = None
-    """Only the built-in trainer is given these."""
+    """The strength of each regulariser. Only the built-in trainer gets this field."""
     more_teachers: list[Checkpoint] | None = None
-    """They teach together with `teacher`. Only the built-in trainer is given these."""
+    """Further teachers, which are used together with `teacher`. Only the built-in trainer gets
+    this field."""
     backbone: BackboneSettings | None = None
-    """Only the built-in trainer is given these."""
+    """How the pretrained backbone is fine-tuned. Only the built-in trainer gets this field."""
 
     @property
     def teachers(self) -> list[Checkpoint]:
@@ -90,7 +92,7 @@ class Export(ExportAssignment, Recipe):
     """Score the winner on the test split, and write its files."""
 
     data: Artifact | None = None
-    """The data.json of the study's preparation."""
+    """The data.json file that describes the prepared data."""
 
     @property
     def checkpoint_files(self) -> list[str]:

@@ -44,34 +44,35 @@ def _share_or_count(field: str) -> Rule:
 
 class ImageSize(Document):
     height: int = Field(ge=4, le=4096)
-    """In pixels."""
+    """The height in pixels."""
     width: int = Field(ge=4, le=4096)
-    """In pixels."""
+    """The width in pixels."""
 
 
 class Index(Document):
     path: Location
-    """A CSV file with a row for each image, relative to dataset.uri."""
+    """The path of a CSV file with one row for each image, relative to dataset.uri."""
     image: Column = "file"
-    """The column of the images' paths."""
+    """The column that holds each image's path."""
     label: Column = "label"
-    """The column of their classes."""
+    """The column that holds each image's class."""
     group: Column | None = None
-    """A column such as a patient's id. Images that share a value stay in one split. If left
-    out, a column that evidently is one. None uses no column."""
+    """A column that groups images, such as a patient ID. Images with the same value stay in one
+    split. If left out, the trainer looks for such a column. Set it to None to use no column."""
     split: Column | None = None
-    """A column that says train, val or test. If left out, a column that evidently does. None uses
-    no column."""
+    """A column whose values are train, val or test. If left out, the trainer looks for such a
+    column. Set it to None to use no column."""
 
 
 class LabelNoise(Document):
     type: Literal["Symmetric", "Asymmetric"] = "Symmetric"
-    """Symmetric draws the label anew from all classes. Asymmetric flips it to a similar one."""
+    """The kind of noise. Symmetric resamples a label from all classes. Asymmetric flips it to a
+    similar class."""
     rate: float = Field(gt=0, le=1)
-    """The share of the training images whose label is drawn anew, or flipped."""
+    """The fraction of training images whose label is resampled or flipped."""
     flips: Annotated[dict[str, Column], Field(min_length=1, max_length=1000)] | None = None
-    """For Asymmetric: the class that each class is mistaken for. If left out, the usual ones of
-    CIFAR-10 and CIFAR-100, and elsewhere the next class."""
+    """The class to which Asymmetric noise flips each class. Defaults to the usual mapping for
+    CIFAR-10 and CIFAR-100, and to the next class for other data."""
 
     rules = (
         Rule(
@@ -85,44 +86,54 @@ class LabelNoise(Document):
 
 class Dataset(Document):
     name: DatasetName | None = None
-    """A built-in data set. All but digits are downloaded, unless `uri` is given."""
+    """The name of a built-in data set. All but digits are downloaded, unless `uri` is set."""
     uri: Location | None = None
-    """On S3 or a path: class folders, the files that `index` lists, a tar or zip archive of
-    either, or an .npz file. With `name`, the files of that data set. A task may read another
-    layout: see `task`. In a cluster, a path must be on a volume of the pod."""
+    """The s3:// URI or the path of the data. It can hold one folder for each class or the files
+    that `index` lists, or be a tar or zip archive of either, or an .npz file. With `name`, it
+    holds the files of that data set. Some tasks read another layout: see `task`. In a cluster, a
+    path must be on one of the pod's volumes."""
     index: Index | None = None
-    """Takes images and labels from a table, and not from the names of folders."""
+    """A table that lists the images and their labels, to use instead of folder names."""
     factory: FactoryName | None = None
-    """MODULE:FUNCTION, which returns a PyTorch Dataset, or one for each split."""
+    """Your own function, as MODULE:FUNCTION, that returns a PyTorch Dataset, or one for each
+    split."""
     args: Args | None = None
-    """Keyword arguments of the factory."""
+    """Keyword arguments for the factory."""
     validation: SplitSize = 0.1
-    """A share or a count, taken from the training images where the data has no such split."""
+    """The size of the validation split, as a fraction or a number of images. It is taken from the
+    training images if the data has no such split."""
     test: Annotated[float, Field(ge=0, le=1_000_000_000)] | None = None
-    """A share or a count, taken from the training images where the data has no such split. If
-    left out, 0.1 where there are enough images. 0 draws none, which leaves no testScore."""
+    """The size of the test split, as a fraction or a number of images. It is taken from the
+    training images if the data has no such split. Defaults to 0.1 if there are enough images. With
+    0, none is taken, so there is no testScore."""
     default_test: SkipJsonSchema[SplitSize | None] = None
     """Stands in for `test` where the data allows it. Only the built-in trainer fills it in, from
     the study's `SplitSettings`."""
     train_samples: Annotated[int, Field(ge=2, le=1_000_000_000)] | None = None
-    """Train on a stratified subset of this size."""
+    """If set, trials train on a stratified subset with this many images."""
     labeled_samples: Annotated[int, Field(ge=2, le=1_000_000_000)] | None = None
-    """For SemiSupervised: only a stratified subset of this size keeps its labels."""
+    """The number of training images that keep their labels, chosen as a stratified subset. Only
+    SemiSupervised takes this field."""
     unlabeled_uri: Location | None = None
-    """For SemiSupervised: a folder or an archive of more images, on S3 or a path."""
+    """The s3:// URI or the path of a folder or an archive of unlabelled images. Only
+    SemiSupervised takes this field."""
     label_noise: LabelNoise | None = None
-    """Corrupts training labels, alike in every trial."""
+    """Corrupts some training labels, in the same way in every trial."""
     image_size: ImageSize | None = None
-    """Resize every image to this size, without cropping or padding. If left out, all images must
-    have one size, except in fine-tuning. That uses the size of the weights, or enlarges small
-    images of one size four times, rounded up to a multiple of 32 and at least 96."""
+    """The size to which every image is resized, without cropping or padding. If left out, all
+    images must have the same size, except in fine-tuning. Fine-tuning uses the input size of the
+    pretrained weights. If the images are small and all of one size, it enlarges them four times
+    instead, rounded up to a multiple of 32 and to at least 96 pixels."""
     types: NucleusTypes | None = None
-    """For InstanceSegmentation: the name of each type of nucleus, and its numbers in the files,
-    as in {epithelial: [3, 4]}. If left out, types are neither read nor learnt."""
+    """The name of each type of nucleus, with the numbers that mark it in the files, as in
+    {epithelial: [3, 4]}. If left out, types are neither read nor learnt. Only InstanceSegmentation
+    takes this field."""
     split_seed: Seed = 0
-    """Decides which images fall in which split, and which labels are hidden or corrupted."""
+    """The seed that decides which images go into which split, and which labels are hidden or
+    corrupted."""
     select_on: Literal["Validation", "Test"] = "Validation"
-    """The split that scores trials. Test is the BOSS paper's protocol and flatters the result."""
+    """The split on which trials are scored and ranked. Test follows the BOSS paper's protocol, and
+    makes the result optimistic."""
 
     rules = (
         Rule(
@@ -181,7 +192,7 @@ class Dataset(Document):
         return self.factory is None and self.name != "digits"
 
     def with_default_test(self, size: float | None) -> Self:
-        """Return it with the size of the test split to draw, unless the user has decided."""
+        """Return a copy with this default size of the test split, unless the user set a size."""
         is_open = self.test is None and self.select_on == "Validation"
         return self.replace(default_test=size if is_open else None)
 

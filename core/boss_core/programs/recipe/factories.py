@@ -25,6 +25,7 @@ ARGS_NEED_A_FACTORY = Rule(
 
 class Loss(Document):
     factory: FactoryName
-    """MODULE:FUNCTION, which returns a callable of the outputs and the labels."""
+    """Your own function, as MODULE:FUNCTION, that returns the loss: a callable that takes the
+    outputs and the labels."""
     args: Args | None = None
-    """Keyword arguments of the factory."""
+    """Keyword arguments for the factory."""

@@ -12,18 +12,19 @@ from boss_core.redaction import Secrets, without_secrets
 
 
 class Levels(Document):
-    """An image is given these channels and bits, divided by `white` and normalised."""
+    """How pixels are converted to these channels and bits, divided by `white` and normalised."""
 
     channels: Literal[1, 3]
     bits: Literal[8, 16]
     white: int
-    """255 for 8 bits. For 16, the least 2**n - 1 that no training pixel exceeds."""
+    """The value by which pixels are divided. It is 255 for 8 bits. For 16 bits, it is the smallest
+    2**n - 1 that no training pixel exceeds."""
     mean: list[float]
     std: list[float]
 
 
 class Preprocessing(Levels):
-    """An image is resized, given these channels and bits, divided by `white` and normalised.
+    """How an image is resized, converted, divided by `white` and normalised for the network.
 
     A task that works on patches does not resize it, but cuts patches of this size.
     """
@@ -39,21 +40,22 @@ class ModelCard(Document):
     weights: Digest
     onnx: Digest | None = None
     classes: list[str] | None = None
-    """In the order of the outputs."""
+    """The class names, in the order of the network's outputs."""
     input_shape: list[int] | None = None
-    """Of one item, as the network takes it: for an image, channels, height and width."""
+    """The shape of one input to the network. For an image, it is channels, height and width."""
     preprocessing: Preprocessing | None = None
-    """Left out where a factory's data set does its own."""
+    """How to turn an image into an input. It is absent if a factory's data set does its own
+    preprocessing."""
     metric: Metric
     selected_on: Literal["Validation", "Test"]
     score: float
     test_score: float | None = None
     lineage: Lineage
     warnings: list[StudyWarning] | None = None
-    """What may make these scores false."""
+    """Problems that may make these scores misleading."""
 
     def shareable(self) -> Self:
-        """Return it without secrets and without the names of the data's files."""
+        """Return a copy without secrets and without the names of the data's files."""
         card = Secrets.of(self.model, self.lineage, env={}).redact_document(self)
         return card.replace(
             model=self.model.replace(args=without_secrets(self.model.args)),

@@ -13,9 +13,9 @@ Epochs = Annotated[int, Field(ge=1, le=10_000)]
 
 class Optimizer(Document):
     name: Literal["sgd", "adam", "adamw"] = "sgd"
-    """PyTorch's optimiser of that name."""
+    """The PyTorch optimiser to use."""
     nesterov: bool = False
-    """Use Nesterov momentum."""
+    """Whether sgd uses Nesterov momentum."""
 
     rules = (
         Rule(
@@ -29,18 +29,20 @@ class Optimizer(Document):
 
 class Schedule(Document):
     name: Literal["cosine", "step"] = "cosine"
-    """cosine is half a wave, from the trial's learning rate to 0. step drops at milestones."""
+    """The shape of the schedule. cosine anneals from the trial's learning rate to 0. step lowers
+    the rate at each milestone."""
     interval: Literal["Epoch", "Step"] = "Epoch"
-    """How often the learning rate is set."""
+    """Whether the learning rate is updated once an epoch or at every step."""
     milestones: Annotated[list[Epochs], Field(max_length=32)] | None = None
-    """For step: the epochs after which the rate drops. If left out, after half and after three
-    quarters of them. An empty list gives a constant rate. With a budget they need training.epochs,
-    and are scaled to each trial's length."""
+    """The epochs after which the step schedule lowers the rate. Defaults to half and three
+    quarters of the epochs. An empty list gives a constant rate. With a budget, milestones need
+    training.epochs, and are scaled to each trial's length."""
     factor: Annotated[float, Field(gt=0, lt=1)] | None = None
-    """For step: what each drop multiplies the rate by. 0.1 if left out."""
+    """The factor by which the step schedule multiplies the rate at each milestone. Defaults to
+    0.1."""
     ramp_up: Annotated[float, Field(ge=0, le=1)] | None = None
-    """The share of a trial over which the rate rises from 0 to that of the schedule. This is also
-    known as learning-rate warm-up."""
+    """The length of the learning-rate warm-up, as a fraction of the trial. During it, the rate
+    rises from 0 to that of the schedule."""
 
     rules = (
         Rule(
@@ -54,52 +56,55 @@ class Schedule(Document):
 
 class Augmentation(Document):
     crop_padding: int = Field(default=0, ge=0, le=256)
-    """Pad each side with this many black pixels, then crop at random."""
+    """The number of black pixels that are added on each side before a random crop."""
     flip: bool = False
-    """Mirror half of the images, left to right. A task may do more: see `task`."""
+    """Whether half of the images are flipped horizontally. Some tasks do more: see `task`."""
     cutout: int = Field(default=0, ge=0, le=4096)
-    """Blank a random square with sides of this many pixels."""
+    """The side, in pixels, of a random square that is blanked in each image."""
     policy: PolicySource | None = None
-    """Changes of colour and geometry, which come before crop, flip and Cutout."""
+    """An augmentation policy of colour and geometry operations. It is applied before crop, flip
+    and Cutout."""
 
 
 class Training(Document):
     epochs: int = Field(default=164, ge=1, le=10_000)
-    """Passes over the training images in each trial; 164 if left out, or 20 in fine-tuning. With
-    a budget it is an upper limit, and 1000 if left out."""
+    """The number of epochs in each trial. Defaults to 164, or to 20 in fine-tuning. With a budget
+    it is an upper limit, and defaults to 1000."""
     optimizer: Optimizer = Optimizer()
-    """The optimiser; sgd if left out, or adamw in fine-tuning. Its learning rate, momentum and
-    weight decay are in `parameters`."""
+    """The optimiser. Defaults to sgd, or to adamw in fine-tuning. Set its learning rate, momentum
+    and weight decay in `parameters`."""
     schedule: Schedule = Schedule()
-    """How the learning rate falls over a trial; along a cosine if left out. A schedule that you
-    give sets the rate once an epoch, unless its interval is Step."""
+    """The learning-rate schedule of each trial. Defaults to cosine. If you set a schedule, it
+    updates the rate once an epoch, unless its interval is Step."""
     max_gradient_norm: Annotated[float, Field(ge=0)] | None = None
-    """Clip the gradient to this norm. It includes weight decay, except AdamW's. 0 turns clipping
-    off."""
+    """Gradients are clipped to this norm. The norm includes weight decay, except with AdamW. 0
+    turns clipping off."""
     micro_batch_size: Annotated[int, Field(ge=2, le=65536)] | None = None
-    """The most images on a GPU at once. A larger batch is split into parts, whose gradients are
-    accumulated. Batch norm sees one part at a time."""
+    """The largest number of images on a GPU at once. A larger batch is split into parts, whose
+    gradients are accumulated. Batch norm sees one part at a time."""
     precision: Literal["Float32", "BFloat16"] | None = None
-    """What the network computes in while it trains. If left out, BFloat16 on a GPU or a CPU that
-    has instructions for it. Weights, losses and scores are always Float32."""
+    """The precision of the network's computations during training. Defaults to BFloat16 on a GPU
+    or a CPU that has instructions for it. Weights, losses and scores are always Float32."""
     compilation: Literal["Eager", "CudaGraph"] | None = None
-    """CudaGraph records a step once and replays it; a trial that cannot do so says why in its log.
-    Eager if left out."""
+    """How training steps run. Defaults to Eager. CudaGraph captures a step once and replays it. A
+    trial that cannot be captured says why in its log."""
     balance_classes: bool | None = None
-    """Sample each class equally often. An epoch keeps its length, and scores stay unweighted."""
+    """Whether every class is sampled equally often. An epoch keeps its length, and scores stay
+    unweighted."""
     labeled_share: Annotated[float, Field(gt=0, le=0.9)] | None = None
-    """For SemiSupervised: the least share of labelled images in a batch. 0.16 if left out."""
+    """The smallest fraction of labelled images in a batch. Defaults to 0.16. Only SemiSupervised
+    takes this field."""
     loss: Loss | None = None
-    """Your own loss, in place of cross-entropy."""
+    """Your own loss, to use instead of cross-entropy."""
     select_epoch: Literal["Best", "Last", "Auto"] = "Best"
-    """The epoch whose score and weights stand for the trial. If left out, Best or, for a script,
-    Auto: the study sees which epoch the script saved. For a script, Best and Last decide only what
-    cannot be seen."""
+    """The epoch whose score and weights become the trial's result. Defaults to Best, or to Auto
+    for a script. With Auto, the study detects which epoch the script saved. For a script, Best and
+    Last apply only where that cannot be detected."""
     augmentation: Augmentation = Augmentation()
-    """Random changes to the training images."""
+    """The data augmentation of the training images."""
     fine_tuning: bool | None = None
-    """For a BossStudy: use the defaults that suit pretrained weights. If left out, true where the
-    model has such weights."""
+    """Whether to use the defaults that suit pretrained weights. Defaults to true if the model has
+    such weights. Only a BossStudy takes this field."""
 
     rules: ClassVar[tuple[Rule, ...]] = (
         Rule(
@@ -112,7 +117,7 @@ class Training(Document):
     )
 
     def lasting(self, epochs: int) -> Self:
-        """Return it with that length, and with each milestone at the same share of the way."""
+        """Return a copy with this many epochs, and with the milestones scaled to match."""
         schedule = self.schedule
         if schedule.milestones:
             moved = (max(1, round(m * epochs / self.epochs)) for m in schedule.milestones)

@@ -24,9 +24,9 @@ class ScriptResult(Result):
     checkpoint: str | None = None
     """Which of the assignment's `checkpoint_files` it wrote. `weights` is its digest."""
     metrics: Metrics | None = None
-    """What the script reported beside the score that counts."""
+    """The other metrics that the script reported."""
     ignores_student: bool | None = None
-    """The command has no {student}, and the script did not ask boss_trial for one."""
+    """Whether the command has no {student} and the script did not ask boss_trial for one."""
     position: Position | None = None
 
     @property
@@ -52,7 +52,7 @@ class OfAScript(Assignment):
 
     @property
     def checkpoint_files(self) -> list[str]:
-        """The name of a file, and that of a zipped folder."""
+        """The checkpoint's two possible names: as a file, and as a zipped folder."""
         name = f"{CHECKPOINT_FOLDER}/{self.script.checkpoint_name}"
         return [name, f"{name}.zip"]
 
@@ -69,7 +69,7 @@ class TrainScript(TrainingAssignment, OfAScript):
 
     @property
     def length(self) -> int | None:
-        """Its own epochs, unless they are a parameter and no whole number."""
+        """The trial's own epochs, or None if they are a parameter that is not a whole number."""
         epochs = self.parameters.get("epochs", self.training.epochs)
         return epochs if isinstance(epochs, int) else None
 
@@ -90,9 +90,9 @@ class ScriptCard(Document):
 
     version: Literal[1] = 1
     checkpoint: str
-    """The name of its file or folder."""
+    """The name of the checkpoint's file or folder."""
     files: dict[str, Digest]
-    """Each of its files, by a path that starts with that name."""
+    """The digest of each of the checkpoint's files, by a path that starts with that name."""
     metric: Metric
     score: float
     lineage: Lineage
