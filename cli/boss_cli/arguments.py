@@ -28,7 +28,7 @@ Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="Manifests, in
 Name = Annotated[
     str | None,
     typer.Argument(
-        metavar="NAME", help="A name, or KIND/NAME as in kubectl. Optional with --uri."
+        metavar="NAME", help="The study's name, or KIND/NAME as in kubectl. Optional with --uri."
     ),
 ]
 
@@ -51,12 +51,15 @@ _LOCATION_FLAGS = [
         str,
         "--namespace",
         "-n",
-        help="A cluster's namespace. `kubectl boss` looks in the context's by default.",
+        help="The namespace in a cluster. `kubectl boss` uses the context's namespace by default.",
     ),
-    _location_flag("context", str, "--context", help="The kubeconfig's context to use."),
+    _location_flag("context", str, "--context", help="The kubeconfig context to use."),
     _location_flag("kubeconfig", Path, "--kubeconfig", help="The kubeconfig file to use."),
     _location_flag(
-        "uri", str, "--uri", help="The study's folder, on S3 or a path. It needs no cluster."
+        "uri",
+        str,
+        "--uri",
+        help="The s3:// URI or the path of the study's folder. This needs no cluster.",
     ),
 ]
 

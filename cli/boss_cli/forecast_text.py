@@ -16,7 +16,7 @@ def lines(forecast: Forecast) -> Iterator[str]:
         yield from (f"  {line}" for line in _study_lines(study, alone=len(forecast.studies) == 1))
         yield ""
     if forecast.seconds is None or forecast.disk_bytes is None or not forecast.peak_disk_bytes:
-        yield "Time and disk: not known, as no trial of a study above came to its end."
+        yield "Time and disk: not known, as no trial of a study above ran to completion."
         return
     yield f"Time: about {_duration(forecast.seconds)}, for boss run on this machine"
     kept, peak = decimal(forecast.disk_bytes), decimal(forecast.peak_disk_bytes)

@@ -74,7 +74,7 @@ def _facts(progress: Progress) -> Iterator[tuple[str, str]]:
         label, _, times = str(status.gpu_time).partition(": ")
         yield label, times
     if progress.seconds_left is not None:
-        sooner = ", unless it meets a limit sooner" * progress.may_end_sooner
+        sooner = ", unless it reaches a limit sooner" * progress.may_end_sooner
         yield "Time left", f"about {_roughly(progress.seconds_left)}{sooner}"
     elif status.in_progress:
         yield "Time left", "not known yet"

@@ -26,7 +26,7 @@ def _require(module: str, needed_by: str, libraries: str) -> None:
     if not find_spec(module):
         raise BadInputError(
             f"{needed_by} needs {libraries}, which the light install leaves out. "
-            "For the whole install, run `pip install .` in the repository."
+            "For the full install, run `pip install .` in the repository."
         )
 
 

@@ -137,7 +137,7 @@ def test_a_script_that_cannot_be_shortened_gets_no_estimate(
     found, continued = forecast["studies"]
     assert "Not tried: starting from study, which gave no result." in continued["notes"]
     assert (result.exit_code, "seconds" in forecast, len(found["facts"])) == (0, False, facts)
-    assert sum(note.startswith("Not shown") for note in found["notes"]) == unshown
+    assert sum(note.startswith("Not verified") for note in found["notes"]) == unshown
 
 
 def test_a_trial_that_diverges_is_named_and_another_is_timed(boss):

@@ -122,7 +122,7 @@ class TestAStoreOfYourOwn:
             ["new", "AugSearch", "Pending", "0"],
             ["study", "BossStudy", "Succeeded", "2/2"],
         ]
-        with pytest.raises(TimeoutError, match="No operator has taken up the study"):
+        with pytest.raises(TimeoutError, match="No operator has picked up the study"):
             search.wait(timeout=0)
         team.kubectl("delete", "augsearch/new")
         with pytest.raises(BossError, match="new has been deleted"):

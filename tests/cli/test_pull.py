@@ -136,7 +136,7 @@ def test_in_a_cluster_the_status_vouches_for_the_card_or_else_the_command_says_s
 
     del status["export"]["cardDigest"]  # as an earlier release left it
     [said] = pull_as_in_a_cluster(status, out)
-    assert "does not vouch for model.onnx and model.json" in said
+    assert "model.onnx and model.json cannot be verified" in said
     (export / "model.safetensors").write_bytes(b"forged")
     (export / "model.json").unlink()
     with pytest.raises(PullError, match="is damaged"):

@@ -269,7 +269,7 @@ def test_a_study_whose_model_is_gone_for_good_does_not_claim_success(boss, finis
         shutil.rmtree(f"boss-runs/local/other/{folder}")
     result = boss("run", file)
     assert result.exit_code == 1
-    assert "it cannot be made again" in result.stderr
+    assert "it cannot be exported again" in result.stderr
     assert "Succeeded" not in result.stderr
 
 

@@ -104,7 +104,7 @@ def test_without_a_checkpoint_it_is_a_plain_search_whose_choices_stay_text(boss)
     )
     ran = boss("run", file)
     assert (ran.exit_code, Path("pwned").exists()) == (0, False)
-    assert "SpaceExhausted. The search space is used up" in ran.stderr
+    assert "SpaceExhausted. The search space is exhausted" in ran.stderr
     assert f"its parameters are word={choices[0]}" in ran.stderr
     assert "keeps no model" in boss("pull", "study", "--out", "winner").stderr
     page = Page(FolderStore(Path("boss-runs/local/study")))

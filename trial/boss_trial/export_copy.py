@@ -28,7 +28,9 @@ def copy_export(study: Store, uri: str, files: Mapping[str, bytes | Path]) -> No
     # A file of an earlier winner must not stay beside the new one.
     outdated = [name for name in own.keys() - files.keys() if _is_own(own, copy, name)]
     if in_the_way := foreign_file(copy, files, own):
-        raise MisconfiguredError(f"{refusal(in_the_way)} The study keeps its winner meanwhile.")
+        raise MisconfiguredError(
+            f"{refusal(in_the_way)} Until then, the winner stays in the study's folder."
+        )
     for name in outdated:
         copy.delete(name)
     for name, data in files.items():

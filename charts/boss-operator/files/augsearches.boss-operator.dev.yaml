@@ -363,14 +363,14 @@ spec:
                     properties:
                       size:
                         default: 128
-                        description: The side of the squares that the network takes, in pixels.
+                        description: The side, in pixels, of the square patches that the network takes.
                         maximum: 2048
                         minimum: 32
                         type: integer
                       margin:
                         default: 0
-                        description: 'For a factory''s network: the pixels that its maps lack on each
-                          side.'
+                        description: The number of pixels by which the output maps of a factory's network
+                          are smaller than its input, on each side.
                         maximum: 1024
                         minimum: 0
                         type: integer
@@ -1167,7 +1167,7 @@ spec:
                 self.task.contains(':') || has(self.trainer.command) || self.parameters.all(name, name
                 in ['learningRate', 'momentum', 'weightDecay', 'batchSize', 'alpha', 'optimizer'])
             - fieldPath: .parameters.optimizer
-              message: needs choices among sgd, adam and adamw, and takes the place of training.optimizer.name
+              message: needs choices among sgd, adam and adamw, and replaces training.optimizer.name
               rule: '!(''optimizer'' in self.parameters) || has(self.trainer.command) || (has(self.parameters[''optimizer''].choices)
                 ? self.parameters[''optimizer''].choices.all(c, c in [''sgd'', ''adam'', ''adamw''])
                 && !has(self.parameters[''optimizer''].when) && (!has(self.training.optimizer) || self.training.optimizer.name
@@ -1179,7 +1179,8 @@ spec:
                 == ''sgd'') && (has(self.trainer.command) || !(''optimizer'' in self.parameters) || !has(self.parameters[''optimizer''].choices)
                 || ''sgd'' in self.parameters[''optimizer''].choices)'
             - fieldPath: .parameters
-              message: the trainer always needs learningRate, batchSize and alpha, so they take no when
+              message: the trainer always needs learningRate, batchSize and alpha, so they cannot have
+                a `when` condition
               rule: has(self.trainer.command) || self.parameters.all(name, !(name in ['learningRate',
                 'batchSize', 'alpha']) || !has(self.parameters[name].when))
             - fieldPath: .parameters.learningRate
@@ -1585,7 +1586,7 @@ spec:
             - plannedTrials
             - runs
             type: object
-            description: How the search is going.
+            description: The progress and the results of the search.
         x-kubernetes-validations:
         - rule: '(has(self.spec.task) ? has(oldSelf.spec.task) && self.spec.task == oldSelf.spec.task
             : !has(oldSelf.spec.task)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,

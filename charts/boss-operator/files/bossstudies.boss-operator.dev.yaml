@@ -365,14 +365,14 @@ spec:
                     properties:
                       size:
                         default: 128
-                        description: The side of the squares that the network takes, in pixels.
+                        description: The side, in pixels, of the square patches that the network takes.
                         maximum: 2048
                         minimum: 32
                         type: integer
                       margin:
                         default: 0
-                        description: 'For a factory''s network: the pixels that its maps lack on each
-                          side.'
+                        description: The number of pixels by which the output maps of a factory's network
+                          are smaller than its input, on each side.
                         maximum: 1024
                         minimum: 0
                         type: integer
@@ -1720,7 +1720,7 @@ spec:
                 || [self.parameters['freezeBatchNorm'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].values)
                 || self.parameters['freezeBatchNorm'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.optimizer
-              message: needs choices among sgd, adam and adamw, and takes the place of training.optimizer.name
+              message: needs choices among sgd, adam and adamw, and replaces training.optimizer.name
               rule: 'has(self.script) || !has(self.dataset) || !has(self.model) || (!(''optimizer'' in
                 self.parameters) || has(self.trainer.command) || (has(self.parameters[''optimizer''].choices)
                 ? self.parameters[''optimizer''].choices.all(c, c in [''sgd'', ''adam'', ''adamw''])
@@ -1734,7 +1734,8 @@ spec:
                 || !('optimizer' in self.parameters) || !has(self.parameters['optimizer'].choices) ||
                 'sgd' in self.parameters['optimizer'].choices))
             - fieldPath: .parameters
-              message: the trainer always needs learningRate, batchSize and alpha, so they take no when
+              message: the trainer always needs learningRate, batchSize and alpha, so they cannot have
+                a `when` condition
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
                 || self.parameters.all(name, !(name in ['learningRate', 'batchSize', 'alpha']) || !has(self.parameters[name].when)))
             - fieldPath: .parameters.learningRate
@@ -1797,7 +1798,7 @@ spec:
               message: 'a budget decides how many trials start from scratch: leave it out'
               rule: '!has(self.budget) || (!has(self.trials.warmup))'
             - fieldPath: .trials.total
-              message: a budget in hours needs 5 trials or more, to learn their pace
+              message: a budget in hours needs 5 trials or more, to measure how long a trial takes
               rule: '!has(self.budget) || (!has(self.budget.gpuHours) || !has(self.trials.total) || self.trials.total
                 >= 5)'
             - fieldPath: .pruner
@@ -2104,7 +2105,7 @@ spec:
             - trials
             - pool
             type: object
-            description: How the search is going.
+            description: The progress and the results of the search.
         x-kubernetes-validations:
         - rule: '(has(self.spec.task) ? has(oldSelf.spec.task) && self.spec.task == oldSelf.spec.task
             : !has(oldSelf.spec.task)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,

@@ -20,14 +20,16 @@ def check(
     files: Files,
     folder: Annotated[
         Path,
-        typer.Option("--dir", help="Where earlier studies and searches are. It is only read."),
+        typer.Option("--dir", help="The folder of earlier studies and searches. It is only read."),
     ] = DEFAULT_FOLDER,
     seconds: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Stop a trial or an export after so long.")
+        int, typer.Option(min=1, metavar="N", help="Stop a trial or an export after N seconds.")
     ] = 120,
-    output: Annotated[CheckFormat | None, typer.Option("--output", "-o")] = None,
+    output: Annotated[
+        CheckFormat | None, typer.Option("--output", "-o", help="The output format.")
+    ] = None,
 ) -> None:
-    """Try studies briefly on this machine, and estimate their time and disk."""
+    """Run studies briefly on this machine, and estimate their time and disk space."""
     from boss_cli import forecast_text  # these import Optuna, which is slow
     from boss_client import check as checking
     from boss_client.manifests import read_manifests, refuse_shared_names

@@ -19,7 +19,7 @@ def mlflow(
         bool, typer.Option("--follow", "-f", help="Keep mirroring until the study has ended.")
     ] = False,
 ) -> None:
-    """Mirror a study's trials, curves and winner to MLFLOW_TRACKING_URI. Prints its run's id."""
+    """Mirror a study's trials, curves and winner to MLFLOW_TRACKING_URI, and print the run ID."""
     from boss_client.mirror import mirror
 
     print(terminal.one_line(mirror(locator.find(name), follow=follow, notify=terminal.say)))

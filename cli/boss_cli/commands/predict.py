@@ -27,22 +27,34 @@ def predict(
         # typer would refuse them all for one that may not be read.
         typer.Argument(metavar="PATH", readable=False, help="Images, or folders of them."),
     ],
-    output: Annotated[PredictFormat, typer.Option("--output", "-o")] = PredictFormat.table,
+    output: Annotated[
+        PredictFormat, typer.Option("--output", "-o", help="The output format.")
+    ] = PredictFormat.table,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", file_okay=False, help="For a winner that writes masks."),
+        typer.Option(
+            metavar="DIR",
+            file_okay=False,
+            help="The folder for the masks of a segmentation model.",
+        ),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace masks in DIR.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite masks in DIR.")] = False,
     factory: Annotated[
         str | None,
-        typer.Option(metavar="MODULE:NAME", help="The model.factory of a model of your own."),
+        typer.Option(
+            metavar="MODULE:NAME",
+            help="The model.factory to import, if the model is your own code.",
+        ),
     ] = None,
     arg: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="A secret of model.args, which model.json hides."),
+        typer.Option(
+            metavar="NAME=VALUE",
+            help="The value of a secret in model.args, which model.json leaves out.",
+        ),
     ] = None,
 ) -> None:
-    """Apply a winner to images."""
+    """Run a study's winning model on images."""
     from boss_client import predict as predicting
 
     unusable = 0

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 @with_locator
 def report(
     locator: "Locator",
-    out: Annotated[Path, typer.Option(metavar="FILE.html", dir_okay=False, help="The page.")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE.html", dir_okay=False, help="The HTML file to write.")
+    ],
     name: Name = None,
     images: Annotated[
-        bool, typer.Option("--images", help="Include images of the data, and names of its files.")
+        bool, typer.Option("--images", help="Include sample images and file names from the data.")
     ] = False,
 ) -> None:
     """Write one self-contained HTML page about a study or search, finished or not."""
@@ -35,7 +37,8 @@ def report(
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             # Each file was checked, but not that its trials are ones that the spec can give.
             raise BadInputError(
-                f"Could not draw {study.name}: {error!r}. Its study.json or trials.json may be "
+                f"Could not render the report of {study.name}: {error!r}. Its study.json or "
+                "trials.json may be "
                 "damaged. The operator writes them again when it starts, as does `boss run`."
             ) from error
     save(page, out)
@@ -44,13 +47,18 @@ def report(
 @with_locator
 def pull(
     locator: "Locator",
-    out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Gets the files.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", file_okay=False, help="The folder to download into.")
+    ],
     name: Name = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace the model or policy in DIR, whoever wrote it.")
+        bool,
+        typer.Option(
+            "--force", help="Replace the model or policy in DIR, even if no study wrote it."
+        ),
     ] = False,
 ) -> None:
-    """Fetch the winner of a study, or the policy of a search. --uri may also be an export's."""
+    """Download a study's winner or a search's policy. --uri may also name an export.uri."""
     from boss_client.pull import pull_result
 
     with locator.find(name).open(terminal.say) as study, writing(out):

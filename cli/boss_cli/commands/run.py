@@ -18,14 +18,14 @@ def run(
     ] = DEFAULT_FOLDER,
     output: Annotated[
         JsonFormat | None,
-        typer.Option("--output", "-o", help="Print each study with its status, one to a line."),
+        typer.Option("--output", "-o", help="Print each study with its status, one per line."),
     ] = None,
     allow_changes: Annotated[
         bool,
-        typer.Option("--allow-changes", help="Go on although the code or the data has changed."),
+        typer.Option("--allow-changes", help="Resume even if the code or the data has changed."),
     ] = False,
 ) -> None:
-    """Run studies and searches on this machine. Run again, they resume."""
+    """Run studies and searches on this machine. Run the command again to resume them."""
     from boss_client.local.display import Display
     from boss_client.local.running import run_studies
     from boss_client.manifests import read_manifests, refuse_shared_names

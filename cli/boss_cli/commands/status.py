@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 Output = Annotated[
-    JsonFormat | None, typer.Option("--output", "-o", help="For a program to read.")
+    JsonFormat | None, typer.Option("--output", "-o", help="Print machine-readable output.")
 ]
 
 
@@ -24,7 +24,7 @@ def list_(
     locator: "Locator",
     retained: Annotated[
         bool,
-        typer.Option("--retained", help="List what a namespace's deleted studies have left."),
+        typer.Option("--retained", help="List the deleted studies whose data is retained."),
     ] = False,
     output: Output = None,
 ) -> None:
@@ -51,11 +51,11 @@ def status(
     locator: "Locator",
     name: Name = None,
     watch: Annotated[
-        bool, typer.Option("--watch", "-w", help="Keep it up to date until the study has ended.")
+        bool, typer.Option("--watch", "-w", help="Keep updating until the study has ended.")
     ] = False,
     output: Output = None,
 ) -> None:
-    """Show a study's running trials, its best so far, what it has spent and the time left."""
+    """Show a study's running trials, its best result, what it has spent and the time left."""
     from boss_cli import watching
     from boss_client.monitor.progress import watch_progress
 

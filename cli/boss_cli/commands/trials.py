@@ -24,7 +24,9 @@ class TrialsFormat(StrEnum):
 def trials(
     locator: "Locator",
     name: Name = None,
-    output: Annotated[TrialsFormat, typer.Option("--output", "-o")] = TrialsFormat.table,
+    output: Annotated[
+        TrialsFormat, typer.Option("--output", "-o", help="The output format.")
+    ] = TrialsFormat.table,
 ) -> None:
     """List every trial of a study or search."""
     from boss_client.monitor import trial_table

@@ -28,8 +28,8 @@ def read_study(store: Store) -> Study:
     with explaining_store_errors():
         if (overview := read_overview(store)) is None:
             raise BadInputError(
-                f"{store.uri} has no {OVERVIEW_KEY}. The operator writes it when it takes up "
-                "the study; for a local study, run its manifest again."
+                f"{store.uri} has no {OVERVIEW_KEY}. The operator writes it when it picks up the "
+                "study; for a local study, run its manifest again."
             )
         spec, status = spec_of(overview), read_status(store)
         rows = read_trials(store) if store.has(TRIAL_TABLE_KEY) else []

@@ -11,7 +11,8 @@ def save(page: str, out: Path) -> None:
         # An empty file, or one such as /dev/stdout, has nothing to lose.
         if out.is_file() and out.stat().st_size and not is_report(out):
             raise BadInputError(
-                f"{out} is in the way, and is no report as `boss report` left it. Choose another "
+                f"{out} is in the way, and is not an unmodified report from `boss report`. Choose "
+                "another "
                 "--out, or move that file."
             )
         out.parent.mkdir(parents=True, exist_ok=True)

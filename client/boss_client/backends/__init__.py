@@ -88,7 +88,7 @@ class ResourceBackend(Backend):
         resource = self._resource()
         if "status" not in resource:
             raise BadInputError(
-                f"No operator has taken up {self.name}. Does one watch {self.cluster.namespace}?"
+                f"No operator has picked up {self.name}. Does one watch {self.cluster.namespace}?"
             )
         with open_cluster_store(self.cluster, notify, resource["status"]["uri"]) as store:
             yield OpenStudy(self.name, store, resource)

@@ -160,11 +160,15 @@ class Rehearsal:
         if scores:
             self.facts.append(f"It gives scores: {scores:,} in {within}.")
         else:
-            self.notes.append(f"Not shown: that it gives a score. There was none in {within}.")
+            self.notes.append(
+                f"Not verified: that it reports a score. It reported none in {within}."
+            )
         if has_checkpoint:
             self.facts.append("It writes its checkpoint.")
         elif stopped.work.assignment.needs_a_checkpoint:
-            self.notes.append(f"Not shown: that it writes its checkpoint. It had not in {within}.")
+            self.notes.append(
+                f"Not verified: that it writes its checkpoint. It wrote none in {within}."
+            )
 
 
 def _with_a_teacher(spec: StudySpec, trial: Trial) -> Trial:

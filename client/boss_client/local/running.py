@@ -223,7 +223,7 @@ def _explaining_errors(folder: Path) -> Iterator[None]:
     except UnusableLedgerError as error:
         raise BadInputError(str(error)) from error
     except LedgerError as error:
-        raise BadInputError(f"{error} during this run. Run again to go on from it.") from error
+        raise BadInputError(f"{error} during this run. Run again to resume from it.") from error
     except (OSError, StoreError) as error:
         raise BadInputError(
             f"Could not run in {folder}: {error}. Fix that, and run again. No trial is lost."

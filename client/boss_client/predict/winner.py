@@ -70,7 +70,9 @@ def load(folder: Path, card: ModelCard, factory: str | None, args: Mapping[str, 
 
 def _describe_folder(folder: Path) -> str:
     found = (words for name, words in _OTHER_RESULTS.items() if (folder / name).exists())
-    return next(found, "is not a folder that `boss pull` wrote. That comes before the images.")
+    return next(
+        found, "is not a folder that `boss pull` wrote. Give that folder before the images."
+    )
 
 
 def _import_factory(name: str) -> Callable[..., Any]:

@@ -52,7 +52,7 @@ def pull_result(study: OpenStudy, out: Path, *, force: bool, notify: Notify) -> 
             (fetched / name).replace(out / name)
     if study.resource and not source.card and names[1:]:
         others = " and ".join(names[1:])
-        notify(f"The status has no cardDigest, so it does not vouch for {others}.")
+        notify(f"The status has no cardDigest, so {others} cannot be verified.")
     return [out / name for name in names]
 
 

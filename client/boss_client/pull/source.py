@@ -72,7 +72,7 @@ def _no_result(name: str, kind: str, phase: str | None) -> NoResultError:
     if phase == "Succeeded":
         return NoResultError(f"{name} keeps no model, as its best trial wrote no file.")
     result = KINDS[kind].achievement if kind in KINDS else "finished"
-    return NoResultError(f"{name} has not {result} yet. `boss trials` shows how far it is.")
+    return NoResultError(f"{name} has not {result} yet. `boss trials` shows its progress.")
 
 
 def read_if_there(store: Store, key: str) -> bytes | None:

@@ -77,12 +77,12 @@ def identity_of(store: Store) -> str:
 def resource_status(resource: dict[str, Any]) -> Status:
     """Return a resource's status, which is Pending until the operator has seen the latest spec."""
     if not resource.get("status"):
-        return Status.of("Pending", "NotSeen", "No operator has taken up the study yet.")
+        return Status.of("Pending", "NotSeen", "No operator has picked up the study yet.")
     with explaining_store_errors():
         status = Status.model_validate(resource["status"])
     if status.observed_generation == resource["metadata"]["generation"]:
         return status
-    return status.transition("Pending", "NotSeen", "No operator has taken up the last edit yet.")
+    return status.transition("Pending", "NotSeen", "No operator has picked up the last edit yet.")
 
 
 def read_status(store: Store) -> Status:

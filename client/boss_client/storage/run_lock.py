@@ -60,4 +60,4 @@ def stop_message(store: Store) -> str | None:
             return None  # it is a copy of a cluster's study
     except (OSError, ValidationError):
         pass
-    return f"The run was stopped{when}. To go on, give the same `boss run` command again."
+    return f"The run was stopped{when}. To resume, run the same `boss run` command again."

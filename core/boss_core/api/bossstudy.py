@@ -118,7 +118,7 @@ def _faults_of_first(spec: "BossStudySpec") -> Iterator[str]:
             elif not can_be(name, parameter, value):
                 yield f"{name} cannot be {value!r}"
             elif not parameter.applies_to(point):
-                yield f"{name} is given without the values that its when asks for"
+                yield f"{name} is given, but its `when` condition is not met"
 
 
 class BossStudySpec(StudySpec, ProgramFields):
@@ -166,7 +166,7 @@ class BossStudySpec(StudySpec, ProgramFields):
         *BUDGET_RULES,
         Rule.naming(
             "parameters",
-            "a when must be possible",
+            "a `when` condition must be possible to meet",
             None,
             lambda s: broken_conditions(s.parameters),
         ),

@@ -73,7 +73,8 @@ BUDGET_RULES = tuple(
         ),
         Rule(
             "trials.total",
-            f"a budget in hours needs {_MIN_TRIALS_IN_HOURS} trials or more, to learn their pace",
+            f"a budget in hours needs {_MIN_TRIALS_IN_HOURS} trials or more, to measure how long "
+            "a trial takes",
             "!has(self.budget.gpuHours) || !has(self.trials.total)"
             f" || self.trials.total >= {_MIN_TRIALS_IN_HOURS}",
             lambda spec: not spec.budget.gpu_hours or spec.trials.total >= _MIN_TRIALS_IN_HOURS,

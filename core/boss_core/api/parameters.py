@@ -194,8 +194,8 @@ def broken_conditions(space: Mapping[str, Parameter]) -> Iterator[str]:
         for other, wanted in (parameter.when or {}).items():
             decider = space.get(other)
             if decider is None or not (decider.categories or decider.values) or decider.when:
-                yield f"{name} names {other}, which needs choices, values or switch, and no when"
+                yield f"{name} names {other}, which needs choices, values or switch, and no `when`"
             elif unknown := [value for value in wanted if not decider.has(value)]:
-                yield f"{name} waits for {unknown[0]!r}, which {other} does not offer"
+                yield f"{name} requires {unknown[0]!r}, which {other} does not offer"
             elif parameter.shapes_network and not decider.shapes_network:
                 yield f"{name} shapes the network, so {other} needs shapesNetwork too"

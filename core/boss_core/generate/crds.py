@@ -124,7 +124,7 @@ def definition(kind: Kind) -> Schema:
                 "properties": {"name": {"type": "string", "maxLength": MAX_NAME}},
             },
             "spec": spec,
-            "status": _schema_of(kind.status, "How the search is going."),
+            "status": _schema_of(kind.status, "The progress and the results of the search."),
         },
         "x-kubernetes-validations": list(_edit_rules(kind, spec)),
     }

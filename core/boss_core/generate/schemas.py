@@ -30,8 +30,8 @@ _OWN: dict[str, Any] = {
 _ASSIGNMENT = create_model("Assignment", __base__=_Shared, **_OWN)
 _DOCUMENTS: dict[str, tuple[type[Document], str]] = {
     contract.ASSIGNMENT_FILE: (_ASSIGNMENT, "What the operator asks of a trainer."),
-    contract.PROGRESS_FILE: (contract.Progress, "How far a trainer is."),
-    contract.RESULT_FILE: (contract.Result, "A trainer's answer, which it writes last."),
+    contract.PROGRESS_FILE: (contract.Progress, "The progress of a running trainer."),
+    contract.RESULT_FILE: (contract.Result, "The result of an attempt, which is written last."),
     contract.MODEL_CARD_FILE: (ModelCard, "All that is needed to use the exported weights."),
     **{name: document for task in TASKS for name, document in task.documents.items()},
 }

@@ -21,11 +21,11 @@ Name = Annotated[str, Field(max_length=MAX_NAME)]
 class ClassTally(Document):
     name: Name
     items: Count
-    """How many items are of this class."""
+    """The number of items that belong to this class."""
     predicted: Count
-    """How many were given this class."""
+    """The number of items that were predicted to be of this class."""
     correct: Count
-    """How many are both."""
+    """The number of this class's items that were predicted correctly."""
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:
@@ -46,22 +46,22 @@ class MatrixRow(Document):
     name: Name
     """The true class."""
     counts: list[Count]
-    """Its items by predicted class, in the order of the rows."""
+    """The number of this class's items for each predicted class, in the order of the rows."""
     others: Count = 0
-    """Those that were given a class that has no row."""
+    """The number of this class's items whose predicted class has no row."""
 
 
 class Mistake(Document):
     true: Name
     predicted: Name
     probability: float = Field(ge=0, le=1)
-    """That the network gave to the predicted class."""
+    """The probability that the network gave to the predicted class."""
     item: Count | None = None
-    """Its index in the factory's Dataset, if it comes from one."""
+    """The item's index in the factory's Dataset, if it comes from one."""
     picture: str | None = Field(
         default=None, pattern=r"^data:image/(png|jpeg);base64,[A-Za-z0-9+/]+=*$"
     )
-    """Left out if the input is no image."""
+    """The image, as a data URI. It is absent if the input is not an image."""
 
 
 class Confusion(Document):
@@ -71,11 +71,13 @@ class Confusion(Document):
     correct: Count
     class_count: Count
     classes: list[ClassTally] = Field(min_length=1, max_length=MAX_CLASSES)
-    """All of them or, of more than 1,000, those with the lowest recall."""
+    """The counts of every class or, if there are more than 1,000, of those with the lowest
+    recall."""
     matrix: list[MatrixRow] = Field(max_length=MAX_MATRIX_CLASSES)
-    """Of all classes or, of more than 20, those that are confused most often."""
+    """The confusion matrix of all classes or, if there are more than 20, of those that are
+    confused most often."""
     mistakes: list[Mistake] = Field(max_length=MAX_MISTAKES)
-    """The most confident first."""
+    """The network's most confident mistakes, in descending order of probability."""
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:

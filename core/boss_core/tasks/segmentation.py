@@ -17,9 +17,10 @@ NucleusTypes = Annotated[dict[str, TypeLabels], Field(min_length=1, max_length=6
 
 class Patch(Document):
     size: int = Field(default=128, ge=32, le=2048)
-    """The side of the squares that the network takes, in pixels."""
+    """The side, in pixels, of the square patches that the network takes."""
     margin: int = Field(default=0, ge=0, le=1024)
-    """For a factory's network: the pixels that its maps lack on each side."""
+    """The number of pixels by which the output maps of a factory's network are smaller than its
+    input, on each side."""
 
     rules = (
         Rule(

@@ -64,7 +64,7 @@ class Controller:
         if self._storage is None:
             return self._outage.message if self._outage else "Waiting for the ledger."
         if self._listed_at is None or time.monotonic() > self._listed_at + 3 * RELIST_SECONDS:
-            return "The loop has not been able to list the studies lately."
+            return "The reconcile loop has not listed the studies recently."
         return None
 
     def why_not_alive(self) -> str | None:
@@ -151,7 +151,7 @@ def _fault_of(error: Exception) -> Fault:
     line = str(cause).strip().partition("\n")[0]
     if isinstance(cause, SQLAlchemyError):
         return _database_fault(line)
-    advice = "The operator keeps trying, and its log has more."
+    advice = "The operator keeps trying, and its log has the details."
     return Fault.infrastructure("OperatorError", f"{advice} {type(cause).__name__}: {line}")
 
 

@@ -27,7 +27,7 @@ def test_a_study_whose_run_is_gone_is_stopped_and_says_when_and_how_to_go_on(mak
     run.close()
     summary = Page(rig.store)["summary"]
     assert "study Stopped Trial 0 leads" in summary
-    assert re.search(r"stopped on 2\S+ at \S+ UTC. To go on, give the same boss run com", summary)
+    assert re.search(r"stopped on 2\S+ at \S+ UTC. To resume, run the same boss run com", summary)
     assert "1 succeeded, 2 queued" in summary
 
 
@@ -38,7 +38,7 @@ def test_time_that_is_held_before_any_trial_has_ended_does_not_read_as_none(make
 
 
 def test_a_suspended_study_says_how_to_go_on(make_rig):
-    assert "Set suspend to false to go on." in Page(make_rig(suspend=True).store)["summary"]
+    assert "Set suspend to false to resume." in Page(make_rig(suspend=True).store)["summary"]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_suspended_study_says_how_to_go_on(make_rig):
                 "parameters": FIXED | {"batchSize": {"values": [16, 32]}},
                 "distillation": {"enabled": False},
             },
-            "It ended early. The search space is used up",
+            "It ended early. The search space is exhausted",
         ),
     ],
 )

@@ -155,7 +155,7 @@ def test_a_script_may_be_edited_until_it_has_scored_and_then_only_on_request(bos
     assert boss("run", script_study(1)).exit_code == 0
     create({"train.sh": "echo accuracy=0.9"})
     for total in (1, 2):
-        with pytest.raises(boss_client.BossError, match=r"\(changed: train.sh\). To start afresh"):
+        with pytest.raises(boss_client.BossError, match=r"\(changed: train.sh\). To start over"):
             boss_client.run(script_study(total))
     assert scores(boss) == [0.5]
     assert boss("run", "study.yaml", "--allow-changes").exit_code == 0
@@ -166,7 +166,7 @@ def test_after_an_edit_in_mid_run_no_further_trial_starts(boss):
     create({"train.sh": f"echo accuracy=0.5; echo 'echo accuracy=0.9' > {Path.cwd()}/train.sh"})
     ran = boss("run", script_study(2))
     assert (ran.exit_code, scores(boss)) == (2, [0.5, None])
-    assert "train.sh). To start afresh" in ran.stderr
+    assert "train.sh). To start over" in ran.stderr
 
 
 @pytest.mark.usefixtures("instant")
@@ -180,7 +180,7 @@ def test_changed_data_gets_no_old_answer_but_a_study_goes_on_with_its_own_copy(b
     create({"data/fox/1.png": "1"})
     assert ((again := run(1)).exit_code, "won" in again.stderr) == (2, False)
     assert "added: data/fox/1.png" in again.stderr
-    assert "goes on with the copy that it started with" in run(2).stderr
+    assert "continues with the copy that it started with" in run(2).stderr
 
 
 @pytest.mark.usefixtures("instant")

@@ -65,7 +65,7 @@ SPACE = {
         ({"trials": {"first": [{"solver": 1}]}}, "solver cannot be 1"),
         (
             {"trials": {"first": [{"solver": "adam", "momentum": 0.9}]}},
-            "momentum is given without",
+            "momentum is given, but",
         ),
     ],
 )

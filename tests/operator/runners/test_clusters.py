@@ -217,7 +217,7 @@ def test_a_suspended_job_is_explained_by_its_own_workload(namespace):
 def test_a_host_folder_cannot_take_the_place_of_a_volume_that_we_mount_writable(namespace):
     name = namespace.cluster.namespace
     namespace.cluster.kubectl("label", "namespace", name, "pod-security.kubernetes.io/enforce-")
-    with pytest.raises(StartRefusedError, match="reaches into the node"):
+    with pytest.raises(StartRefusedError, match="gives access to the node"):
         namespace.start(volumes=[{"name": "tmp", "hostPath": {"path": "/data"}}])
 
 

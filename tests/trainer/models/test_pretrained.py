@@ -133,7 +133,7 @@ def as_saved(anything, **how):
 
 TENSORS = small().state_dict()
 REFUSALS = {
-    "has no place for 4 tensors, such as features.2.weight": small(depth=2).state_dict(),
+    "has no match for 4 tensors, such as features.2.weight": small(depth=2).state_dict(),
     "lacks 4 tensors, such as features.1.weight": small(depth=0).state_dict(),
     r"features.0.weight, which is \[4, 1, 1, 1\] and not \[4, 3": small(channels=1).state_dict(),
     "pickled objects, which could run code: torch.nn": small(),
@@ -141,7 +141,7 @@ REFUSALS = {
     "prefixes a. and b.": prefixed("a.", TENSORS) | prefixed("b.", TENSORS),
     "the keys epoch, optimizer, and no state_dict": {"epoch": 3, "optimizer": ADAM},
     "a Git LFS pointer": b"version https://git-lfs.github.com/spec/v1",
-    "cut short": as_saved(torch.ones(20_000))[:40_000],
+    "truncated": as_saved(torch.ones(20_000))[:40_000],
     "pickle protocol": as_saved(TENSORS, pickle_protocol=4),
     "could run code": as_saved(small(), _use_new_zipfile_serialization=False),
     "neither": b"hello",
@@ -175,7 +175,7 @@ def test_timm_adapts_a_file_to_another_image_size_and_two_heads(load, classes):
     )
     assert torch.equal(loaded["pos_embed"], resampled)
     deeper = timm.create_model(name, **slim | {"depth": 2}).state_dict()
-    with pytest.raises(MisconfiguredError, match=r"no place for .* blocks\.1\."):
+    with pytest.raises(MisconfiguredError, match=r"no match for .* blocks\.1\."):
         load(deeper, build(**model), **model)
 
 

@@ -117,7 +117,7 @@ def test_parents_of_another_width_teach_and_pass_on_what_fits(attempt):
         {"width": 5, "alpha": 0.5}, dataset=POINTS, model=LAYERS, student=parent, teacher=parent
     )
     assert child.weights["0.weight"].shape == (5, 2)
-    assert child.result.message.startswith("3 tensors start fresh")
+    assert child.result.message.startswith("3 tensors are newly initialised")
 
 
 def test_a_built_in_model_takes_a_data_set_of_ones_own_and_a_librarys_loss(attempt):
@@ -169,7 +169,7 @@ def test_tensors_in_any_mapping_reach_the_device():
         ),
         ({"dataset": {"factory": "mine:subsets", "args": {"test_label": 2}}}, "test must have"),
         ({"model": LAYERS | {"args": {"num_classes": 9}}}, "9 outputs, and the data 2 classes"),
-        ({"training": {"loss": {"factory": "mine:lazy"}}}, "has weights to train"),
+        ({"training": {"loss": {"factory": "mine:lazy"}}}, "has trainable weights"),
         ({"task": "mine:points"}, "is no boss_trainer.tasks.Task"),
         ({"training": {"loss": {"factory": "mine:points"}}}, "must return a function"),
     ],

@@ -110,7 +110,7 @@ def test_the_regressor_trains_with_the_student_and_stays_out_of_its_checkpoint(
 @pytest.mark.parametrize(
     ("tap", "complaint"),
     [
-        ("layer2", "no module layer2. At its top are stage1, stage2"),
+        ("layer2", "no module layer2. Its top-level modules are stage1, stage2"),
         ("head", "head gives no maps"),
     ],
 )

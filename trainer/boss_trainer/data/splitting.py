@@ -44,7 +44,9 @@ class Splitter:
         """
         dataset = self.dataset
         if dataset.select_on == "Test" and not ("test" in given or dataset.test):
-            raise MisconfiguredError("selectOn is Test and the data has none. Set dataset.test.")
+            raise MisconfiguredError(
+                "selectOn is Test, but the data has no test split. Set dataset.test."
+            )
         if dataset.default_test and len(self.labels) >= min_for_test:
             with suppress(MisconfiguredError):  # a default must not refuse data that works without
                 return self._draw(given, dataset.default_test)
@@ -114,8 +116,8 @@ class Splitter:
 
         if avoided.any() and too_few_to_score(labels[taken], wanted, len(present)):
             raise MisconfiguredError(
-                f"{failure}: too few are left that the study which this one continues, or the "
-                "search of its policy, has neither trained on nor been scored on. Add images"
+                f"{failure}: too few images are left that the earlier study, or the policy's "
+                "search, has neither trained on nor been scored on. Add images"
                 f"{', or set dataset.test to 0' if field == 'test' else ''}."
             )
         if (lost := np.setdiff1d(present, labels[rest if is_held_out else taken])).size:

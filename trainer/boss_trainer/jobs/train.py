@@ -173,7 +173,7 @@ class Trial:
         try:
             state = State.from_bytes(stored, self._workspace.assignment_digest)
         except ValueError as error:
-            _log.warning("Starting over, as the snapshot is of no use: %s", error)
+            _log.warning("Starting over, as the snapshot is unusable: %s", error)
             return
         state.restore(self._learner, self._optimizer)
         self._epochs, self._best, self._state = [*state.epochs], state.best, state
@@ -230,7 +230,10 @@ class Trial:
                 digest = self._store_weights(len(self._epochs), weights.copy_of(self._model))
         note = ""
         if self._unmatched:
-            note = f"{len(self._unmatched)} tensors start fresh: the student's had other shapes."
+            note = (
+                f"{len(self._unmatched)} tensors are newly initialised: the student's had "
+                "other shapes."
+            )
         score = self._chosen(self._epochs).score
         error, unused = self._score_error(score), self._unused_parameters()
         return JobOutput(

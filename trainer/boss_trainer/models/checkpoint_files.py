@@ -72,7 +72,7 @@ def _why_unreadable(stored: bytes, error: Exception) -> str:
         return f"holds pickled objects, which could run code: {unsafe[1]}. {advice}"
     if stored.startswith(b"PK") and "Unsupported operand" in str(error):
         return f"has a pickle protocol that torch cannot read safely. {advice}"
-    return "is cut short, or is neither a file named .safetensors nor one from torch.save."
+    return "is truncated, or is neither a file named .safetensors nor one from torch.save."
 
 
 def _state_dicts(

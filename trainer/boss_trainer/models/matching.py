@@ -40,7 +40,7 @@ def mismatches(model: nn.Module, stored: Weights) -> Iterator[str]:
         yield f"it lacks {counted(missing)}, and starts with {first}"
     spare = [name for name in stored if name not in own and not _is_a_counter(name)]
     if spare := [name for name in spare if not name.startswith(heads + _USUAL_HEADS)]:
-        yield f"the network has no place for {counted(spare)}"
+        yield f"the network has no match for {counted(spare)}"
     if other := [name for name in needed if name in stored and not fits(own[name], stored[name])]:
         shapes = f"{list(stored[other[0]].shape)} and not {list(own[other[0]].shape)}"
         yield f"it has other shapes in {counted(other)}, which is {shapes}"

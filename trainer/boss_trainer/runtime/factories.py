@@ -36,7 +36,8 @@ def call(
         signature.bind(**arguments)
     except TypeError as error:
         raise MisconfiguredError(
-            f"{field}: {error}. It is given its args, and whichever it names of "
+            f"{field}: {error}. It is called with its args, and with any of these that its "
+            "signature names: "
             f"{', '.join(offered)}.{_NO_CLASSES if 'num_classes' in str(error) else ''}"
         ) from error
     return factory(**arguments)
@@ -50,5 +51,5 @@ def make_without_weights(
     if not isinstance(made, torch.nn.Module):
         return made
     if any(weight.requires_grad for weight in made.parameters()):
-        raise MisconfiguredError(f"{field} has weights to train. Only the model may have any.")
+        raise MisconfiguredError(f"{field} has trainable weights, which only the model may have.")
     return made.to(device)

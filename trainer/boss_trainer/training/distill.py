@@ -48,7 +48,7 @@ def _tapped(model: nn.Module, taps: Sequence[str]) -> Iterator[dict[str, Any]]:
             except AttributeError as error:
                 known = ", ".join(child for child, _ in model.named_children())[:500]
                 raise MisconfiguredError(
-                    f"{_FIELD}: the model has no module {name}. At its top are {known}."
+                    f"{_FIELD}: the model has no module {name}. Its top-level modules are {known}."
                 ) from error
             hooks.enter_context(module.register_forward_hook(partial(keep, name)))
         yield found

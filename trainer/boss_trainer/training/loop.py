@@ -98,7 +98,7 @@ class Loop:
         elif (training.micro_batch_size or math.inf) < int(
             self.assignment.parameters["batchSize"]
         ):
-            graph.warn_of_eager("a batch is taken in parts")
+            graph.warn_of_eager("batches are split into micro-batches")
         else:
             whole_step = partial(self._eager_step, weight=1, ends_the_step=True)
             graphed = graph.GraphedStep(whole_step, self.optimizer.zero_grad)

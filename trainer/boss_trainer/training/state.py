@@ -78,7 +78,7 @@ class State:
         except (safetensors.SafetensorError, KeyError) as error:
             raise ValueError(f"it is not a snapshot: {error}") from error
         if header.assignment != assignment:
-            raise ValueError("it is of another assignment")
+            raise ValueError("it belongs to another assignment")
         if header.tensors != _digest(tensors):
             raise ValueError("it is corrupt")
         parts: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)

@@ -33,7 +33,7 @@ def restore(workspace: Workspace, folder: Path) -> History:
             history = History.model_validate_json(folder.with_name(HISTORY_FILE).read_bytes())
             _log.info("Starting again with the files that the last attempt left.")
         except (zipfile.BadZipFile, FileNotFoundError, ValidationError) as error:
-            _log.warning("Starting over, as the snapshot is of no use: %s", error)
+            _log.warning("Starting over, as the snapshot is unusable: %s", error)
             for unpacked in filter(Path.is_dir, folder.parent.iterdir()):
                 shutil.rmtree(unpacked, ignore_errors=True)
     archive.unlink(missing_ok=True)

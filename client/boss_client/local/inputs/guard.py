@@ -32,7 +32,7 @@ class InputGuard:
         self._has_launched = self._has_prepared_again = False
         self._changes = inputs.changes()
         if self._changes and allow_changes:
-            notify(f"going on, though its inputs differ ({inputs.describe(self._changes)})")
+            notify(f"continuing, although its inputs differ ({inputs.describe(self._changes)})")
             inputs.record()
             self._changes = []
         elif has_scores and not inputs.is_recorded:
@@ -55,7 +55,8 @@ class InputGuard:
             self._notify(f"this is its old result: its inputs have changed since ({described})")
         elif copied and not self._has_prepared_again:
             self._notify(
-                f"the data has changed ({self._inputs.describe(copied)}). The study goes on with "
+                f"the data has changed ({self._inputs.describe(copied)}). The study "
+                "continues with "
                 "the copy that it started with. For the new data, use another name or --dir."
             )
 
@@ -87,7 +88,8 @@ class InputGuard:
         self._conflicts, written = self._inputs.changes_during_run(thorough=thorough)
         if written:
             self._notify(
-                f"taken for files that its trials write ({self._inputs.describe(written)}). If "
+                "assuming that its trials wrote the changed files "
+                f"({self._inputs.describe(written)}). If "
                 "the change was yours, the trials cannot be compared: use another name or --dir."
             )
 
@@ -95,7 +97,7 @@ class InputGuard:
         name = self._name
         return (
             f"The code or the data of {name} has changed since its trials ran "
-            f"({self._inputs.describe(changes)}). To start afresh, give the study another name or "
+            f"({self._inputs.describe(changes)}). To start over, give the study another name or "
             f"another --dir. `boss status {name} --dir {self._folder}` shows the old result. "
             "If the change cannot affect the scores, add --allow-changes."
         )

@@ -96,7 +96,7 @@ def names_rule(*more: str) -> Rule:
 PARAMETER_RULES = (
     Rule(
         "parameters.optimizer",
-        "needs choices among sgd, adam and adamw, and takes the place of training.optimizer.name",
+        "needs choices among sgd, adam and adamw, and replaces training.optimizer.name",
         "!('optimizer' in self.parameters) || has(self.trainer.command)"
         f" || (has({_OPTIMIZER}.choices)"
         f" ? {_OPTIMIZER}.choices.all(c, c in {_OPTIMIZERS}) && !has({_OPTIMIZER}.when)"
@@ -113,7 +113,8 @@ PARAMETER_RULES = (
     ),
     Rule(
         "parameters",
-        "the trainer always needs learningRate, batchSize and alpha, so they take no when",
+        "the trainer always needs learningRate, batchSize and alpha, so they cannot have a "
+        "`when` condition",
         f"has(self.trainer.command) || self.parameters.all(name, !(name in {_ALWAYS_NEEDED})"
         " || !has(self.parameters[name].when))",
         lambda spec: bool(

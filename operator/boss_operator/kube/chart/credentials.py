@@ -70,13 +70,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--namespace", required=True)
     parser.add_argument("--release", required=True)
-    parser.add_argument("--claims", type=json.loads, default={}, help="by section of the values")
-    parser.add_argument("--postgres", help="the name of its Service and its Secret")
+    parser.add_argument(
+        "--claims", type=json.loads, default={}, help="the volume claims, by section of the values"
+    )
+    parser.add_argument("--postgres", help="the name of Postgres's Service and Secret")
     parser.add_argument("--store", help="the name of the trials' Secret")
     parser.add_argument("--team", action="append", default=[], help="another namespace of trials")
     parser.add_argument("--policy", help="what a namespace's keys may do")
     parser.add_argument("--isolate", action=argparse.BooleanOptionalAction, default=True)
-    parser.add_argument("--revision", help="of the last three, which the pods wait for")
+    parser.add_argument(
+        "--revision", help="a hash of --team, --policy and --isolate, which the pods wait for"
+    )
     args = parser.parse_args()
 
     core = client.CoreV1Api(kube_api.connect())

@@ -41,7 +41,7 @@ async def _serve(port: int, host: str, host_port: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, required=True)
-    parser.add_argument("--store", required=True, help="its HOST:PORT")
+    parser.add_argument("--store", required=True, help="the store's HOST:PORT")
     args = parser.parse_args()
     host, _, port = args.store.rpartition(":")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # PID 1 would ignore it

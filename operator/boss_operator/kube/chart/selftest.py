@@ -58,9 +58,11 @@ def server_problem(uri: str) -> str | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--operator", required=True, help="the URL of its health port")
+    parser.add_argument("--operator", required=True, help="the URL of the operator's health port")
     parser.add_argument("--store", required=True, help="this namespace's folder in the store")
-    parser.add_argument("--confined", action="store_true", help="the keys must stay in it")
+    parser.add_argument(
+        "--confined", action="store_true", help="the keys must reach only that folder"
+    )
     parser.add_argument("--shared", action="store_true", help="other namespaces use the store")
     args = parser.parse_args()
     found = [operator_problem(args.operator), unusable := store_problem(args.store)]

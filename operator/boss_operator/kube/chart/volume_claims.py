@@ -28,7 +28,7 @@ def claim_problem(core: client.CoreV1Api, namespace: str, claim: Object, value: 
         return None
     if not is_new:
         return (
-            f"The volume claim {name} gets no volume: {cause}. Its class is fixed, so make such a "
+            f"The volume claim {name} gets no volume: {cause}. Its class is fixed, so create that "
             f"StorageClass. Or uninstall, delete the claim, and install with {value} set."
         )
     # A claim's class cannot be changed, and the next attempt would find this one.

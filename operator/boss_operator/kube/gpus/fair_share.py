@@ -68,7 +68,7 @@ class FairShare:
         elif total is not None and self._held() + gpus > total:
             why = f"the installation is at its limit of {total}"
         else:
-            why = "a study that has fewer is ahead of it"
+            why = "a study with fewer GPUs is ahead of it"
         return Fault.infrastructure(reasons.GPU_LIMIT, f"It waits for a GPU, as {why}.")
 
     def due(self) -> list[Entry]:

@@ -13,14 +13,16 @@ disable_created_metrics()
 
 PASS_SECONDS = Histogram(
     "boss_reconcile_seconds",
-    "The time of one pass over a study.",
+    "The duration of one reconcile of a study.",
     buckets=[0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100],
 )
-ERRORS = Counter("boss_reconcile_errors", "Passes that ended in an error.")
+ERRORS = Counter("boss_reconcile_errors", "Reconciles that ended in an error.")
 WARNINGS = Counter("boss_warnings", "Warning Events, such as lost attempts.", ["reason"])
 QUEUE_DELAY = Gauge("boss_queue_delay_seconds", "How long the most overdue study has waited.")
 READY = Gauge("boss_ready", "1 if the operator holds the ledger and reaches the API server.")
-BACKUP_PROBLEM = Gauge("boss_backup_problem", "1 if the chart's backup has it.", ["reason"])
+BACKUP_PROBLEM = Gauge(
+    "boss_backup_problem", "1 if the database backup has this problem.", ["reason"]
+)
 BACKUP_REASONS = ("Failed", "Overdue", "Unreadable")
 for _reason in BACKUP_REASONS:
     BACKUP_PROBLEM.labels(_reason)
@@ -39,7 +41,9 @@ class _Studies(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         phases = GaugeMetricFamily(
-            "boss_study_phase", "Always 1.", labels=[*Entry._fields, "phase", "reason"]
+            "boss_study_phase",
+            "1 for the study's current phase and reason.",
+            labels=[*Entry._fields, "phase", "reason"],
         )
         trials = GaugeMetricFamily(
             "boss_study_trials", "Trials by state.", labels=[*Entry._fields, "state"]
@@ -49,7 +53,7 @@ class _Studies(Collector):
         )
         training = GaugeMetricFamily(
             "boss_gpu_training_seconds",
-            "The part of it spent training.",
+            "The part of the held GPU time that was spent training.",
             labels=[*Entry._fields, "device"],
         )
         for entry, (phase, reason, counts, time) in self._known.copy().items():

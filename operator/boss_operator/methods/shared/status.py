@@ -75,8 +75,9 @@ def _warnings(
         yield StudyWarning(reason=_WARM_STARTS_FAILED, message=why)
     if leader and seeds.is_mixed(spec, trials, leader.trial):
         message = (
-            f"Trial {leader.trial} had another {{seed}} than a trial that it descends from. If "
-            "the script splits its data by that seed, the score is too good: start a new study."
+            f"Trial {leader.trial} had a different {{seed}} from a trial that it descends "
+            "from. If "
+            "the script splits its data by that seed, the score is inflated: start a new study."
         )
         yield StudyWarning(reason="SeenInTraining", message=message)
 
@@ -93,6 +94,6 @@ def _success(
     if why := warm_starts.explanation(trials):
         return "Succeeded", _WARM_STARTS_FAILED, f"{message} {why}"
     if len(trials) < (planned or 0):
-        used_up = "The search space is used up: every point of it has been tried."
+        used_up = "The search space is exhausted: every point in it has been tried."
         return "Succeeded", "SpaceExhausted", f"{used_up} {message}"
     return "Succeeded", reason, message

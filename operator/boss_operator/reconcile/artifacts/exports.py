@@ -44,10 +44,12 @@ def redo_if_damaged(ctx: Context, ledger: Ledger, store: Store) -> Notice | None
     elif not any(_may_be_intact(store, source) for source in sources):
         lacking = "the winner's checkpoint"
     if lacking:
-        advice = f"Restore it: without {lacking}, it cannot be made again."
+        advice = f"Restore it: without {lacking}, it cannot be exported again."
         return Notice(reasons.EXPORT_LOST, f"{uri} is missing or corrupt. {advice}")
     ledger.save(export.replace(outcome=None))
-    return Notice(reasons.EXPORTING_AGAIN, f"{uri} is missing or corrupt. It is made again.")
+    return Notice(
+        reasons.EXPORTING_AGAIN, f"{uri} is missing or corrupt. It will be exported again."
+    )
 
 
 def _may_be_intact(store: Store, checkpoint: Checkpoint) -> bool:

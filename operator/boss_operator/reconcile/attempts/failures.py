@@ -180,7 +180,7 @@ def deadline_too_short(spec: StudySpec, trials: Sequence[Work], revision: str) -
     allowed = MAX_DEADLINES if any(work.succeeded for work in trials) else 1
     if spec.trials.timeout_seconds or late < allowed:
         return None
-    message = f"{late} of the trials reached the deadline and could not go on. {DEADLINE_ADVICE}"
+    message = f"{late} of the trials reached the deadline and could not resume. {DEADLINE_ADVICE}"
     return Fault.configuration(reasons.DEADLINE_EXCEEDED, message)
 
 

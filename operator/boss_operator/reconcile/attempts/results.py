@@ -41,7 +41,7 @@ def read_result(
     if others and not (work.attempt.neighbours or failures.gpus_stay_taken(work, trials)):
         message = (
             f"It ran out of GPU memory, of which other programs held {others / 2**30:.1f} GiB. "
-            "If that goes on, ask for a GPU that is not shared."
+            "If that keeps happening, ask for a GPU that is not shared."
         )
         return Fault.infrastructure(reasons.GPU_TAKEN, message)
     if isinstance(work, Exporting):
@@ -112,7 +112,9 @@ def _parsed(store: Store, work: Work, name: str) -> Result | Fault | None:
 
 def crowded(what_happened: str) -> Fault:
     """Return the fault of an attempt that failed while it shared its GPU."""
-    message = f"It shared its GPU, and will run with fewer neighbours. {what_happened}"
+    message = (
+        f"It shared its GPU, and will be retried with fewer trials on the GPU. {what_happened}"
+    )
     return Fault.infrastructure(reasons.CROWDED, message)
 
 

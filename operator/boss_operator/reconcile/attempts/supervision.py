@@ -148,7 +148,7 @@ class Supervisor:
                 behind = Outcome(
                     state="Pruned",
                     reason="Unpromising",
-                    message=f"Behind the others at epoch {epoch}.",
+                    message=f"Scored worse than other trials at epoch {epoch}.",
                     seconds=limits.trial_seconds(work, self._clock.now()),
                     scores=curve,
                 )
@@ -241,7 +241,7 @@ class Supervisor:
             epochs = _started_epochs(work) if is_known else None
             return Outcome(state="Failed", message=fault.message, epochs=epochs)
         if isinstance(work, Trial) and self._is_out_of_time(work):
-            message = f"It reached its deadline and could not go on. {failures.DEADLINE_ADVICE}"
+            message = f"It reached its deadline and could not resume. {failures.DEADLINE_ADVICE}"
             return Outcome(state="Pruned", reason="TimedOut", message=message)
         return None
 
@@ -273,7 +273,10 @@ class Supervisor:
         if outcome and outcome.state == "Failed":
             why = f"failed. {outcome.message}"
             if fault:
-                why = f"keeps {'crashing' if _is_a_crash(fault) else 'stalling'}, and is given up."
+                why = (
+                    f"keeps {'crashing' if _is_a_crash(fault) else 'stalling'}, and will not be "
+                    "retried."
+                )
             self._notify(Notice("TrialFailed", f"{work.title} {why}"))
         if outcome and outcome.data_changed:
             self._notify(Notice("DataChanged", outcome.data_changed))

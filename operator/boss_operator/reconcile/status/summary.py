@@ -106,7 +106,8 @@ def _missing_checkpoints(keys: Sequence[str]) -> StudyWarning:
         reason="CheckpointsMissing",
         message=(
             f"The store no longer has the checkpoints of {named}. If the database was restored, "
-            "they have been cleaned up since its dump. The study does without them. To use them "
+            "they have been cleaned up since its dump. The study continues without them. To "
+            "use them "
             "again, put the files back and restart the operator."
         ),
         count=len(keys),
@@ -157,12 +158,12 @@ def _verdict(spec: StudySpec, facts: Facts, ending: Verdict | None, progress: st
     # A study that has ended keeps its phase during an outage.
     ended = ending if blocker is None or blocker.cause == "Infrastructure" else None
     if (ended or spec.suspend) and not (facts.seen or facts.holds_gpus):
-        return ended or ("Suspended", "Suspended", f"{progress} Set suspend to false to go on.")
+        return ended or ("Suspended", "Suspended", f"{progress} Set suspend to false to resume.")
     if blocker:
         phase: Phase = "Pending" if blocker.reason in reasons.WAITING else "Blocked"
         return phase, blocker.reason, blocker.message
     if ended or spec.suspend:
-        return "Running", "Stopping", "Waiting for the last pods to go."
+        return "Running", "Stopping", "Waiting for the last pods to terminate."
     faults = [seen.fault for seen in facts.seen.values() if seen.fault]
     if any(seen.state == "Running" for seen in facts.seen.values()):
         if facts.record and _is_preparing(spec, facts):

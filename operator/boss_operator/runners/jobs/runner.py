@@ -33,7 +33,7 @@ from boss_operator.settings import Settings
 
 _TIME_TO_BE_SCHEDULED = timedelta(seconds=30)
 _PREEMPTED_UNSCHEDULED = Fault.infrastructure(
-    reasons.PREEMPTED, "It had no node, and made way for another study."
+    reasons.PREEMPTED, "It was not scheduled, so it gave up its GPUs to another study."
 )
 
 

@@ -9,7 +9,7 @@ from boss_operator.ledger.records import Fault
 from boss_operator.runners import PAST_DEADLINE, PREEMPTED, Observation, fault_of_exit
 
 _KILLED = f"Exit code {128 + signal.SIGKILL}."
-_REQUEUED = Fault.infrastructure(reasons.PREEMPTED, "Its place was not free as soon as expected.")
+_REQUEUED = Fault.infrastructure(reasons.PREEMPTED, "Its slot was not free as soon as expected.")
 
 
 @dataclass(frozen=True)

@@ -80,5 +80,8 @@ def test_an_unpromising_trial_gives_up_its_gpu_even_after_a_restart(make_rig):
     rig.report("trial-6", [0.6, 0.1])
     rig.wait(1)
     assert rig.busy == ["trial-6", "trial-7"]
-    assert (rig.rows[5].state, rig.rows[5].message) == ("Pruned", "Behind the others at epoch 1.")
+    assert (rig.rows[5].state, rig.rows[5].message) == (
+        "Pruned",
+        "Scored worse than other trials at epoch 1.",
+    )
     assert rig.optuna_trials("warmup")[5].state == optuna.trial.TrialState.PRUNED

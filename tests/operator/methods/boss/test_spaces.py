@@ -143,7 +143,7 @@ def test_a_used_up_space_ends_the_study_and_says_so(make_rig):
     rig = make_rig(parameters=space, distillation={"enabled": False})
     status = rig.run_to_the_end()
     assert (rig.verdict, status.trials.succeeded) == (("Succeeded", "SpaceExhausted"), 3)
-    assert "used up" in status.condition("Finished").message
+    assert "exhausted" in status.condition("Finished").message
     assert status.export
     assert {row.params["batchSize"] for row in rig.optuna_trials("warmup")} == {8, 16, 32}
 

@@ -45,7 +45,7 @@ def test_a_missing_or_corrupt_file_is_made_again_once(rig, name, deleted):
     file.unlink() if deleted else file.write_bytes(b"rot")
     assert run_again(rig) == ["export/2"]
     [notice] = rig.notices
-    assert notice.message == f"{file} is missing or corrupt. It is made again."
+    assert notice.message == f"{file} is missing or corrupt. It will be exported again."
     assert rig.status.export.uri == str(export_file(rig, "model.safetensors"))
     assert run_again(rig) == []
 

@@ -99,7 +99,7 @@ def test_the_test_split_has_no_image_that_the_search_has_seen(tmp_path):
 def test_with_no_unseen_image_a_test_split_is_refused_unless_it_is_only_the_default(tmp_path):
     uri = photos(tmp_path / "a", range(200))
     search = Prepared(tmp_path / "search", uri=uri)
-    with pytest.raises(MisconfiguredError, match=r"search of its policy.*set dataset.test to 0"):
+    with pytest.raises(MisconfiguredError, match=r"policy's search.*set dataset.test to 0"):
         Prepared(tmp_path / "asked", search=search, uri=uri, test=20)
     unasked = Prepared(tmp_path / "unasked", search=search, uri=uri, defaultTest=0.1)
     assert [*unasked.copy.contents.splits] == ["train", "validation"]

@@ -63,7 +63,7 @@ def test_only_a_resnet_50_fills_the_encoder():
         network = build_model("hovernet", (270, 270, 3), 0, HOVERNETS)
     hovernet.load_encoder(network, resnet("resnet50"), "a.pth")
     for other in ("resnet18", "resnet101"):
-        with pytest.raises(MisconfiguredError, match=r"b\.pth is no ResNet-50"):
+        with pytest.raises(MisconfiguredError, match=r"b\.pth is not a ResNet-50"):
             hovernet.load_encoder(network, resnet(other), "b.pth")
 
 

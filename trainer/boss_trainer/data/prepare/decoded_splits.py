@@ -103,8 +103,8 @@ class DecodedSplits:
         if leaks.size:
             self.rows["train"] = np.append(train, np.setdiff1d(added, leaks))
             finding = (
-                f"{len(leaks):,} of the {len(added):,} unlabelled images are left out of the "
-                "training, as copies of images that give scores."
+                f"{len(leaks):,} of the {len(added):,} unlabelled images are left out of "
+                "training, because they are copies of validation or test images."
             )
             names = map(self._images.name_of, leaks)
             self.warnings.append(warning_of("CopiesAcrossSplits", finding, "", len(leaks), names))

@@ -143,7 +143,7 @@ class Archive(Files):
                     raise self._error(key, "is encrypted")
                 # zipfile bounds the output of no other method.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise self._error(key, "is compressed with another method than Deflate")
+                    raise self._error(key, "is compressed with a method other than Deflate")
                 with archive.open(member) as file:
                     self._append(key, file)
 

@@ -85,7 +85,7 @@ def without_masks(items: list[Item], files: Files) -> tuple[list[Item], tuple[St
         return items, ()
     warning = warning_of(
         "ImagesLeftOut",
-        f"Masks that lie among the photographs are left out: {len(masks):,}.",
+        f"Masks among the images are left out: {len(masks):,}.",
         "If they are images to classify, give them names of their own.",
         len(masks),
         sorted(masks),
@@ -105,7 +105,7 @@ def check_file(key: str, size: int, problems: Problems) -> None:
 
 def note_lost_folders(keys: Iterable[str], problems: Problems) -> None:
     for key in keys:
-        problems.add("Broken links", key, "Mount or restore what they lead to, or remove them.")
+        problems.add("Broken links", key, "Mount or restore what they point to, or remove them.")
 
 
 class Reader:

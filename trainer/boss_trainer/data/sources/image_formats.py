@@ -106,7 +106,7 @@ def _open_tiff(data: bytes) -> ImageFile:
     # ImageJ may list only the first of its pages. A second page of another size is a preview.
     depth = max(page.imagedepth, (tiff.imagej_metadata or {}).get("images", 1))
     if depth > 1 or any(other.shaped[2:4] == page.shaped[2:4] for other in tiff.pages[1:2]):
-        raise UnusableImageError("a stack of pages: save each as a file")
+        raise UnusableImageError("a stack of pages: save each as a separate file")
     channels, has_alpha = page.samplesperpixel, page.extrasamples in ((1,), (2,))
     is_grey = page.photometric in (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK)
     if is_grey and channels > 1 + has_alpha:

@@ -114,7 +114,7 @@ def _check_groups(rows: list[_Row], problems: Problems) -> None:
             problems.add(
                 "Groups in more than one split",
                 f"{group} in {places}",
-                "Keep each in one, or set dataset.index.split: None to have the splits drawn.",
+                "Keep each in one, or set dataset.index.split: None to split at random.",
             )
 
 

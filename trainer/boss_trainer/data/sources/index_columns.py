@@ -59,7 +59,7 @@ def read_columns(name: str, data: bytes, index: Index) -> tuple[Table, Columns]:
         if title := _group_column(name, others, images, labels):
             found["group"] = title
     remark = " ".join(
-        f"The column {first_few([title])} was taken for dataset.index.{role}. To use no column, "
+        f"The column {first_few([title])} was used as dataset.index.{role}. To use no column, "
         f"set {role}: None."
         for role, title in found.items()
     )
@@ -106,8 +106,8 @@ def _split_column(name: str, columns: dict[str, list[str]]) -> str | None:
     raise MisconfiguredError(
         f"{name}: the column {first_few(evident or doubtful)} may say which split an image is in, "
         f"and holds {first_few(dict.fromkeys(columns[title]))}. If it does, set "
-        f"dataset.index.split: {first_few([title])}, and see that it says train, val or test. To "
-        "have the splits drawn, set dataset.index.split: None."
+        f"dataset.index.split: {first_few([title])}, and make sure that it says train, val or "
+        "test. To split at random, set dataset.index.split: None."
     )
 
 
@@ -150,7 +150,7 @@ def _group_column(
         raise MisconfiguredError(
             f"{name}: several images share each value of the column {first_few(doubtful)}. If "
             "they show the same patient or object, they must stay in one split, or the scores "
-            f"are too good: set dataset.index.group: {title}. If not, set dataset.index.group: "
+            f"are inflated: set dataset.index.group: {title}. If not, set dataset.index.group: "
             "None."
         )
     return None

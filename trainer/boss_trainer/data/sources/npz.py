@@ -125,7 +125,9 @@ def _labels(archive: Archive, name: str, count: int) -> Integers:
             "give each image one class number."
         )
     if array.shape not in [(count,), (count, 1)]:
-        raise array.error(f"has the shape {array.shape}, for {count:,} images. Give one each.")
+        raise array.error(
+            f"has the shape {array.shape}, for {count:,} images. Give one label for each image."
+        )
     if not count:
         return np.empty(0, np.int64)
     if array.dtype.kind in "biuf":

@@ -49,7 +49,9 @@ def confusion(network: Callable[[Any], Tensor], feeds: Feeds, batch_size: int) -
         images = inputs.clone() if pictures.are_images(inputs) else None
         logits, labels = network(inputs).cpu().double(), targets.cpu().long()
         if not (logits.isfinite().all() and 0 <= labels.min() <= labels.max() < logits.shape[1]):
-            _log.warning("No confusion matrix: an output is not finite, or a label is no class.")
+            _log.warning(
+                "No confusion matrix: an output is not finite, or a label is not a valid class."
+            )
             return None
         pairs.update(zip(labels.tolist(), logits.argmax(1).tolist(), strict=True))
         found = _errors(logits, labels, images, first=number * batch_size)

@@ -97,7 +97,7 @@ def advice_on_memory(resources: Object, devices: Object) -> str:
 
 def advice_on_disk(eviction: str) -> str:
     return (
-        "The pod passed its limit on disk. Raise ephemeral-storage in both the requests and the "
+        "The pod exceeded its disk limit. Raise ephemeral-storage in both the requests and the "
         "limits of spec.resources, which replaces the chart's default as a whole, or the volume's "
         f"sizeLimit. {eviction}"
     )

@@ -46,14 +46,15 @@ def refusal(
     values = list(_leaves(template))
     for path, value in values:
         if (path, value) == _NAME_LABEL:
-            return _fault(path, "would let the pod pass for one of the operator's. Remove it.")
+            return _fault(path, "would let the pod pose as one of the operator's. Remove it.")
         if namespace == release.namespace and (name := _release_object(path, value, release)):
             return _fault(path, f"names {name}, which belongs to the operator. Use your own.")
     path = next(_host_access(values, _written_volumes(pod)), ())
     if path and POD_SECURITY_LABEL not in namespace_labels():
         return _fault(
             path,
-            "reaches into the node, and so the Secrets of other pods. Only a data folder that is "
+            "gives access to the node, and so to the Secrets of other pods. Only a data folder "
+            "that is "
             "mounted read-only is allowed. If you trust this namespace with its nodes, run: "
             f"kubectl label namespace {namespace} {POD_SECURITY_LABEL}=privileged",
         )

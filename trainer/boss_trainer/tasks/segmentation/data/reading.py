@@ -76,5 +76,5 @@ def _of_usable_size(pixels: Pixels) -> Pixels:
     if min(height, width) < MIN_SIDE:
         raise UnusableImageError(f"a side of under {MIN_SIDE} pixels")
     if height * width > _MAX_PIXELS:
-        raise UnusableImageError("more pixels than 4096x4096: cut it up")
+        raise UnusableImageError("more pixels than 4096x4096: cut it into tiles")
     return pixels

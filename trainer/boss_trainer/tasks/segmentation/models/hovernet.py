@@ -36,7 +36,7 @@ def load_encoder(model: nn.Module, resnet: Weights, origin: str) -> None:
     own = model.state_dict()
     if spare := [n for n, t in resnet.items() if t.ndim == 4 and name_in_encoder(n) not in own]:
         raise MisconfiguredError(
-            f"{origin} is no ResNet-50: HoVer-Net's encoder has no place for {counted(spare)}."
+            f"{origin} is not a ResNet-50: HoVer-Net's encoder has no match for {counted(spare)}."
         )
     unmatched = [
         name
@@ -45,7 +45,7 @@ def load_encoder(model: nn.Module, resnet: Weights, origin: str) -> None:
     ]
     if unmatched:
         raise MisconfiguredError(
-            f"{origin} is no ResNet-50: it has nothing that fits {len(unmatched)} tensors of "
+            f"{origin} is not a ResNet-50: it has nothing that fits {len(unmatched)} tensors of "
             f"HoVer-Net's encoder, such as {unmatched[0]}."
         )
 
