@@ -81,6 +81,7 @@ def test_the_light_install_searches_a_script_and_says_what_else_needs(wheels, tm
     )
     boss("run", write(tmp_path / "script.yaml", script))
     assert boss("pull", "study", "--out", "winner").stdout.startswith("winner/model")
+    assert "Wrote study.yaml" in boss("init", "--", "echo", "val_loss=0.5").stdout
     built_in = boss("run", write(tmp_path / "built-in.yaml", manifest("other")), check=False)
     assert "needs PyTorch, which the light install leaves out" in built_in.stderr
     report = "report", "study", "--out", "page.html"

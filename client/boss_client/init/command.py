@@ -36,9 +36,13 @@ class Command:
             words = [re.sub(f"(^|=){re.escape(file)}$", rf"\1{{dir}}/{name}", w) for w in words]
         return cls(words, files)
 
-    def without_secrets(self, secrets: Secrets) -> tuple["Command", list[str]]:
+    @property
+    def secrets(self) -> Secrets:
+        return Secrets.of(self.words, [*self.files.values()])
+
+    def without_secrets(self) -> tuple["Command", list[str]]:
         """Put $(NAME) in the place of each secret, and return the names too."""
-        names: list[str] = []
+        secrets, names = self.secrets, list[str]()
 
         def named(text: str, before: str = "") -> str:
             while REDACTED in text:

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from boss_client.errors import BadInputError
-from boss_client.init.draft import TODO, Draft, scalar
+from boss_client.init.draft import Draft, scalar
 from boss_core.programs.recipe.dataset import ImageSize, Index
 from boss_core.store import StoreError
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, Files, Origin, is_image, is_visible
@@ -42,7 +42,7 @@ def draft_images(folder: Path, out: Path) -> Draft:
     else:
         todo = f"Fill in the column that holds the classes: {' or '.join(columns[:12])}."
     draft = Draft(folder.resolve().name)
-    draft.add(f"dataset: {scalar(dataset)}".replace(f"label: {TODO}}}", "label: }"), note, todo)
+    draft.add(f"dataset: {scalar(dataset)}", note, todo)
     model = "timm/resnet18.a1_in1k" if find_spec("timm") else "torchvision/resnet18.DEFAULT"
     draft.add(f"model: {{name: {model}}}", "Pretrained on ImageNet. Its weights are downloaded.")
     draft.add("metric: {name: accuracy}")
@@ -59,7 +59,7 @@ def _read(files: Files) -> tuple[Source | None, dict[str, str] | None, list[str]
     """
     undecided = None
     for path, image, labels in _indexes(files):
-        index = {"path": path, "image": image, "label": labels[0] if len(labels) == 1 else TODO}
+        index = {"path": path, "image": image, "label": labels[0] if len(labels) == 1 else ""}
         if len(labels) == 1:
             return read_index(files, Index.model_validate(index), _SIZE), index, []
         undecided = undecided or (None, index, labels)

@@ -14,6 +14,7 @@ from ruamel.yaml import YAML, YAMLError
 _MAX_CONFIG_BYTES = 2**15  # that of an entry in script.files
 _MAX_SOURCE_BYTES = 2**20
 _MAX_DEPTH = 4
+_NULLS = ("null", "~")
 _FLAG = r"--?[A-Za-z][\w.-]*"
 _ENTRY = re.compile(rf"[ │|*]{{1,8}}({_FLAG}.*)")
 _DEFAULT = re.compile(r"(?i)\bdefaults?(?::|=| is| to) *['\"]?([^\s,;)\]'\"]+)")
@@ -185,10 +186,15 @@ def _in_config(file: str) -> Iterator[Option]:
                 place = Place(file, *mapping.lc.value(key))
                 is_a_switch = isinstance(value, bool)
                 yield Option(".".join(path), [], "", is_a_switch, given=str(value), place=place)
+            elif value is None and not mapping.fa.flow_style():
+                line, column = mapping.lc.value(key)
+                if line == mapping.lc.key(key)[0] and lines[line][column:].startswith(_NULLS):
+                    yield Option(".".join(path), place=Place(file, line, column))
 
     if file.endswith((".yaml", ".yml", ".json")):
-        with contextlib.suppress(YAMLError, RecursionError, ValueError):
-            if isinstance(document := YAML().load(config_text(file)), dict):
+        with contextlib.suppress(YAMLError, RecursionError, ValueError, LookupError):
+            lines = config_text(file).split("\n")
+            if isinstance(document := YAML().load("\n".join(lines)), dict):
                 yield from settings(document, ())
 
 

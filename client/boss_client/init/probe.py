@@ -10,7 +10,7 @@ from pathlib import Path
 
 from boss_client.errors import BadInputError
 from boss_client.init.command import Command
-from boss_client.local.plan import script_path
+from boss_client.local.search_path import script_path
 from boss_core.programs.script.placeholders import fill
 from boss_core.programs.script.spec import Script
 from boss_trial.errors import MisconfiguredError

@@ -20,12 +20,12 @@ from boss_client.init.options import Option, Options, read_options
 from boss_client.init.probe import Probe
 from boss_client.init.ranges import LEARNING_RATE, Searched, find_ranges
 from boss_client.init.score import Score, choose_score
-from boss_client.init.warm_start import find_warm_start
+from boss_client.init.warm_start import WarmStart, find_warm_start
 from boss_client.terminal import Notify
 from boss_core.redaction import Secrets
 
 _RUNS_IN_A_BUDGET = 5
-_LEAST_BUDGET = 20
+_LEAST_BUDGET = 12
 _USUAL_LENGTH = 10
 _TRIALS = 16
 _ENOUGH_SCORES = 3
@@ -91,12 +91,16 @@ class _Drafter:
             settings |= dict.fromkeys(lengths, "{steps}" if steps else "{epochs}")
         if (seed := self.options.first("(random_)?seed")) and (seed.number or -1) < 0:
             settings |= {} if seed.number == 0 else {seed: "{seed}"}  # all trials need one split
+        warm_start = checkpoint and find_warm_start(self.options, checkpoint, self.probe.source)
+        if warm_start and warm_start.option.place and not warm_start.doubt:
+            settings[warm_start.option] = "{student}"
         command = Command.of(self.words, self.options, settings)
-        secrets = Secrets.of(self.words, [*command.files.values()])
         script = next((Path(word).stem for word in self.words if word.endswith(".py")), "train")
-        draft = Draft(Path.cwd().name if script in ("train", "main", "run") else script, secrets)
+        draft = Draft(
+            Path.cwd().name if script in ("train", "main", "run") else script, command.secrets
+        )
         draft.add("script:")
-        self._add_command(draft, *command.without_secrets(secrets))
+        self._add_command(draft, *command.without_secrets())
         if steps:
             draft.add(f"  steps: {scalar(steps)}", "An epoch is the steps between two scores.")
         if score and score.pattern:
@@ -105,7 +109,7 @@ class _Drafter:
             path = pattern_of(score.file)
             path = f"{MODEL_FOLDER}/{path}" if folder and not path.startswith("./") else path
             draft.add(f"  scoreFile: {scalar({'path': path})}")
-        self._add_checkpoint(draft, checkpoint)
+        self._add_checkpoint(draft, checkpoint, warm_start)
         self._add_metric(draft, score, others)
         self._add_parameters(draft, searched)
         self._add_budget(draft, steps, {each.option.name: each.first for each in searched})
@@ -127,16 +131,20 @@ class _Drafter:
             for line in text.splitlines():
                 draft.add(f"      {line}")
 
-    def _add_checkpoint(self, draft: Draft, checkpoint: Checkpoint | None) -> None:
+    def _add_checkpoint(
+        self, draft: Draft, checkpoint: Checkpoint | None, found: WarmStart | None
+    ) -> None:
         if not checkpoint:
             todo = "The script saved no model. Without one, no trial can start from another."
             draft.add("  # checkpoint: model.pt", todo=todo + self._if_stopped)
             return
         draft.add(f"  checkpoint: {scalar(checkpoint.path)}")
-        found = find_warm_start(self.options, checkpoint, self.probe.source)
         if not found:
             todo = "No option seems to load a checkpoint, so each trial starts from scratch."
             draft.add('  # warmStart: {args: ["--init-from={student}"]}', todo=todo)
+        elif found.option.place:
+            todo = f"To warm-start, set {found.option.flag} to {{student}} above. {found.doubt}"
+            draft.add("  ", todo=todo if found.doubt else "")
         elif found.doubt:
             todo = f"The warm start is switched off. {found.doubt} Then try it with boss check."
             draft.add(f"  # warmStart: {scalar(found.fields)}", todo=todo)

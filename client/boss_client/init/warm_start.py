@@ -32,6 +32,7 @@ _BYTES_READ = 2**22
 
 @dataclass(frozen=True)
 class WarmStart:
+    option: Option
     fields: dict[str, object]
     """Those of script.warmStart."""
     doubt: str = ""
@@ -43,7 +44,8 @@ def find_warm_start(options: Options, checkpoint: Checkpoint, source: str) -> Wa
     resumes = [o for o in options.named(_RESUMES) if o.is_a_switch or _takes_a_file(o)]
     modes = [o for o in options.named(_LOADS_WEIGHTS[0]) if o not in loads and not o.is_a_switch]
     modes = [o for o in modes if re.search(rf"""{o.name} *== *["']resume["']""", source)]
-    if not (option := next((o for o in (*loads, *resumes, *modes) if not o.place), None)):
+    usable = (o for o in (*loads, *resumes, *modes) if not o.place or _may_be_missing(o, source))
+    if not (option := next(usable, None)):
         return None
     fields: dict[str, object] = {"args": [f"{option.flag}={{student}}"]}
     if option.is_a_switch or option in modes:
@@ -56,21 +58,29 @@ def find_warm_start(options: Options, checkpoint: Checkpoint, source: str) -> Wa
         resumes or (_RESTORES_WEIGHTS.search(source) and not _RESTORES_MORE.search(source))
     )
     if any(other.given not in (None, "", "false", "False") for other in resumes):
-        return WarmStart(fields, "Your command already resumes, which may override the student.")
+        return WarmStart(option, fields, "Your command already resumes from a checkpoint.")
     if _DRAWS_A_SPLIT.search(source) and not _HAS_A_SEED.search(source):
         return WarmStart(
+            option,
             fields,
             "The script seems to split its data without a seed, so a warm start would be scored "
             "on rows that its student trained on.",
         )
     if is_for_weights or not _holds_training_state(checkpoint.file):
-        return WarmStart(fields)
+        return WarmStart(option, fields)
     return WarmStart(
+        option,
         fields,
         f"The checkpoint holds more than weights, so {option.flag} may restore old settings and "
         "the count of epochs. List those settings under keeps, and add length: Total if it counts "
         "on.",
     )
+
+
+def _may_be_missing(setting: Option, source: str) -> bool:
+    """Whether the script can do without a line of its config, as a trial with no student must."""
+    is_unset = setting.value is None
+    return is_unset and bool(re.search(rf"""\.get\(["']{re.escape(setting.name)}\b""", source))
 
 
 def _takes_a_file(option: Option) -> bool:

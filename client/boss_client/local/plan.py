@@ -9,6 +9,7 @@ from pathlib import Path
 
 from boss_client import installation
 from boss_client.errors import BadInputError
+from boss_client.local.search_path import script_path
 from boss_client.manifests import Manifest, located
 from boss_client.storage.run_folder import study_key
 from boss_core.api.augsearch import AUG_SEARCH
@@ -76,22 +77,12 @@ def command_of(manifest: Manifest) -> Command:
         return Command(program.worker)
     if program.runs_in_a_copy:
         return Command(program.worker, home, {"PATH": script_path()})
-    env = {
-        "PATH": _joined(Path(sys.executable).parent, os.getenv("PATH", os.defpath)),
-        "PYTHONPATH": _joined(home, os.getenv("PYTHONPATH")),
+    paths = {
+        "PATH": [str(Path(sys.executable).parent), os.getenv("PATH", os.defpath)],
+        "PYTHONPATH": [str(home), os.getenv("PYTHONPATH", "")],
     }
+    env = {name: os.pathsep.join(filter(None, parts)) for name, parts in paths.items()}
     return Command(program.worker, home, env)
-
-
-def script_path() -> str:
-    """Return a script's PATH. `python` is that of the active environment, or else our own."""
-    ours, theirs = Path(sys.executable).parent, os.getenv("PATH", os.defpath)
-    is_active = os.getenv("VIRTUAL_ENV") or os.getenv("CONDA_PREFIX")
-    return _joined(theirs, ours) if is_active else _joined(ours, theirs)
-
-
-def _joined(*paths: Path | str | None) -> str:
-    return os.pathsep.join(str(path) for path in paths if path)
 
 
 def local_spec(manifest: Manifest, slots: int) -> StudySpec:
