@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from boss_client.check.attempts import AttemptError, Attempts, Run
 from boss_client.check.driver import CheckError, Driver
 from boss_client.check.timers import Timer
+from boss_client.check.warm_starts import WarmStartProbe
 from boss_core.api.bossstudy import MAX_GP_TRIALS, BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_core.rounding import few_digits
@@ -89,6 +90,7 @@ class Rehearsal:
             suffix = f"-again-{len(self.trials)}"
             first = (run.work.replace(outcome=None) for run in self.timer.rounds[0])
             self._run_round([w.with_attempt(key=w.attempt.key + suffix) for w in first])
+        self._probe_a_warm_start()
         self.driver.stop_trials()
         for export in self.driver.reconcile():
             self.export = self._run_job(export, "exporting a model", self.limit)
@@ -96,6 +98,16 @@ class Rehearsal:
                 self.notes.append(
                     f"Not tried: the export, which takes more than {self.limit:g} s."
                 )
+
+    def _probe_a_warm_start(self) -> None:
+        spec = self.driver.spec
+        warm = [
+            run for run in self.trials if run.work.succeeded and run.work.assignment.own_student
+        ]
+        if warm and isinstance(spec, BossStudySpec) and spec.program.may_restore_settings:
+            self.notes += WarmStartProbe(
+                spec, self._attempts, warm[0], self.limit, self._say
+            ).run()
 
     def _can_go_on(self) -> bool:
         in_time = all(run.work.outcome for run in self.trials)

@@ -132,7 +132,7 @@ class EpochTimer(Timer):
 
     def shorten(self, trials: Sequence[Trial]) -> list[Trial]:
         length = self._next_length() if self.rounds and self.needs_another_round() else 1
-        return [_with_length(trial, length) for trial in trials]
+        return [with_length(trial, length) for trial in trials]
 
     def needs_another_round(self) -> bool:
         return not self._shows_the_pace() and self._next_length() > self._extremes()[1].length
@@ -218,7 +218,7 @@ def _length(trial: Trial) -> int | None:
     return searched if isinstance(searched, int) else None
 
 
-def _with_length(trial: Trial, epochs: int) -> Trial:
+def with_length(trial: Trial, epochs: int) -> Trial:
     if trial.assignment.has_a_length:
         training = trial.assignment.training.lasting(epochs)
         return trial.replace(assignment=trial.assignment.replace(training=training))

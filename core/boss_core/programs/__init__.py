@@ -264,6 +264,8 @@ class Program(ABC):
     """Whether `boss check` can have it time a few steps in place of training."""
     always_resumes: ClassVar[bool] = False
     """Whether a new attempt goes on from the snapshot, and never starts again."""
+    may_restore_settings: ClassVar[bool] = False
+    """Whether a warm start may take more from its student than the weights."""
     parents_must_match: ClassVar[bool] = False
     """Whether a student and its teacher must have the same shape and splits."""
 

@@ -27,6 +27,7 @@ class ScriptProgram(Program):
     rules = SCRIPT_RULES
     runs_in_a_copy = True
     export_reads_inputs = False
+    may_restore_settings = True
     parents_must_match = True  # it has one set of arguments for both
 
     @classmethod
