@@ -191,3 +191,22 @@ def test_a_check_that_is_stopped_ends_its_script(tmp_path, number):
         assert check.wait(120) == 128 + number
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "pid").read_text()), 0)
+
+
+@pytest.mark.parametrize(
+    ("warm_score", "keeps", "cause"),
+    [
+        ("$2", None, "ignores decay:"),
+        ("$2", ["decay"], ""),
+        ("$(cut -d' ' -f1 $0/best)", None, "rate of 0"),
+    ],
+)
+def test_a_warm_start_must_train_and_take_its_parameters(boss, warm_score, keeps, cause):
+    text = f"s=1$2$1; test -e $0/best && s={warm_score}; echo loss=0.$s; echo $s $$ > $0/best"
+    space = {name: {"values": [11, 55]} for name in ("lr", "decay", "patience")}
+    study = scripted(text, "{decay}", "{lr}", "{patience}", parameters=space)
+    study["spec"]["metric"] = {"name": "loss", "goal": "Minimize"}
+    study["spec"]["script"]["warmStart"] = {"copyTo": "best", "keeps": keeps}
+    result = boss("check", write("study.yaml", study))
+    assert result.exit_code == (2 if cause else 0), result.stderr
+    assert cause in result.stderr

@@ -38,6 +38,11 @@ SPACE = {
     "lr": {"min": 0.1, "max": 0.5, "step": 0.1},
     "momentum": {"value": 0.9, "when": {"solver": ["sgd"]}},
 }
+BUDGET = {"budget": {"epochs": 50}}
+
+
+def script(*arguments, **fields):
+    return {"script": {"command": ["t", *arguments], "checkpoint": "m"} | fields}
 
 
 @pytest.mark.parametrize(
@@ -49,6 +54,19 @@ SPACE = {
             {"script": {"command": ["t", "--seed", "{trial}", "{student}"], "checkpoint": "m"}},
             "--seed is {trial}",
         ),
+        (script(files={"a": "{rl}"}), "{rl} does not"),
+        (script(files={"a": '{"b": 1, "m": {momentum}}'}), "whole line"),
+        (script(files={"a": "seed: {trial}"}, warmStart={"copyTo": "m"}), "seed is {trial}"),
+        (script(files={"../a": ""}), "'../a' is not"),
+        (script(files={"m": ""}), "m is in the way of script.checkpoint"),
+        (script(resume={"ifExists": "m", "args": ["{rl}"]}), "{rl} does not"),
+        (script("{steps}"), "give it, as in"),
+        (script(steps={"perEpoch": 5}), "nothing has {steps}"),
+        (script(warmStart={"args": ["--resume"]}), "give copyTo"),
+        (script(warmStart={"copyTo": "m", "length": "Total"}), "Total needs"),
+        (script(warmStart={"copyTo": "m", "keeps": ["rl"]}), "rl is none of solver"),
+        (script(warmStart={"copyTo": "m", "keeps": ["momentum"]}), "depends on solver"),
+        (script(warmStart={"args": ["{student}", "{epochs}"]}) | BUDGET, "a budget sets"),
         ({"script": {"command": ["t"], "score": "acc=("}}, "missing \\)"),
         ({"script": {"command": ["t"], "score": r"acc=\S+"}}, "it has no group"),
         ({"parameters": SPACE | {"x": {"value": 1, "when": {"lr": [1]}}}}, "x names lr"),
@@ -72,3 +90,10 @@ SPACE = {
 def test_a_refusal_names_what_is_wrong(fields, said):
     with pytest.raises(ValidationError, match=said):
         written_spec(**{"script": {"command": ["t"]}, "parameters": SPACE} | fields)
+
+
+def test_files_and_added_arguments_are_not_published():
+    private = {"args": ["private"]}
+    fields = {"warmStart": {"copyTo": "m"} | private, "resume": {"ifExists": "m"} | private}
+    program = written_spec(**script(files={"a": "private"}, **fields)).program
+    assert b"private" not in program.without_private_fields()["script"].to_bytes()

@@ -73,3 +73,28 @@ def test_a_parameter_that_had_no_effect_is_not_among_the_results(make_rig):
 @pytest.mark.parametrize(("training", "used"), [({}, "Auto"), ({"selectEpoch": "Best"}, "Best")])
 def test_the_study_finds_out_which_epoch_a_script_saves_unless_it_is_told(training, used):
     assert frozen_spec(script=SCRIPT, training=training).training.select_epoch == used
+
+
+def keeping(*names):
+    script = {"command": ["t", "{steps}"], "checkpoint": "m", "steps": {"perEpoch": 5}}
+    return {
+        "script": script | {"warmStart": {"copyTo": "m", "length": "Total", "keeps": [*names]}},
+        "parameters": {name: {"min": 0, "max": 1} for name in ("lr", "decay")},
+    }
+
+
+@pytest.mark.parametrize("budget", [{}, {"budget": {"epochs": 200}}])
+@pytest.mark.parametrize("kept", [["decay"], ["decay", "lr"]])
+def test_a_warm_start_has_its_students_length_and_kept_values(make_rig, kept, budget):
+    rig = make_rig(total=10, **keeping(*kept), **budget)
+    rig.run_to_the_end(lambda work: {"score": -work.trial, "position": {"epochs": work.trial}})
+    trials = [work.assignment for work in rig.reconciler.ledger.trials]
+    warm = [trial for trial in trials if trial.student]
+    assert warm
+    for trial in warm:
+        assert trial.student.position.epochs == trial.student.trial
+        same = trial.parameters.items() & trials[trial.student.trial].parameters.items()
+        assert dict(same).keys() >= {*kept}
+    assert len(
+        {(t.student.trial, t.training.epochs, *t.parameters.values()) for t in warm}
+    ) == len(warm)

@@ -49,10 +49,12 @@ def afresh(env, cwd, log):
 
 
 class Attempt:
-    def __init__(self, start, folder, key, code, checkpoint, resumes, arguments, **fields):
+    def __init__(
+        self, start, folder, key, code, checkpoint, resumes, arguments, script=(), **fields
+    ):
         self.folder, self.key, self.log = folder / key, key, folder / f"{key}.log"
         shell = ["sh", "-c", code, "sh", "{dir}"] if code else []
-        script = {"command": [*shell, *arguments], "checkpoint": checkpoint}
+        script = {"command": [*shell, *arguments], "checkpoint": checkpoint, **dict(script)}
         usual = {"metric": {}, "trial": 0, "seed": 7, "parameters": {}}
         usual["training"] = {"epochs": 3, "selectEpoch": "Auto"}
         assignment = TrainScript(script=script, **usual | fields)
@@ -85,7 +87,8 @@ class Attempt:
     @property
     def as_parent(self):
         key = f"{self.key}/{self.result.checkpoint}"
-        return Checkpoint(trial=0, score=self.result.score, key=key, digest=self.result.weights)
+        score, digest, position = self.result.score, self.result.weights, self.result.position
+        return Checkpoint(trial=0, score=score, key=key, digest=digest, position=position)
 
 
 @pytest.fixture(scope="module")
@@ -456,3 +459,72 @@ def test_a_program_for_another_architecture_is_named_as_that(launch, tmp_path):
     attempt = launch(None, arguments=[str(program)])
     assert attempt.process.wait() == 78
     assert "another architecture" in attempt.log.read_text()
+
+
+# It resumes in place, counts a total, scores at its first step and saves if it has improved.
+IN_PLACE = """
+step=0 best=0 file=$1/best last=$2; shift 2; test "$1" = --resume && read step best < $file
+for score in $SCORES; do
+    echo "step $step: accuracy=0.$score"
+    if [ $score -gt $best -a $step -gt 0 ]; then best=$score; echo $step $best > $file; fi
+    test $step -ge $last && exit
+    sleep 0.1; step=$((step + 10))
+done
+echo waiting; sleep 600
+"""
+
+
+@pytest.fixture
+def in_place(launch):
+    def run(scores, epochs, length="Total", **fields):
+        script = {
+            "steps": {"perEpoch": 10},
+            "warmStart": {"copyTo": "best", "args": ["--resume"], "length": length},
+            "resume": {"ifExists": "best", "args": ["--resume"]},
+        }
+        training = {"epochs": epochs, "selectEpoch": "Auto"}
+        code = IN_PLACE.replace("$SCORES", scores)
+        return launch(code, arguments=["{steps}"], script=script, training=training, **fields)
+
+    return run
+
+
+def test_a_total_goes_on_from_the_saved_epoch_over_generations_and_attempts(in_place):
+    first = in_place("1 5 4", 2).as_parent
+    evicted = in_place("5 6", 2, student=first).stop_at("waiting")
+    second = in_place("6 7", 2, student=first, resumes=evicted)
+    positions = first.position, evicted.partial.position, second.result.position
+    assert [position.epochs for position in positions] == [1, 2, 3]
+    assert (second.result.score, curve(second.result)) == (0.7, [0.6, 0.7])
+
+
+def test_a_student_that_is_only_scored_again_gets_no_new_score(in_place):
+    student = in_place("1 5", 1).as_parent
+    left, saved_again = (in_place(scores, 1, student=student) for scores in ("4 3", "6 3"))
+    not_trained = in_place("6", 1, "Additional", student=student)
+    for result in (left.result, saved_again.result):
+        assert (result.score, result.position, curve(result)) == (0.5, student.position, [0.3])
+    assert "set script.warmStart.length to Total" in not_trained.result.message
+
+
+@pytest.mark.parametrize("variables", [{"TOKEN": "hunter2-hunter2"}])
+def test_config_files_are_written_for_each_attempt_and_never_stored(launch):
+    script = {
+        "files": {"c/run.yaml": "lr: {lr}\nout: {dir}\ntoken: $(TOKEN)\n"},
+        "resume": {"ifExists": "step-*", "args": ["{dir}/step-*/m"]},
+    }
+    code = """grep -q hunter2 $1/c/run.yaml && grep -q $1 $1/c/run.yaml && cat $1/c/run.yaml || exit 1
+    test $2 && echo accuracy=0.$(cat $2) && exit
+    for n in 9 10; do mkdir $1/step-$n; echo $n > $1/step-$n/m; sleep 0.02; done
+    echo waiting; sleep 600"""
+    fields = {"script": script, "parameters": {"lr": 1e-05}}
+    first = launch(code, None, **fields).stop_at("waiting")
+    second = launch(code, None, resumes=first, **fields)
+    second.process.wait()
+    assert {"lr: 1.0e-05", "token: [redacted]", "accuracy=0.10"} <= {
+        *second.log.read_text().splitlines()
+    }
+    stored = [
+        file for each in (first, second) for file in each.folder.rglob("*") if file.is_file()
+    ]
+    assert [file.name for file in stored if b"hunter2-" in file.read_bytes()] == []
