@@ -532,8 +532,9 @@ spec:
                         pattern: ^[^\x00]*$
                         type: string
                       args:
-                        description: Added to the command. The script is taken to count its length as
-                          a total, unless these are the options by which it takes a student on top.
+                        description: Added to the command. In them, the pattern of ifExists stands for
+                          its newest match. The script is taken to count its length as a total, unless
+                          these are the options by which it takes a student on top.
                         items:
                           maxLength: 4096
                           pattern: ^[^\x00]*$

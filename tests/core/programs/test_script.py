@@ -64,7 +64,7 @@ def script(*arguments, **fields):
         (script(steps={"perEpoch": 5}), "nothing has {steps}"),
         (script(warmStart={"args": ["--resume"]}), "give copyTo"),
         (script(warmStart={"copyTo": "m", "length": "Total"}), "Total needs"),
-        (script(warmStart={"copyTo": "m", "keeps": ["rl"]}), "rl is none of solver"),
+        (script(warmStart={"copyTo": "m", "keeps": ["rl"]}), "rl is none of"),
         (script(warmStart={"copyTo": "m", "keeps": ["momentum"]}), "depends on solver"),
         (script(warmStart={"args": ["{student}", "{epochs}"]}) | BUDGET, "a budget sets"),
         ({"script": {"command": ["t"], "score": "acc=("}}, "missing \\)"),

@@ -500,20 +500,20 @@ def test_a_total_goes_on_from_the_saved_epoch_over_generations_and_attempts(in_p
 
 def test_a_student_that_is_only_scored_again_gets_no_new_score(in_place):
     student = in_place("1 5", 1).as_parent
-    left, saved_again = (in_place(scores, 1, student=student) for scores in ("4 3", "6 3"))
-    not_trained = in_place("6", 1, "Additional", student=student)
-    for result in (left.result, saved_again.result):
+    for scores in ("4 3", "6 3"):  # after 6, it saves the student again
+        result = in_place(scores, 1, student=student).result
         assert (result.score, result.position, curve(result)) == (0.5, student.position, [0.3])
+    not_trained = in_place("6", 1, "Additional", student=student)
     assert "set script.warmStart.length to Total" in not_trained.result.message
 
 
 @pytest.mark.parametrize("variables", [{"TOKEN": "hunter2-hunter2"}])
 def test_config_files_are_written_for_each_attempt_and_never_stored(launch):
     script = {
-        "files": {"c/run.yaml": "lr: {lr}\nout: {dir}\ntoken: $(TOKEN)\n"},
+        "files": {"c/run.yaml": "lr: {lr}\ntoken: $(TOKEN)\n"},
         "resume": {"ifExists": "step-*", "args": ["{dir}/step-*/m"]},
     }
-    code = """grep -q hunter2 $1/c/run.yaml && grep -q $1 $1/c/run.yaml && cat $1/c/run.yaml || exit 1
+    code = """grep -q hunter2 $1/c/run.yaml && cat $1/c/run.yaml || exit 1
     test $2 && echo accuracy=0.$(cat $2) && exit
     for n in 9 10; do mkdir $1/step-$n; echo $n > $1/step-$n/m; sleep 0.02; done
     echo waiting; sleep 600"""

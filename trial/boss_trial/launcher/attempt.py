@@ -72,11 +72,10 @@ class ScriptAttempt:
             ours = filter(None, [scratch, workspace.store.path_of("")])
             working_folder = WorkingFolder(Path.cwd(), scratch / "root", ours, source)
             self._folders = folders = Folders(script, folder, working_folder)
-            locate, restored = folders.path, {*folders.state()}
             student = self._paths.get("student")
-            self._start = start.prepare(assignment, self._earlier, student, locate, restored)
+            self._start = start.prepare(assignment, self._earlier, student, folders)
             self._values = command.placeholder_values(self._start, self._paths)
-            self._configs = command.write_files(script.files or {}, self._values, locate)
+            self._configs = command.write_files(script.files or {}, self._values, folders.path)
         self._checkpoint = checkpoint = CheckpointFiles(script, folders, student)
         file = script.score_file and ScoreFile(
             script.score_file.path,

@@ -1,18 +1,21 @@
 """Decides how an attempt starts: from scratch, from its student, or where the last one stopped."""
 
+import filecmp
 import itertools
 import math
 import shutil
 import statistics
-from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from boss_core.contract import Position
 from boss_core.programs.script.assignments import TrainScript
+from boss_core.programs.script.placeholders import escaped
+from boss_trial.launcher.checkpoints import files
 from boss_trial.launcher.scores.history import History, Report
 from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.selection import Scores
+from boss_trial.launcher.script.folders import Folders
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Start:
             return None
         if script.counts_a_total:
             return self.student_epochs + own
-        return max(1, own - self._done) if script.resumes_as_it_warm_starts else own
+        is_on_top = script.resumes_as_it_warm_starts or not script.resume
+        return max(1, own - self._done) if is_on_top else own
 
     @property
     def student_epochs(self) -> int:
@@ -102,33 +106,35 @@ class Start:
 
 
 def prepare(
-    assignment: TrainScript,
-    earlier: History,
-    student: Path | None,
-    locate: Callable[[str], Path],
-    restored: Collection[Path],
+    assignment: TrainScript, earlier: History, student: Path | None, folders: Folders
 ) -> Start:
-    """Apply script.resume or script.warmStart. `restored` are the files of the snapshot."""
-
-    def was_restored(pattern: str) -> bool:
-        path = locate(pattern)
-        return any(each.match(str(path)) for file in restored for each in (file, *file.parents))
-
+    """Apply script.resume or script.warmStart. So far, `folders` hold only a snapshot's files."""
     resume, warm_start = assignment.script.resume, assignment.script.warm_start
-    if resume and was_restored(resume.if_exists):
-        return Start(assignment, earlier, resume.args, resumes=True)
+    if resume and (matches := folders.matches(resume.if_exists)):
+        newest = max(matches, key=lambda m: max(s.modified_ns for s in folders.stamps(m).values()))
+        pattern, name = resume.if_exists.removeprefix("./").rstrip("/"), folders.name(newest)
+        arguments = [word.replace(pattern, escaped(name)) for word in resume.args]
+        return Start(assignment, earlier, arguments, resumes=True)
     if not (warm_start and student):
         return Start(assignment, earlier, [], resumes=False)
-    resumes = bool(warm_start.copy_to and was_restored(warm_start.copy_to))
-    if warm_start.copy_to and not resumes:
-        _copy(student, locate(warm_start.copy_to))
+    resumes = False
+    if warm_start.copy_to and folders.matches(warm_start.copy_to):
+        resumes = not _is_a_copy(student, folders.path(warm_start.copy_to))
+    elif warm_start.copy_to:
+        _copy(student, folders.path(warm_start.copy_to))
         own = assignment.own_student
-        earlier = earlier.replace(chosen=own and Report.of_student(own))
+        earlier = earlier.replace(chosen=earlier.chosen or (own and Report.of_student(own)))
     return Start(assignment, earlier, warm_start.args or [], resumes)
+
+
+def _is_a_copy(student: Path, target: Path) -> bool:
+    pairs = [(student / file.relative_to(target), file) for file in files.stamps(target)]
+    return all(theirs.is_file() and filecmp.cmp(theirs, own, False) for theirs, own in pairs)
 
 
 def _copy(student: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    if target.is_dir():
+    if target.is_dir():  # what the user's own runs have left in the working folder
         shutil.rmtree(target)
+    target.unlink(missing_ok=True)
     (shutil.copytree if student.is_dir() else shutil.copy2)(student, target)

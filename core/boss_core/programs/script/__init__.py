@@ -16,6 +16,7 @@ from boss_core.programs.script.rules import SCRIPT_RULES
 from boss_core.programs.script.spec import CARD_FILE, Script
 
 _NAME_OF_A_SPLIT = re.compile(r"(?i:seed|folds?|random[-_.]?state)(?![a-z])")
+_PATH = re.compile(r"[\w~{}*./-]+")
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,13 @@ class ScriptProgram(Program):
     @property
     def user_command(self) -> list[str]:
         return self.script.command
+
+    @property
+    def user_arguments(self) -> list[Any]:
+        texts = (
+            t for field, own in self.script.templates.items() if field != "command" for t in own
+        )
+        return [word for text in texts for word in _PATH.findall(text)]
 
     @property
     def images(self) -> dict[str, str | None]:

@@ -12,6 +12,11 @@ def placeholders_in(text: str) -> list[str]:
     return [found[1:-1] for found in re.findall(BRACES, text) if found[:2] not in ("${", "{{")]
 
 
+def escaped(text: str) -> str:
+    """Return the template that stands for this very text."""
+    return re.sub(f"(?<![$])[{{]{_NAME}[}}]", r"{\g<0>}", text)
+
+
 def fill(text: str, value_of: Callable[[str, re.Match[str]], str]) -> str:
     """Replace each placeholder with what `value_of` gives for its name and its place."""
 

@@ -117,8 +117,9 @@ class Resume(Document):
     if_exists: _Path
     """The file, folder or pattern that an earlier attempt must have left."""
     args: Arguments
-    """Added to the command. The script is taken to count its length as a total, unless these are
-    the options by which it takes a student on top."""
+    """Added to the command. In them, the pattern of ifExists stands for its newest match. The
+    script is taken to count its length as a total, unless these are the options by which it takes
+    a student on top."""
 
     rules = (
         Rule(
