@@ -83,7 +83,7 @@ def keeping(*names):
     }
 
 
-@pytest.mark.parametrize("budget", [{}, {"budget": {"epochs": 200}, "warmup": None}])
+@pytest.mark.parametrize("budget", [{}, {"budget": {"epochs": 200}, "trials": {"warmup": None}}])
 @pytest.mark.parametrize("kept", [["decay"], ["decay", "lr"]])
 def test_a_warm_start_has_its_students_length_and_kept_values(make_rig, kept, budget):
     rig = make_rig(total=10, **keeping(*kept), **budget)

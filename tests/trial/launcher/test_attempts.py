@@ -468,7 +468,7 @@ for score in $SCORES; do
     echo "step $step: accuracy=0.$score"
     if [ $score -gt $best -a $step -gt 0 ]; then best=$score; echo $step $best > $file; fi
     test $step -ge $last && exit
-    sleep 0.1; step=$((step + 10))
+    sleep 0.2; step=$((step + 10))
 done
 echo waiting; sleep 600
 """
@@ -482,7 +482,7 @@ def in_place(launch):
             "warmStart": {"copyTo": "best", "args": ["--resume"], "length": length},
             "resume": {"ifExists": "best", "args": ["--resume"]},
         }
-        training = {"epochs": epochs, "selectEpoch": "Auto"}
+        training = {"epochs": epochs, "selectEpoch": "Best"}
         code = IN_PLACE.replace("$SCORES", scores)
         return launch(code, arguments=["{steps}"], script=script, training=training, **fields)
 
