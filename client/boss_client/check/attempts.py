@@ -23,6 +23,7 @@ from boss_operator.reconcile.attempts.results import (
 from boss_operator.runners import Observation
 from boss_operator.runners.local.runner import LocalRunner
 from boss_trial.launcher.scores.history import History
+from boss_trial.launcher.script.folders import matches_name
 from boss_trial.launcher.snapshot import HISTORY_FILE
 
 WorkT = TypeVar("WorkT", bound=Work)
@@ -95,7 +96,9 @@ class Attempts:
                 paths = [PurePosixPath(name.partition("/")[2]) for name in zipped.namelist()]
             scores = max(scores, len(history.curve))
             if checkpoint := assignment.script.checkpoint:
-                has_checkpoint |= any(path.is_relative_to(checkpoint) for path in paths)
+                has_checkpoint |= any(
+                    matches_name(checkpoint, each) for p in paths for each in (p, *p.parents)
+                )
         return scores, has_checkpoint, progress.device if progress else None
 
     def _collect(self, work: WorkT, seconds: float) -> Run[WorkT]:

@@ -135,7 +135,7 @@ def _rows(file: Path) -> list[Row]:
     data = file.read_bytes()
     # A column's name tells the layout, and any of the validation split's will do.
     key = re.search(rf"\b{_HELD_OUT}[_/][\w/@.-]+", data[:4096].decode(errors="replace"))
-    return rows_in(data, key[0] if key else "epoch", is_complete=True)
+    return [*rows_in(data, key[0] if key else "epoch", is_complete=True)]
 
 
 def _is_a_number(cell: Any) -> bool:

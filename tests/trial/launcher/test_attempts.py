@@ -528,3 +528,51 @@ def test_config_files_are_written_for_each_attempt_and_never_stored(launch):
         file for each in (first, second) for file in each.folder.rglob("*") if file.is_file()
     ]
     assert [file.name for file in stored if b"hunter2-" in file.read_bytes()] == []
+
+
+def test_of_a_patterns_matches_the_best_is_kept_under_a_stable_name(launch, tmp_path):
+    (tmp_path / ".logs/version_0").mkdir(parents=True)  # hidden, so trials would share it
+    (tmp_path / ".logs/version_0/metrics.csv").write_text("epoch,step,accuracy\n0,9,0.99\n")
+    (tmp_path / ".logs/version_0/epoch=0-step=10.ckpt").write_text("the user's")
+    code = "mkdir .logs/version_1; cd .logs/version_1"
+    code += "; for n in 0 1 2; do echo $n > epoch=$n-step=$((n + 1))0.ckpt; done"
+    code += r"; printf 'epoch,step,accuracy\n0,9,0.5\n1,19,0.9\n2,29,0.7\n' > metrics.csv"
+    more = {"scoreFile": {"path": "./.logs/*/metrics.csv"}}
+    attempt = launch(code, "./.logs/*/*.ckpt", script=more)
+    assert (attempt.result.score, curve(attempt.result)) == (0.9, [0.5, 0.9, 0.7])
+    assert (attempt.folder / "checkpoint/model.ckpt").read_text() == "1\n"
+    assert not (tmp_path / ".logs/version_1").exists()
+
+
+def test_a_silent_script_resumes_from_what_it_saved_in_its_working_folder(launch):
+    more = {"scoreFile": {"path": "./log.csv", "key": "top1"}}
+    code = r"mkdir a; echo old > a/best.pt; printf 'top1\n0.8\n' > log.csv; echo ready; sleep 99"
+    stopped = launch(code, "./*/best.pt", script=more).stop_at("ready")
+    code = "mkdir b; echo 0.7 >> log.csv; echo new > b/best.pt; sleep 0.1; echo 0.6 >> log.csv"
+    second = launch(code, "./*/best.pt", stopped, script=more)
+    assert (second.result.score, curve(second.result)) == (0.8, [0.8, 0.7, 0.6])
+    assert (second.folder / "checkpoint/best.pt").read_text() == "old\n"
+
+
+@pytest.mark.parametrize(
+    ("ending", "score"), [("cp checkpoint-20/model.bin .", 0.7), ("false", 0.9)]
+)
+def test_a_folder_is_kept_without_the_folders_that_the_script_resumes_from(launch, ending, score):
+    code = "mkdir $1/out; cd $1/out; for s in 10:9 20:7; do n=${s%:*}; mkdir checkpoint-$n"
+    code += "; echo step=$n accuracy=0.${s#*:}; echo $n > checkpoint-$n/model.bin"
+    attempt = launch(f"{code}; sleep 0.1; done; {ending}", "out")
+    assert (attempt.partial or attempt.result).score == score
+    assert zipfile.ZipFile(attempt.folder / "checkpoint/out.zip").namelist() == ["out/model.bin"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "said"),
+    [
+        ("*.ckpt", "no checkpoint at {dir}/*.ckpt. {dir} holds best.pt, last.pt. In its working"),
+        ("best*", "matches best.pt. End it with .pt"),
+        ("*.pt", "matches best.pt and last.pt, and the script gave only one score"),
+    ],
+)
+def test_a_pattern_that_gives_no_single_model_says_what_there_was(launch, pattern, said):
+    code = "echo 1 > $1/best.pt; echo 2 > $1/last.pt; touch a.ckpt; echo accuracy=1"
+    assert said in launch(code, pattern).result.message

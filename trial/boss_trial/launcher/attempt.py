@@ -77,12 +77,9 @@ class ScriptAttempt:
             self._values = command.placeholder_values(self._start, self._paths)
             self._configs = command.write_files(script.files or {}, self._values, folders.path)
         self._checkpoint = checkpoint = CheckpointFiles(script, folders, student)
-        file = script.score_file and ScoreFile(
-            script.score_file.path,
-            script.score_file.key or assignment.metric.name,
-            folders,
-            student,
-        )
+        file = None
+        if given := script.score_file:
+            file = ScoreFile(given.path, given.key or assignment.metric.name, folders, student)
         inputs = {"parameters": assignment.parameters, **self._paths}
         self._library = library = LibraryChannel(scratch / "channel", inputs)
         self._process = ScriptProcess()

@@ -31,7 +31,6 @@ _NO_MODEL = re.compile(
 )
 _RESUME_FOLDER = re.compile(r"(?i)(checkpoint|ckpt)[-_]\d+/")
 _MOST_COPIES = 16  # among more models than this, none is taken for a copy of another
-_SAME_EPOCH = 1  # files that were saved within this many seconds may hold the same weights
 _SMALLEST_SHARE = 0.1  # of the largest file. Smaller ones hold a scheduler's state and the like
 
 
@@ -54,7 +53,7 @@ class CheckpointFiles:
         self._folders = folders
         self._pattern = pattern = script.checkpoint or ""
         self.is_named = bool(pattern)
-        self._has_wildcards = bool(re.search(WILDCARD, pattern))
+        self.is_a_pattern = bool(re.search(WILDCARD, pattern))
         self._base = folders.base(pattern)
         self._restored = folders.state()
 
@@ -94,7 +93,7 @@ class CheckpointFiles:
             likeliest = min(map(_kind, found), default=None)
             return {name: file for name, file in found.items() if _kind(name) == likeliest}
         # What was written at the start and never again is seldom the model.
-        first = scores.epochs[0] if len(scores.epochs) > 1 and not self._has_wildcards else None
+        first = scores.epochs[0] if len(scores.epochs) > 1 and not self.is_a_pattern else None
         likely = {name: file for name, file in found.items() if _kind(name) < _Kind.NO_MODEL}
         later = {
             name: file
@@ -148,7 +147,7 @@ class CheckpointFiles:
                 doubt = error
         if doubt and not scored:
             raise doubt
-        return self._one_for_each_score(scored, models, matcher) if self._has_wildcards else scored
+        return scored
 
     def why_unusable(self, found: Mapping[str, Path]) -> str | None:
         if shared := self._folders.working.overwritten():
@@ -163,7 +162,7 @@ class CheckpointFiles:
             there = self._folders.describe(self._pattern)
             return f"script.checkpoint: the script left no checkpoint at {where}. {there}"
         matches = self._matches()
-        for file in matches if self._has_wildcards and "." not in self._name else ():
+        for file in matches if self.is_a_pattern and "." not in self._name else ():
             if file.is_file() and (extension := _WEIGHTS.search(file.name)):
                 return (
                     f"script.checkpoint: {where} matches {file.name}. End it with {extension[0]}, "
@@ -194,32 +193,6 @@ class CheckpointFiles:
     def _name_of(self, file: Path) -> str:
         is_inside = file != self._base and file.is_relative_to(self._base)
         return file.relative_to(self._base).as_posix() if is_inside else file.name
-
-    def _one_for_each_score(
-        self, scored: list[Scored], models: Mapping[str, Path], matcher: Matcher
-    ) -> list[Scored]:
-        """Give a score that several matches are near only to the nearest, as one is kept."""
-        is_best = {"best" in file.lower() for file, _ in scored}
-        is_open = len(is_best) > 1 or (len(scored) > 1 and matcher.hints.may_restore)
-        first, *rest = [models[file] for file, _ in scored] or [None]
-        if len(matcher.scores.all) == 1 and is_open and matcher.select_epoch == "Auto":
-            assert first
-            if any(abs(f.stat().st_mtime - first.stat().st_mtime) > _SAME_EPOCH for f in rest):
-                raise AmbiguousScoreError(
-                    f"script.checkpoint matches {scored[0].file} and {scored[1].file}, and the "
-                    "script gave only one score.",
-                    matcher.scores.all,
-                    "Name only the model that it scores.",
-                )
-
-        def distance(each: Scored) -> tuple[bool, float]:
-            is_wanted = ("best" in each.file.lower()) == (matcher.select_epoch != "Last")
-            written = models[each.file].stat().st_mtime
-            is_stated = len(matcher.scores.all) == 1 and is_wanted
-            return not is_stated, abs(written - each.reading.at.latest)
-
-        farthest_first = sorted(scored, key=distance, reverse=True)
-        return [*{id(each.reading): each for each in farthest_first}.values()]
 
     def _saved_beside(self, path: Path) -> list[Path]:
         """Return numbered variants: Lightning saves to best-v1.ckpt if best.ckpt was restored."""

@@ -60,7 +60,7 @@ def _by_counts(
 def _by_values(name: str, series: Sequence[str], epochs: Sequence[Reading]) -> Iterator[set[int]]:
     def showing(found: re.Match[str]) -> set[int]:
         def shows(value: float) -> bool:
-            return abs(abs(value) - float(found[0])) <= 0.51 * 10 ** -len(found[1])
+            return abs(abs(value) - float(found[0])) <= 0.51 * 0.1 ** len(found[1])
 
         return {id(r) for r in epochs if any(map(shows, [r.value, *r.metrics.values()]))}
 

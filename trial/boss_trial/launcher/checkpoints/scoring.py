@@ -1,6 +1,8 @@
 """Gives a script's checkpoint the score of the epoch that it holds."""
 
 import contextlib
+import filecmp
+import itertools
 import math
 import time
 from collections.abc import Iterator, Mapping
@@ -9,7 +11,7 @@ from pathlib import Path
 
 from boss_core.contract import Epoch
 from boss_trial.launcher.checkpoints.best_weights import RestoreHints
-from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, precedes
+from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, Scored, precedes
 from boss_trial.launcher.checkpoints.matching import Matcher
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
 from boss_trial.launcher.scores.history import History, Report
@@ -100,7 +102,12 @@ class CheckpointScorer:
             has_finished,
             self._reader.trained_on_at,
         )
-        for file, reading in self._checkpoint.score(new, matcher, self._saves):
+        scored = self._checkpoint.score(new, matcher, self._saves)
+        if self._checkpoint.is_a_pattern:
+            if has_finished and len(scores.all) == 1 and self._reader.epochs != 1:
+                self._refuse_rivals(scored, new)
+            scored = _nearest_to_each_score(scored, new)
+        for file, reading in scored:
             is_untrained = precedes(new[file], scores.epochs[0])
             if is_untrained and not scores.initial and self._checkpoint.equals_student(new[file]):
                 student = self._assignment.own_student
@@ -111,6 +118,19 @@ class CheckpointScorer:
                 position = self._start.position(reading, scores, has_finished=has_finished)
                 yield Report.of(reading, file).replace(position=position)
 
+    def _refuse_rivals(self, scored: list[Scored], models: Mapping[str, Path]) -> None:
+        """Raise if a script's only score may as well be that of its best model as of its last."""
+        for a, b in itertools.pairwise(scored):
+            one_is_best = ("best" in a.file.lower()) != ("best" in b.file.lower())
+            may_be_either = one_is_best or self._hints.may_restore
+            if may_be_either and not filecmp.cmp(models[a.file], models[b.file], shallow=False):
+                raise AmbiguousScoreError(
+                    f"script.checkpoint matches {a.file} and {b.file}, and the script gave only "
+                    "one score.",
+                    [a.reading],
+                    "Name only the model that it scores.",
+                )
+
     def _is_suspect(self, file: Path, scores: Scores) -> bool:
         """Whether a stop made the script save the file unscored, or a crash cut the save short."""
         last = scores.all[-1]
@@ -118,3 +138,13 @@ class CheckpointScorer:
             return False
         closed = max([file.stat().st_mtime, *(save.latest for save in self._saves.times(file))])
         return closed >= min(self._stopped_at, self._crashed_at)
+
+
+def _nearest_to_each_score(scored: list[Scored], models: Mapping[str, Path]) -> list[Scored]:
+    """Keep one file for each score, as a script may save more often than it validates."""
+
+    def distance(each: Scored) -> float:
+        return abs(models[each.file].stat().st_mtime - each.reading.at.latest)
+
+    farthest_first = sorted(scored, key=distance, reverse=True)
+    return [*{id(each.reading): each for each in farthest_first}.values()]

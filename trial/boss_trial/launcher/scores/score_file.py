@@ -6,22 +6,24 @@ import itertools
 import operator
 import re
 import time
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from boss_trial.launcher.checkpoints.files import CLOCK_TICK, Stamp, stamps
 from boss_trial.launcher.scores.parsing import NUMBER, Reading, split_in
 from boss_trial.launcher.scores.selection import AmbiguousScoreError, Scores
 from boss_trial.launcher.scores.tables import MalformedError, Row, rows_in
 from boss_trial.launcher.scores.terminal import Interval
-from boss_trial.launcher.script.folders import Folders, shown
+from boss_trial.launcher.script.folders import Folders, matches_name, shown
 
 MAX_BYTES = 2**26
 _PAUSE = 10  # times as long as a look took, so that a large file costs a tenth of a core
-_QUICK_LOOK = 0.005
 _SECONDS_TO_REWRITE = 0.05
 _NAMES_SHOWN = 12
+_NO_ROWS = "It has no whole row of CSV under a header, and no whole JSON object."
 
 _VALUE = re.compile(rf"(?:[\w.]+\()?({NUMBER})(?: ?%|(?:, \w+=.*)?\))?")  # also in tensor()
 _NO_VALUE = ("na", "n/a", "none", "null", "-")
@@ -58,16 +60,16 @@ class ScoreFile:
         self._looked_at = self._scored_at = self._next_look = time.time()
         self._old: dict[Path, list[_Mark]] = {}
         name = Path(pattern).name
-        theirs = [f for f in (stamps(student) if student else ()) if folders.may_match(name, f)]
+        theirs = [f for f in (stamps(student) if student else ()) if matches_name(name, f)]
         for path in [*theirs, *folders.matches(pattern, with_inputs=True)]:
             with contextlib.suppress(OSError, MalformedError):
                 data = _read(path)
-                marks = [*map(_mark, self._scores_in(rows_in(data, key, is_complete=True)))]
+                marks = [*map(_mark, _parse(data, key, is_complete=True).readings)]
                 self._old[path] = marks
                 self._files[path] = _File(stamps(path).get(path), marks, data)
 
     def may_be(self, file: Path) -> bool:
-        return self._folders.may_match(self._pattern, file)
+        return matches_name(self._pattern, file)
 
     def _find(self) -> list[Path]:
         return [path for path in self._folders.matches(self._pattern) if path.is_file()]
@@ -76,8 +78,7 @@ class ScoreFile:
         if time.time() >= self._next_look:
             started = time.thread_time()
             self._look()
-            cost = time.thread_time() - started
-            self._next_look = time.time() + (_PAUSE * cost if cost > _QUICK_LOOK else cost)
+            self._next_look = time.time() + _PAUSE * (time.thread_time() - started)
 
     def close(self, *, has_finished: bool) -> None:
         """Read the rest. Only a script that has finished leaves a whole last line with no end."""
@@ -111,6 +112,10 @@ class ScoreFile:
         name, file = paths[-1].name, self._files[paths[-1]]
         if file.marks:
             return f"script.scoreFile: the script added no {self.key} to those that {name} had."
+        if self.key in file.names:
+            return (
+                f"script.scoreFile: {name} has {self.key} only for training, or not as a number."
+            )
         close = difflib.get_close_matches(self.key, file.names, _NAMES_SHOWN, cutoff=0)
         more = ", …" * (len(file.names) > len(close))
         there = f"It has {', '.join(n[:40] for n in close)}{more}." if close else _NO_ROWS
@@ -138,8 +143,7 @@ class ScoreFile:
             written_at = min(time.time(), stamp.modified_ns / 1e9 + CLOCK_TICK)
         if data.startswith(cut := file.restored) and cut[-1:] not in b"\n\0":
             data = b"%b\n%b" % (cut, data[len(cut) :])  # a new row may follow half of an old one
-        rows = rows_in(data, self.key, is_complete=is_complete)
-        readings = self._scores_in(rows)
+        readings, names, rows = _parse(data, self.key, is_complete=is_complete)
         marks = [*map(_mark, readings)]
         if len(marks) < len(file.marks) and marks == file.marks[: len(marks)]:
             if not is_last and time.time() - written_at < _SECONDS_TO_REWRITE:
@@ -148,8 +152,7 @@ class ScoreFile:
             file.marks = []
         is_one_again = len(rows) == 1 and stamp != file.stamp and marks == file.marks
         known = 0 if is_one_again else self._count_known(marks, file.marks)
-        file.stamp, file.marks, file.problem = stamp, marks, None
-        file.names = [*{name: None for row in rows for name in row}]
+        file.stamp, file.marks, file.names, file.problem = stamp, marks, names, None
         since = self._scored_at
         self._add(readings[known:], written_at)
         if known < len(readings):
@@ -184,17 +187,23 @@ class ScoreFile:
                 self._readings.append(replace(reading, at=at, is_late=is_late, line_number=number))
         self._scored_at = written_at
 
-    def _scores_in(self, rows: list[Row]) -> list[Reading]:
-        readings = [
-            _reading(row, self.key)
-            for row in rows
-            if self.key in row and str(row[self.key]).lower() not in _NO_VALUE
-        ]
-        held_out = [r for r in readings if r.split != "train"]
-        return [r for r in held_out if r.split == "validation"] or held_out
+
+class _Table(NamedTuple):
+    readings: list[Reading]
+    names: list[str]
+    last_rows: list[Row]
 
 
-_NO_ROWS = "It has no whole row of CSV under a header, and no whole JSON object."
+def _parse(data: bytes, key: str, *, is_complete: bool) -> _Table:
+    readings, names, last_rows = [], set[str](), deque[Row](maxlen=2)
+    for row in rows_in(data, key, is_complete=is_complete):
+        names.update(row)
+        last_rows.append(row)
+        if key in row and str(row[key]).lower() not in _NO_VALUE:
+            readings.append(_reading(row, key))
+    held_out = [r for r in readings if r.split != "train"]
+    validation = [r for r in held_out if r.split == "validation"]
+    return _Table(validation or held_out, sorted(names), [*last_rows])
 
 
 def _read(path: Path) -> bytes:
@@ -257,7 +266,7 @@ def _is_a_repeat(reading: Reading, last: Reading) -> bool:
 
 def _trains_on(rows: list[Row], last: Reading) -> bool:
     """Whether the file ends with the training loss of a later step or epoch than `last`."""
-    for row in rows[-2:]:
+    for row in rows:
         epoch, step = _place(row)
         has_a_loss = any("loss" in n.lower() and "test" not in n.lower() for n in row)
         if step is not None and last.step is not None:

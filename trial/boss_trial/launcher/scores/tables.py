@@ -18,15 +18,16 @@ class MalformedError(Exception):
     """The file cannot be read. The message goes on from its name."""
 
 
-def rows_in(data: bytes, key: str, *, is_complete: bool) -> list[Row]:
-    """Return the rows without their empty cells. `key` is the column that tells the layout."""
+def rows_in(data: bytes, key: str, *, is_complete: bool) -> Iterator[Row]:
+    """Yield the rows without their empty cells. `key` is the column that tells the layout."""
     text = data.decode(json.detect_encoding(data), errors="replace")
     if text.lstrip().startswith(("{", "[")):
-        return [row for value in _json_values(text) for row in _rows_of(value, key)]
+        yield from (row for value in _json_values(text) for row in _rows_of(value, key))
+        return
     if not is_complete:  # the 0.9 at its end may be the start of 0.95
         text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
     try:
-        return [*_csv_rows(text, key)]
+        yield from _csv_rows(text, key)
     except csv.Error as error:
         raise MalformedError(f"is not CSV, JSON or JSON Lines ({error}).") from error
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from boss_core.programs.script.spec import WILDCARD, Script
 from boss_trial.launcher.checkpoints import files
@@ -14,6 +14,7 @@ from boss_trial.launcher.script.working_folder import WorkingFolder
 DOWNLOAD = re.compile(r"(?i)(^|/)[^/]*(data|cache|download)[^/]*/|\.(tar|t?gz|zip|bz2|xz)$")
 _WORKING = "work"  # what a snapshot calls the working folder
 _NAMES_SHOWN = 5
+_NOTHING = "{dir} holds nothing: does the command pass it on?"
 
 
 class Folders:
@@ -52,10 +53,6 @@ class Folders:
             with contextlib.suppress(OSError):  # the script has just deleted a folder
                 found = sorted(root.glob(_as_glob(pattern)))
         return [path for path in found if with_inputs or self.stamps(path)]
-
-    def may_match(self, pattern: str, file: Path) -> bool:
-        """Whether a file may match, without a look at the disk."""
-        return file.match(_as_glob(pattern).rpartition("**/")[2])
 
     def stamps(self, path: Path) -> dict[Path, Stamp]:
         """Return the trial's own files at a path. script.files may hold secrets, so not those."""
@@ -107,7 +104,9 @@ class Folders:
         return self.working.path if text.startswith("./") else self.dir
 
 
-_NOTHING = "{dir} holds nothing: does the command pass it on?"
+def matches_name(pattern: str, path: PurePath) -> bool:
+    """Whether the end of a path fits a pattern, without a look at the disk."""
+    return path.match(_as_glob(pattern).rpartition("**/")[2])
 
 
 def shown(pattern: str) -> str:
