@@ -50,9 +50,9 @@ def write_jpegs(folder: Path, count: int, copied: float) -> Path:
     for number, (image, label) in enumerate(
         zip(*pictures(count, (32, 32, 3), copied), strict=True)
     ):
-        (place := folder / str(label)).mkdir(exist_ok=True)
+        (class_folder := folder / str(label)).mkdir(exist_ok=True)
         Image.fromarray(image).save(file := io.BytesIO(), "JPEG")
-        (place / f"{number}.jpg").write_bytes(file.getvalue())
+        (class_folder / f"{number}.jpg").write_bytes(file.getvalue())
     return folder
 
 
@@ -65,11 +65,11 @@ def prepare(uri: Path, is_audited: bool) -> Cost:
             decoded_splits, "cluster_duplicates", lambda x, *_, **__: np.arange(len(x))
         ).start()
     with tempfile.TemporaryDirectory() as store:
-        began = time.process_time()
+        started = time.process_time()
         labeled.prepare(
             Dataset(uri=str(uri), test=0.1), FolderStore(Path(store)).write, lambda: None
         )
-        seconds = time.process_time() - began
+        seconds = time.process_time() - started
     return Cost(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 

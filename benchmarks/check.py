@@ -32,15 +32,15 @@ class Cost(NamedTuple):
 
 def estimated(manifest: Path) -> tuple[Cost, float]:
     """With the time that the check took."""
-    began = time.perf_counter()
+    started = time.perf_counter()
     forecast = json.loads(subprocess.check_output([BOSS, "check", manifest, "-o", "json"]))
     cost = Cost(forecast["seconds"], forecast["diskBytes"], forecast["peakDiskBytes"])
-    return cost, time.perf_counter() - began
+    return cost, time.perf_counter() - started
 
 
 def measured(manifest: Path) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        began, peak = time.perf_counter(), 0
+        started, peak = time.perf_counter(), 0
         with subprocess.Popen([BOSS, "run", manifest, "--dir", folder]) as run:
             while run.returncode is None:
                 with suppress(subprocess.TimeoutExpired):
@@ -48,7 +48,7 @@ def measured(manifest: Path) -> Cost:
                 peak = max(peak, bytes_in(folder))
         if run.returncode:
             sys.exit(f"boss run {manifest} exited with {run.returncode}")
-        return Cost(time.perf_counter() - began, bytes_in(folder), peak)
+        return Cost(time.perf_counter() - started, bytes_in(folder), peak)
 
 
 def bytes_in(folder: str) -> int:

@@ -132,14 +132,14 @@ def report(jobs: Measured, worker: Measured) -> bool:
         )
     gap = statistics.median(worker.gaps) / statistics.median(jobs.gaps)
     share, error = worker.training / worker.by_the_pods, max(abs(jobs.error), abs(worker.error))
-    verdicts = {
+    checks = {
         f"The gap is 1/{1 / gap:.1f} of that with Jobs (at most 1/16)": gap <= MOST_GAP,
         f"{share:.1%} of the time held is training (at least 90%)": share >= LEAST_TRAINING,
         f"The reported time is off by {error:.1%} (at most 5%)": error <= MOST_ERROR,
     }
-    for claim, is_met in verdicts.items():
+    for claim, is_met in checks.items():
         print(f"{'met' if is_met else 'MISSED':<8}{claim}")
-    return all(verdicts.values())
+    return all(checks.values())
 
 
 def main() -> int:

@@ -14,7 +14,7 @@ from boss_core.store import open_store
 from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.stand_in_trainer import publish
 
-ENDLESS = "endless"  # the pods of studies whose names begin so run for ever
+ENDLESS = "endless"  # the pods of studies whose names start with this run for ever
 
 
 class InstantPods:

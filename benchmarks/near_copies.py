@@ -104,9 +104,9 @@ def by_imagehash(images: Images) -> Integers:
 
 
 def measure(images: Images, group: Callable[[Images], Integers]) -> str:
-    began = time.process_time()
+    started = time.process_time()
     sizes = np.unique_counts(group(images)).counts
-    seconds = time.process_time() - began
+    seconds = time.process_time() - started
     originals = np.arange(min(len(EDITS) * EDITED, len(images)))
     shares = np.array_split(originals, len(EDITS))
     copies = [

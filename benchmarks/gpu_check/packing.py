@@ -44,7 +44,7 @@ def _spec(data: Path, epochs: int, at_once: int) -> dict[str, Any]:
 
 
 def _trials_an_hour(name: str, spec: dict[str, Any], device: str, scratch: Path) -> float:
-    """Of each place's second trial, as its first also pays for the import of torch."""
+    """Return the throughput of each slot's second trial, as its first also imports torch."""
     head = {"apiVersion": "boss-operator.dev/v1alpha1", "kind": "BossStudy"}
     manifest = scratch / f"{name}.yaml"
     manifest.write_text(json.dumps(head | {"metadata": {"name": name}, "spec": spec}))

@@ -52,7 +52,7 @@ def run_check(steps: Sequence[Step], out: Path, *, is_rehearsal: bool) -> int:
 
 
 def _run(step: Step, deadline: float) -> dict[str, Any]:
-    began = time.monotonic()
+    started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="gpu-check-", ignore_cleanup_errors=True) as scratch:
         log, findings = Path(scratch, "log"), Path(scratch, FINDINGS_FILE)
         findings.touch()
@@ -69,7 +69,7 @@ def _run(step: Step, deadline: float) -> dict[str, Any]:
         return {
             "name": step.name,
             "outcome": outcome,
-            "seconds": round(time.monotonic() - began, 1),
+            "seconds": round(time.monotonic() - started, 1),
             # A kill may have cut the last line short.
             "findings": [json.loads(line) for line in findings.read_text().split("\n")[:-1]],
             "log": log.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace").splitlines(),

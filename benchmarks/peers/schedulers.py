@@ -58,7 +58,7 @@ def search(name: str, gym: Gym, space: Ranges, first: ParameterValues, budget: i
     )
     networks: list[Network] = []
 
-    def begin() -> Trial:
+    def start_trial() -> Trial:
         suggestion, number = scheduler.suggest(), len(networks)
         source = suggestion.checkpoint_trial_id
         clone_of = None if source is None else networks[source]
@@ -66,13 +66,13 @@ def search(name: str, gym: Gym, space: Ranges, first: ParameterValues, budget: i
         scheduler.on_trial_add(trial := Trial(number, suggestion.config, datetime.now(UTC)))
         return trial
 
-    running = [begin() for _ in range(workers)]
+    running = [start_trial() for _ in range(workers)]
     while gym.epochs < budget:
         trial = running.pop(0)
         network = networks[trial.trial_id]
         result = {"score": network.train_an_epoch(), "epoch": network.epoch}
         has_ended = scheduler.on_trial_result(trial, result) == SchedulerDecision.STOP
-        running.append(begin() if has_ended else trial)
+        running.append(start_trial() if has_ended else trial)
 
 
 def _domain(name: str, parameter: Parameter) -> object:

@@ -17,7 +17,7 @@ from tests.e2e.inspection import status_of
 from tests.e2e.local import LocalCluster
 from tests.e2e.recorder import Recorder, recording
 
-PLACES = 2
+SLOTS = 2
 SECONDS = 480
 FAIR = 0.4, 0.6
 
@@ -30,7 +30,7 @@ class Span(NamedTuple):
 
 
 def sleeper(name: str, seconds: int, **spec: object) -> dict:
-    return site.sleeper(name, seconds, trials={"total": 1000, "parallel": PLACES}, **spec)
+    return site.sleeper(name, seconds, trials={"total": 1000, "parallel": SLOTS}, **spec)
 
 
 def spans_of(recorder: Recorder) -> list[Span]:
@@ -59,31 +59,31 @@ def most_at_once(spans: list[Span]) -> int:
 def contend(a: LocalCluster, b: LocalCluster) -> tuple[float, float]:
     """Returns the period in which both teams had studies waiting."""
     a.apply(sleeper("early", 20, workers={}))
-    poll(lambda: status_of(a, "bossstudy/early").get("trials", {}).get("running") == PLACES, "it")
+    poll(lambda: status_of(a, "bossstudy/early").get("trials", {}).get("running") == SLOTS, "it")
     a.apply(sleeper("second", 30))
     b.apply(sleeper("late", 10))
-    began = time.time()
+    started = time.time()
     time.sleep(SECONDS)
     for team, name in ((a, "second"), (b, "late")):
         print(f"{name}: {status_of(team, f'bossstudy/{name}')['conditions'][0]['message']}")
-    return began, began + SECONDS
+    return started, started + SECONDS
 
 
-def contest() -> site.Verdicts:
+def contest() -> site.Checks:
     with site.empty_site() as teams, recording(teams.release) as recorder:
         a, b = teams.a, teams.b
-        limits = {"total": PLACES}
+        limits = {"total": SLOTS}
         teams.upgrade({"watchNamespaces": [a.namespace, b.namespace], "gpuLimits": limits})
-        began, ended = contend(a, b)
+        started, ended = contend(a, b)
         spans = spans_of(recorder)
 
     by_study, by_team = Counter[str](), Counter[str]()
     for span in spans:
-        inside = max(0, round(min(span.end, ended) - max(span.start, began)))
+        inside = max(0, round(min(span.end, ended) - max(span.start, started)))
         by_study[span.study] += inside
         by_team[span.namespace] += inside
     print(*(f"{name} held a GPU for {held} s." for name, held in by_study.items()), sep="\n")
-    print(f"The two places were in use for {by_team.total() / PLACES / SECONDS:.0%} of the time.")
+    print(f"The two slots were in use for {by_team.total() / SLOTS / SECONDS:.0%} of the time.")
     share, most = by_team[b.namespace] / by_team.total(), most_at_once(spans)
     yield f"The teams had {1 - share:.0%} and {share:.0%} of the time", FAIR[0] <= share <= FAIR[1]
-    yield f"At most {most} GPUs were held, of {PLACES} allowed", most <= PLACES
+    yield f"At most {most} GPUs were held, of {SLOTS} allowed", most <= SLOTS

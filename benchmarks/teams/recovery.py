@@ -2,7 +2,7 @@
 
 import json
 
-from benchmarks.teams.site import Site, Verdicts, in_phase, settled, sleeper, study
+from benchmarks.teams.site import Checks, Site, in_phase, settled, sleeper, study
 from tests.e2e.faults import poll
 from tests.e2e.inspection import in_operator, kubectl_boss, status_of, trials_in_postgres
 from tests.e2e.node import create_volume
@@ -22,7 +22,7 @@ KEYS = """
 """
 
 
-def backups(site: Site) -> Verdicts:
+def backups(site: Site) -> Checks:
     boss = site.release
     create_volume(boss, "dumps")
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
@@ -74,7 +74,7 @@ def _backup_job(site: Site, name: str, **variables: str) -> str:
     return boss.kubectl("logs", f"job/{name}").stdout
 
 
-def retention(site: Site) -> Verdicts:
+def retention(site: Site) -> Checks:
     uri = settled(site.a, sleeper("deleted", 0, studyId="deleted"))["uri"]
     site.a.kubectl("delete", "bossstudy/deleted")
     boss = kubectl_boss(site.a, site.a.folder, site.keys)
@@ -90,7 +90,7 @@ def retention(site: Site) -> Verdicts:
     yield "Its rows and files expire", not _keys(site, uri)
 
 
-def rollback(site: Site) -> Verdicts:
+def rollback(site: Site) -> Checks:
     boss = site.release
 
     def state() -> list[dict]:

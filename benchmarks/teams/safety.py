@@ -6,7 +6,7 @@ import secrets
 import time
 from typing import Self
 
-from benchmarks.teams.site import Site, Verdicts, in_phase, settled, sleeper, study, with_variable
+from benchmarks.teams.site import Checks, Site, in_phase, settled, sleeper, study, with_variable
 from tests.e2e.faults import poll, running_trainers
 from tests.e2e.inspection import children, kubectl_boss, pods_of
 from tests.e2e.local import LocalCluster
@@ -26,8 +26,8 @@ print("accuracy=1")
 # It uses a twentieth of a core.
 SILENT_WORK = """
 import time
-began = time.monotonic()
-while time.monotonic() < began + 660:
+started = time.monotonic()
+while time.monotonic() < started + 660:
     used = time.process_time()
     while time.process_time() < used + 0.05:
         pass
@@ -37,7 +37,7 @@ print("accuracy=1")
 LONGEST_HANG = 15 * 60
 
 
-def editor(site: Site, *, bundled_store: bool) -> Verdicts:
+def editor(site: Site, *, bundled_store: bool) -> Checks:
     """A user who has only the editor role, in the release's namespace, asks for its Secrets."""
     boss, wanted = site.release, {f"{RELEASE}-postgres": "uri"}
     if bundled_store:
@@ -58,7 +58,7 @@ def editor(site: Site, *, bundled_store: bool) -> Verdicts:
         yield f"Can an editor forward a port to the store's own pod? {answer}", answer == "no"
 
 
-def store_keys(site: Site) -> Verdicts:
+def store_keys(site: Site) -> Checks:
     ours, theirs = (settled(team, sleeper("owner", 0))["uri"] for team in (site.a, site.b))
     settled(site.a, study("probe", ["python", "-c", PROBE, ours, theirs]))
     output = kubectl_boss(site.a, site.a.folder, site.keys)("logs", "probe", "--trial=0")
@@ -69,7 +69,7 @@ def store_keys(site: Site) -> Verdicts:
     )
 
 
-def network(site: Site, trial: dict, *, bundled_store: bool) -> Verdicts:
+def network(site: Site, trial: dict, *, bundled_store: bool) -> Checks:
     """The node has no plugin that enforces policies, so they are evaluated here."""
     policies = site.release.get("networkpolicies")["items"]
     ports = [("postgres", 5432), ("operator", 8080)]
@@ -84,7 +84,7 @@ def network(site: Site, trial: dict, *, bundled_store: bool) -> Verdicts:
     yield f"Of {len(ports)} ports, the policies open {reached} to a trial", reached == expected
 
 
-def leaking_server(site: Site, *, bundled_store: bool) -> Verdicts:
+def leaking_server(site: Site, *, bundled_store: bool) -> Checks:
     """The stand-in for SeaweedFS holds 4.18, whatever its tag."""
     if bundled_store:
         flags = "--reuse-values", "--set-string=store.bundled.image.tag=4.18", "--dry-run=server"
@@ -92,11 +92,11 @@ def leaking_server(site: Site, *, bundled_store: bool) -> Verdicts:
         yield "The chart refuses SeaweedFS 4.18", "reach the files of others" in refusal
     failed = site.release.helm("test", RELEASE, check=False).returncode
     pod, namespaces = f"pod/{RELEASE}-test", (site.release, site.a, site.b)
-    said = "".join(each.kubectl("logs", pod, check=False).stdout for each in namespaces)
-    yield f"helm test fails on it: {said.strip()}", bool(failed) and "cannot keep" in said
+    output = "".join(each.kubectl("logs", pod, check=False).stdout for each in namespaces)
+    yield f"helm test fails on it: {output.strip()}", bool(failed) and "cannot keep" in output
 
 
-def secret(site: Site) -> Verdicts:
+def secret(site: Site) -> Checks:
     """A script gets a secret in its command, and prints all that it has."""
     team, value = site.a, f"sesame{secrets.token_hex(4)}"
     team.kubectl("create", "secret", "generic", "hub", f"--from-literal=token={value}")
@@ -141,20 +141,20 @@ class Hang:
         self._team.apply(study("hung", ["sleep", "infinity"]))
         self._team.apply(study("silent", ["python", "-c", SILENT_WORK]))
         [self.pod] = poll(lambda: running_trainers(self._team, ["hung"]), "the hung script")
-        self._began = time.monotonic()
+        self._started = time.monotonic()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._team.kubectl("delete", "bossstudy/hung", "bossstudy/silent")
 
-    def verdicts(self) -> Verdicts:
+    def checks(self) -> Checks:
         def holds_its_gpu() -> bool:
             running = running_trainers(self._team, ["hung"])
             return self.pod["metadata"]["uid"] in [pod["metadata"]["uid"] for pod in running]
 
-        while holds_its_gpu() and time.monotonic() < self._began + LONGEST_HANG:
+        while holds_its_gpu() and time.monotonic() < self._started + LONGEST_HANG:
             time.sleep(5)
-        held = time.monotonic() - self._began
+        held = time.monotonic() - self._started
         events = self._team.get("events", "--field-selector=reason=Stalled")["items"]
         stalled = {event["involvedObject"]["name"] for event in events}
         yield (

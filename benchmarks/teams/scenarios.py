@@ -4,7 +4,7 @@ import json
 import time
 
 from benchmarks.teams import recovery, safety
-from benchmarks.teams.site import Site, Verdicts, empty_site, in_phase, settled, sleeper
+from benchmarks.teams.site import Checks, Site, empty_site, in_phase, settled, sleeper
 from tests.chart.release import rendered
 from tests.e2e import images
 from tests.e2e.faults import poll
@@ -25,7 +25,7 @@ TRY_KEYS = """
 """
 
 
-def new() -> Verdicts:
+def new() -> Checks:
     with empty_site() as site:
         site.upgrade({})
         yield from safety.editor(site, bundled_store=True)
@@ -33,7 +33,7 @@ def new() -> Verdicts:
         yield from _every_other_check(site, bundled_store=True)
 
 
-def upgraded() -> Verdicts:
+def upgraded() -> Checks:
     """The release has kept the shared keys that the one before it made."""
     with empty_site() as site:
         site.release.import_image(images.operator_of(recovery.RELEASED, site.release.folder))
@@ -49,12 +49,12 @@ def upgraded() -> Verdicts:
         worked = in_operator(site.release, TRY_KEYS, *shared.values())
 
         site.upgrade({"operator": {"image": {"tag": VERSION}}})
-        began = time.monotonic()
+        started = time.monotonic()
         works = in_operator(site.release, TRY_KEYS, *shared.values())
         yield "The shared keys worked before the upgrade, and not after", worked and not works
         counts = [in_phase(t, "across", "Succeeded", timeout=900)["trials"] for t in running]
         yield (
-            f"Studies in Jobs and in workers ended {time.monotonic() - began:.0f} s later, with "
+            f"Studies in Jobs and in workers ended {time.monotonic() - started:.0f} s later, with "
             f"{[c['succeeded'] for c in counts]} of 6 trials",
             all(c["succeeded"] == 6 for c in counts),
         )
@@ -62,7 +62,7 @@ def upgraded() -> Verdicts:
         yield from _every_other_check(site, bundled_store=True)
 
 
-def external() -> Verdicts:
+def external() -> Checks:
     """The administrator copies the operator's Secret to each namespace."""
     with empty_site() as site:
         operators = keys_of("operator")
@@ -86,23 +86,23 @@ def external() -> Verdicts:
         )
         for team in (site.a, site.b):
             _give(team, "store", keys_of(team.namespace))
-        began = time.monotonic()
+        started = time.monotonic()
         second = in_phase(site.b, "second", "Succeeded", "Failed")
         yield (
-            f"With keys for each, it {second['phase']} {time.monotonic() - began:.0f} s later",
+            f"With keys for each, it {second['phase']} {time.monotonic() - started:.0f} s later",
             second["phase"] == "Succeeded",
         )
         site.keys = keys_of(site.a.namespace)
         yield from _every_other_check(site, bundled_store=False)
 
 
-def _every_other_check(site: Site, *, bundled_store: bool) -> Verdicts:
+def _every_other_check(site: Site, *, bundled_store: bool) -> Checks:
     with safety.Hang(site.b) as hang:
         yield from safety.store_keys(site)
         yield from safety.network(site, hang.pod, bundled_store=bundled_store)
         yield from safety.leaking_server(site, bundled_store=bundled_store)
         yield from safety.secret(site)
-        yield from hang.verdicts()
+        yield from hang.checks()
     yield from recovery.backups(site)
     yield from recovery.retention(site)
     yield from recovery.rollback(site)

@@ -15,7 +15,7 @@ from tests.e2e.system import describe
 from tests.testbed import CHART, VERSION
 from tests.testbed.installation import RELEASE
 
-Verdicts = Iterator[tuple[str, bool]]
+Checks = Iterator[tuple[str, bool]]
 
 
 @dataclass

@@ -34,7 +34,7 @@ def digest_of_stream(chunks: Iterable[bytes]) -> str:
 
 @dataclass(frozen=True)
 class Rule:
-    """A constraint across fields, said once for the API server and once for Python."""
+    """A constraint across fields, written once for the API server and once for Python."""
 
     field: str
     message: str
@@ -104,15 +104,15 @@ class Document(BaseModel):
         for rule in self.rules if info.context is _ADMISSION else ():
             if not rule.holds(self):
                 message = f"{rule.message}: {rule.detail(self)}" if rule.detail else rule.message
-                context = {"rule_field": rule.field, "said": message}
-                raise PydanticCustomError("rule", "{said}", context)
+                context = {"rule_field": rule.field, "text": message}
+                raise PydanticCustomError("rule", "{text}", context)
         return self
 
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
     def unless_given(self, **defaults: Any) -> Self:
-        """Return it with these values for the fields that were left out when it was read."""
+        """Return a copy with these values for the fields that were left out when it was read."""
         return self.replace(
             **{k: v for k, v in defaults.items() if k not in self.model_fields_set}
         )

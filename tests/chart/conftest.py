@@ -12,5 +12,5 @@ def release(cluster):
 
 @pytest.fixture
 def installation(cluster, postgres, s3):
-    """Not yet installed, since each of these tests begins with values of its own."""
+    """A release that is not installed yet, so that each test can choose its values."""
     yield from serve(prepared_installation, cluster, postgres, s3)

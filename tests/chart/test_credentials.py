@@ -73,9 +73,9 @@ def test_an_install_fails_with_the_value_to_set_if_a_claim_will_get_no_volume(re
         assert install("", "gp3").returncode == 1
         # Helm prints the log, which the stand-in kubelet does not serve.
         [pod] = release.get("pods")["items"]
-        said = pod["status"]["containerStatuses"][0]["state"]["terminated"]["message"]
-        assert "no default StorageClass. Set database.bundled.persistence.storageClass" in said
-        assert "no StorageClass gp3. Set store.bundled.persistence.storageClass" in said
+        message = pod["status"]["containerStatuses"][0]["state"]["terminated"]["message"]
+        assert "no default StorageClass. Set database.bundled.persistence.storageClass" in message
+        assert "no StorageClass gp3. Set store.bundled.persistence.storageClass" in message
         assert install("gp2", "gp2").returncode == 0
     release.pods(4)
     claims = release.get("pvc", f"--selector=app.kubernetes.io/instance={NAME}")["items"]

@@ -32,5 +32,5 @@ def test_sha256sum_checks_every_file_of_a_release(tmp_path):
         (tmp_path / name).write_text(name)
     write_checksums(tmp_path)
     (tmp_path / "chart.tgz").write_text("another chart")
-    verdicts = run("sha256sum", "--check", "SHA256SUMS", cwd=tmp_path, check=False).stdout
-    assert verdicts.splitlines() == ["chart.tgz: FAILED", "images.txt: OK"]
+    output = run("sha256sum", "--check", "SHA256SUMS", cwd=tmp_path, check=False).stdout
+    assert output.splitlines() == ["chart.tgz: FAILED", "images.txt: OK"]

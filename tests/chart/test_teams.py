@@ -56,7 +56,7 @@ def history(cluster, tmp_path_factory):
     """An installation with a release's shared keys is told to keep them, and then told nothing."""
     release, folder = Release(cluster), tmp_path_factory.mktemp("teams")
     ours = cluster.within(cluster.create_namespace())
-    theirs = cluster.within(f"{ours.namespace}-2")  # one name begins with the other
+    theirs = cluster.within(f"{ours.namespace}-2")  # one name starts with the other
     cluster.kubectl("create", "namespace", theirs.namespace)
     literals = [f"--from-literal={name}={value}" for name, value in SHARED.items()]
     release.kubectl("create", "secret", "generic", STORE, *literals)

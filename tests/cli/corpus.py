@@ -6,7 +6,7 @@ OWN_TASK = "task: acme:Depth\n  metric: {name: error, goal: Minimize}"
 
 
 def manifest_text(line):
-    """A line that begins with `AugSearch ` is of that kind."""
+    """A line that starts with `AugSearch ` is of that kind."""
     head = HEAD.replace("BossStudy", "AugSearch") if line.startswith("AugSearch ") else HEAD
     line = line.removeprefix("AugSearch ")
     given = {part.partition(":")[0]: part for part in line.split("\n  ")}

@@ -115,11 +115,11 @@ def test_a_script_is_checked_without_torch():
     program = f"{blocked}; from boss_cli.main import app; app()"
     given = json.dumps(scripted(SCRIPT, "{epochs}", parameters={"unused": {"value": 1}}))
     command = [sys.executable, "-c", program, "check", "/dev/stdin"]
-    said = subprocess.check_output(command, input=given, text=True)
-    assert "gives a score: 0.5 in a trial of 1 epoch.\n  It writes its checkpoint." in said
-    assert "It runs 4 trials, 1 at a time" in said
-    assert "Warning (CheckScript): No trial has read unused." in said
-    assert "for boss run on this machine" in said
+    output = subprocess.check_output(command, input=given, text=True)
+    assert "gives a score: 0.5 in a trial of 1 epoch.\n  It writes its checkpoint." in output
+    assert "It runs 4 trials, 1 at a time" in output
+    assert "Warning (CheckScript): No trial has read unused." in output
+    assert "for boss run on this machine" in output
 
 
 @pytest.mark.parametrize(

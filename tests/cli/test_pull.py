@@ -120,10 +120,10 @@ def test_an_unfinished_study_says_so(boss, studies, name, message):
 
 def pull_as_in_a_cluster(status, out, kind="BossStudy"):
     """Returns what the command would say."""
-    resource, said = {"kind": kind, "spec": {}, "status": status}, []
+    resource, notices = {"kind": kind, "spec": {}, "status": status}, []
     study = OpenStudy("study", FolderStore(Path(status["uri"])), resource)
-    pull_result(study, out, force=False, notify=said.append)
-    return said
+    pull_result(study, out, force=False, notify=notices.append)
+    return notices
 
 
 def test_in_a_cluster_the_status_vouches_for_the_card_or_else_the_command_says_so(tmp_path):
@@ -135,8 +135,8 @@ def test_in_a_cluster_the_status_vouches_for_the_card_or_else_the_command_says_s
         pull_as_in_a_cluster(status, out)
 
     del status["export"]["cardDigest"]  # as an earlier release left it
-    [said] = pull_as_in_a_cluster(status, out)
-    assert "model.onnx and model.json cannot be verified" in said
+    [warning] = pull_as_in_a_cluster(status, out)
+    assert "model.onnx and model.json cannot be verified" in warning
     (export / "model.safetensors").write_bytes(b"forged")
     (export / "model.json").unlink()
     with pytest.raises(PullError, match="is damaged"):
@@ -168,7 +168,7 @@ def test_a_uri_is_a_studys_folder_its_weights_or_a_copy_of_its_export(boss, stud
     assert len(json.loads(boss("trials", "--uri", uris[0], "-o", "json").stdout)) == 2
 
 
-def test_without_a_card_the_result_gives_the_digest_and_without_either_it_is_said(boss, export):
+def test_without_a_card_the_result_gives_the_digest_and_without_either_pull_warns(boss, export):
     (export / "model.json").unlink()
     (export / "model.safetensors").write_bytes(b"rot")
     assert "is damaged" in boss("pull", "--uri", export, "--out", "out").stderr

@@ -146,7 +146,7 @@ def test_logs_follows_a_running_trial_to_its_end(boss):
     program = Path(sys.executable).with_name("boss")
     with subprocess.Popen([program, "run", file]):
         try:
-            wait_until(Path("boss-runs/local/study/trials.json").exists, "the trial to begin")
+            wait_until(Path("boss-runs/local/study/trials.json").exists, "the trial to start")
             follow = [program, "logs", "study", "--trial=0", "-f"]
             with subprocess.Popen(follow, stdout=subprocess.PIPE, text=True) as logs:
                 assert "before\n" in iter(logs.stdout.readline, "")

@@ -25,7 +25,7 @@ from tools.docs.wording import takes
         ({"additionalProperties": {"type": "number"}}, "map of (number)"),
     ],
 )
-def test_types_and_bounds_are_said_in_words(schema, words):
+def test_types_and_bounds_are_written_in_words(schema, words):
     assert takes(resolved(schema, schema)) == words
 
 

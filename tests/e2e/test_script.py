@@ -24,7 +24,7 @@ STUDY = {
 }
 
 
-def test_a_shell_script_resumes_after_an_eviction_and_hands_on_its_model(local_system, tmp_path):
+def test_a_shell_script_resumes_after_an_eviction_and_passes_on_its_model(local_system, tmp_path):
     system = local_system
     boss = kubectl_boss(system, tmp_path)
     system.apply(STUDY)
@@ -43,8 +43,8 @@ def test_a_shell_script_resumes_after_an_eviction_and_hands_on_its_model(local_s
     assert faults == [["EvictionByEvictionAPI", None], [None]]
     assert "script-worker-" in system.kubectl("get", "events").stdout
     lines = boss("logs", "script", "--trial=0").splitlines()
-    said = [line for line in lines if line.startswith(("epoch", "resuming"))]
-    assert said == ["epoch=1 size=1", "epoch=2 size=2", "resuming", "epoch=3 size=3"]
+    printed = [line for line in lines if line.startswith(("epoch", "resuming"))]
+    assert printed == ["epoch=1 size=1", "epoch=2 size=2", "resuming", "epoch=3 size=3"]
     boss("pull", "script", "--out=winner")
     assert (tmp_path / "winner/model").read_text() == "6\n"
     assert json.loads((tmp_path / "winner/winner.json").read_text())["lineage"]["student"] == 0

@@ -58,7 +58,7 @@ def no_policy(_):
 
 @fuzzing(80)
 @given(st.data())
-def test_a_manifest_with_odd_values_is_refused_or_can_begin(file, data):
+def test_a_manifest_with_odd_values_is_refused_or_can_start(file, data):
     file.write_bytes(data.draw(st.sampled_from(TEXTS)))
     [document] = read_documents(file)
     document["spec"] = data.draw(altered(document["spec"]))

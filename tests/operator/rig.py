@@ -149,7 +149,7 @@ class Rig:
         return self.reconciler.table.trials
 
     @property
-    def verdict(self):
+    def phase_reason(self):
         return self.status.phase, self.status.condition("Finished").reason
 
     def optuna_trials(self, stage):

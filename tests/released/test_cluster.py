@@ -96,7 +96,7 @@ def test_the_operator_takes_up_the_studies_and_extends_one(release, installation
     assert ledger_rows(installation) == rows
     assert [pod for pod in installation.logs() if not pod.startswith("boss-operator")] == []
 
-    # A study keeps the trainer's image with which it began.
+    # A study keeps the trainer's image with which it started.
     overview = read_json(next(release.glob("cluster/store/classifier-*/study.json")))
     installation.images.add(overview["spec"]["trainer"]["image"])
     patch(installation, study, {"spec": {"trials": {"total": 4}}})

@@ -49,8 +49,8 @@ def cut_to(old, new):
 
 def results_in(status):
     """What must last of a status. Its messages and times may change."""
-    verdicts = {c["type"]: (c["status"], c["reason"]) for c in status["conditions"]}
-    return status | {"conditions": verdicts}
+    conditions = {c["type"]: (c["status"], c["reason"]) for c in status["conditions"]}
+    return status | {"conditions": conditions}
 
 
 def assert_keeps_the_contract(release, folder):

@@ -24,7 +24,7 @@ def secrets_of_attempt(store: Store, attempt_key: str, *settings: object) -> Sec
 
 
 def redact_own_output(secrets: Secrets) -> None:
-    """From now on, hide secrets in what this process prints, logs or dies with."""
+    """Hide secrets in everything that this process prints, logs or raises from now on."""
     stderr = sys.stderr
     sys.stdout = cast(TextIO, _Redacting(sys.stdout, secrets))
     sys.stderr = cast(TextIO, _Redacting(stderr, secrets))

@@ -11,7 +11,7 @@ groups:
           description: No new trial starts while the operator is down. Look at its pod.
 
       - alert: BossOperatorNotReady
-        # Without the pod's name, so that a restart does not begin the five minutes again.
+        # Without the pod's name, so that a restart does not reset the five minutes.
         expr: max by (namespace) (boss_ready{job="boss-operator-metrics", namespace="boss"}) == 0
         for: 5m
         labels: {severity: critical}

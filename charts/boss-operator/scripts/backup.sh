@@ -22,7 +22,7 @@ holds_a_study() {
 }
 
 back_up() {
-    # After the loss of the server's volume, empty dumps would push out those that can mend it.
+    # After the loss of the server's volume, empty dumps would push out those that can restore it.
     if ! holds_a_study; then
         echo "The ledger holds no study, so no dump was made."
         return

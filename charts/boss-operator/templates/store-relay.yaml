@@ -10,7 +10,7 @@ metadata:
 spec:
   serviceName: {{ $name }}-relay
   replicas: 1
-  # Or a pod with a wrong image would hold up the upgrade that mends it.
+  # Or a pod with a wrong image would hold up the upgrade that fixes it.
   podManagementPolicy: Parallel
   selector:
     matchLabels: {{- include "boss.selector" (list . "relay") | nindent 6 }}

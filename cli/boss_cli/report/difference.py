@@ -1,4 +1,4 @@
-"""By how much one score beats another, and how much of that may be chance."""
+"""The difference between two scores, and how much of it may be chance."""
 
 import math
 from dataclasses import dataclass

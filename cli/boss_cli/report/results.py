@@ -51,14 +51,18 @@ def phases(results: Results) -> list[Phase]:
 
 def unconverged(study: Study, results: Results) -> Unconverged | None:
     """Count the leaders that beat their sampling error in their last third, if most did."""
-    merit, verdicts = study.spec.metric.merit, []
+    merit, improving = study.spec.metric.merit, []
     for row in study.ranking[: MAX_RESULTS // 4]:
         if (result := results.get(row.trial)) and len(result.epochs) >= 3:
             curve = [merit(epoch.score) for epoch in result.epochs]
             third = len(curve) // 3
             gain = curve[-1] - max(curve[:-third])
-            verdicts.append(gain > (result.score_error or 0))
-    return Unconverged(len(verdicts), sum(verdicts)) if 2 * sum(verdicts) > len(verdicts) else None
+            improving.append(gain > (result.score_error or 0))
+    return (
+        Unconverged(len(improving), sum(improving))
+        if 2 * sum(improving) > len(improving)
+        else None
+    )
 
 
 def _sample(study: Study, wanted: Sequence[TrialRow | None]) -> list[TrialRow]:

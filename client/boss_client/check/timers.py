@@ -66,7 +66,7 @@ class Timer(ABC):
 
 
 class StepTimer(Timer):
-    """For a trainer that times a few steps itself. It gets the smallest and the largest batch."""
+    """Times a trainer by a few of its own steps, at the smallest and the largest batch size."""
 
     def shorten(self, trials: Sequence[Trial]) -> list[Trial]:
         timed = Counter(_batch_size(run.work) for run in self._runs(taught=False))
@@ -128,7 +128,7 @@ class _Round(NamedTuple):
 
 
 class EpochTimer(Timer):
-    """For the user's programs. They run one epoch and then more, to tell start-up from pace."""
+    """Times the user's program over one epoch and then more, to separate start-up time."""
 
     def shorten(self, trials: Sequence[Trial]) -> list[Trial]:
         length = self._next_length() if self.rounds and self.needs_another_round() else 1

@@ -17,7 +17,7 @@ class Cluster(Protocol):
     def within(self, namespace: str) -> Self: ...
 
     def resolved(self) -> Self:
-        """Return it with its namespace named, even if that is the context's."""
+        """Return a copy with an explicit namespace, even if that is the context's."""
 
     def get(self, resource: str, name: str) -> Object | None: ...
 

@@ -12,7 +12,7 @@ from boss_trial.gpu_sharing import THREADS_VARIABLE
 
 def slots(wanted: int) -> list[Slot]:
     """One for each GPU or, with no GPU, as many as the cores allow; at most `wanted`."""
-    gpus, cores, chosen = _gpus(), loky.cpu_count(), _threads_chosen()  # it heeds a CPU quota
+    gpus, cores, chosen = _gpus(), loky.cpu_count(), _threads_chosen()  # it respects a CPU quota
     count = min(wanted, len(gpus) or max(1, cores // (chosen or 1)))
     threads = {THREADS_VARIABLE: str(chosen or max(1, cores // count))}
     if gpus:

@@ -99,11 +99,11 @@ def _locations_of_choices(spec: Any) -> Iterator[Location]:
     with suppress(AttributeError, KeyError, TypeError):  # admission refuses such a spec
         space = spec["parameters"]
         for name in (name for name in space if "choices" in space[name]):
-            for place in range(len(spec.get("trials", {}).get("first", []))):
-                yield "spec", "trials", "first", place, name
+            for index in range(len(spec.get("trials", {}).get("first", []))):
+                yield "spec", "trials", "first", index, name
             for other in space:
-                for place in range(len(space[other].get("when", {}).get(name, []))):
-                    yield "spec", "parameters", other, "when", name, place
+                for index in range(len(space[other].get("when", {}).get(name, []))):
+                    yield "spec", "parameters", other, "when", name, index
 
 
 def _manifest(document: Any, path: Path) -> Manifest:

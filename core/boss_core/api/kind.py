@@ -57,7 +57,7 @@ class TrialRow(Document):
 
     @property
     def cost(self) -> float:
-        """Its cost, in epochs that have no teacher."""
+        """The trial's cost, measured in epochs without a teacher."""
         return float(cost_in_epochs(self.epochs or 0, len(self.teachers)))
 
     def cells(self) -> dict[str, object]:

@@ -34,7 +34,7 @@ class Order(Document):
     """Only a worker that was made with these settings may run it."""
     epochs: int = Field(ge=1)
     places: int = Field(ge=1)
-    """The most attempts that may share its worker, itself included."""
+    """The number of attempts that may share the GPU, this one included."""
     deadline_seconds: int | None = None
     """The worker stops it after so long, in case the operator is down."""
     worker: str | None = None

@@ -153,7 +153,7 @@ class Syncer:
             self.forget(entry)
             self._runner(entry, api, resource).delete_all()
         elif fault is None or (last and last.phase == "Running"):
-            return None  # Only a verdict stops a running study, and not the wait for one.
+            return None  # Only a failed check stops a running study, not a pending one.
         if fault != CHECKING or status is None:
             self.block(entry, api, resource, fault)
         return fault

@@ -30,7 +30,7 @@ _CONNECT_ARGS = {
     "keepalives_interval": 5,
     "tcp_user_timeout": 15_000,
 }
-# For this transaction alone, so nothing is left on a connection that a pooler hands on.
+# For this transaction alone, so nothing is left on a connection that a pooler reuses.
 _LOCK_SETTINGS = (
     f"SET LOCAL idle_in_transaction_session_timeout = '{_LEASE_SECONDS}s';"
     "SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'"
@@ -106,11 +106,11 @@ def _checked_storage(path: Path) -> RDBStorage:
     with closing(sqlite3.connect(path)) as connection:
         connection.text_factory = bytes
         try:
-            [verdict] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+            [integrity] = connection.execute("PRAGMA integrity_check(1)").fetchone()
         except UnicodeDecodeError as error:  # SQLite's complaint quotes the damage
             raise DamagedLedgerError("its schema cannot be read") from error
-    if verdict != b"ok":
-        raise DamagedLedgerError(verdict.decode(errors="replace").splitlines()[-1])
+    if integrity != b"ok":
+        raise DamagedLedgerError(integrity.decode(errors="replace").splitlines()[-1])
     try:
         return _storage(_sqlite_url(path))
     except (RuntimeError, ValueError, AssertionError) as error:  # of Optuna's check of versions

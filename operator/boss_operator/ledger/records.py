@@ -71,7 +71,7 @@ class Attempt(Document):
 
     @property
     def own_gpus(self) -> float:
-        """Its share of GPUs. A slot on a CPU counts as one GPU."""
+        """The attempt's share of GPUs. A slot on a CPU counts as one GPU."""
         return (self.gpus or 1) * (self.share or 1)
 
     @property
@@ -100,7 +100,7 @@ class Outcome(Document):
     data_changed: str | None = None
     seconds: float | None = None
     training_seconds: float | None = None
-    """The part of `seconds` that went to training and scoring, if the trainer has said."""
+    """The part of `seconds` that went to training and scoring, if the trainer reported it."""
     device: str | None = None
     scores: list[float] | None = None
     """The score after each epoch. Kept only for a pruner."""
@@ -196,7 +196,7 @@ class Trial(Work):
 
     @property
     def epochs(self) -> int:
-        """Its planned epochs or, if it ended early, those that it started."""
+        """The planned epochs or, if the trial ended early, those that it started."""
         planned = self.assignment.training.epochs
         return min(planned, (self.outcome and self.outcome.epochs) or planned)
 

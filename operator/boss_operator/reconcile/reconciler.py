@@ -204,7 +204,7 @@ class Reconciler:
             self._has_checked_checkpoints = has_recovered
 
     def _fit_defaults(self, ctx: Context, study: Study) -> None:
-        """Until the first trial, freeze again: the preparation may just have counted the data."""
+        """Freeze the spec again until the first trial, as the data may just have been counted."""
         if not (ctx.blocker or self.ledger.trials):
             spec, ctx.blocker = self._freeze(study)
             ctx.state = dataclasses.replace(ctx.state, spec=spec)

@@ -31,7 +31,7 @@ class Observation:
     held_since: datetime | None = field(default=None, compare=False)  # if before it started
     neighbours: int = field(default=0, compare=False)  # the most that ran beside it on its GPU
     share: float = field(default=1, compare=False)  # of that GPU
-    is_ending: bool = False  # its place is about to be free, and can be promised to another
+    is_ending: bool = False  # its slot is about to be free, and can be promised to another
 
 
 class StartRefusedError(Exception):
@@ -63,7 +63,7 @@ class Runner(Protocol):
         """Return the GPUs that it holds or lately held, by names that are never reused."""
 
 
-def places_for(work: Work, spec: StudySpec) -> int:
+def max_on_its_gpu(work: Work, spec: StudySpec) -> int:
     """Return how many attempts may share the work's GPU. Each crowded attempt halves that."""
     crowded = (a for a in work.attempts if a.fault and a.fault.reason == reasons.CROWDED)
     return min([spec.trials_per_gpu, *(((a.neighbours or 1) + 1) // 2 for a in crowded)])

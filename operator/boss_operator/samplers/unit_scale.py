@@ -23,20 +23,20 @@ class UnitScale:
         self._length = self._warped(self._high + margin) - self._start
 
     def to_unit(self, value: Any) -> float:
-        place = self._choices.index(value) if self._choices else value
-        return min(max((self._warped(place) - self._start) / self._length, 0), 1)
+        position = self._choices.index(value) if self._choices else value
+        return min(max((self._warped(position) - self._start) / self._length, 0), 1)
 
     def from_unit(self, unit: float) -> Any:
-        place = self._start + unit * self._length
-        place = math.exp(place) if self._is_log else place
-        place = min(max(round(place) if self._is_whole else place, self._low), self._high)
-        return self._choices[int(place)] if self._choices else place
+        position = self._start + unit * self._length
+        position = math.exp(position) if self._is_log else position
+        position = min(max(round(position) if self._is_whole else position, self._low), self._high)
+        return self._choices[int(position)] if self._choices else position
 
     def nearest(self, value: Any, count: int) -> list[Any]:
         """Return at least `count` values, if there are that many, the nearest first."""
-        place = self._choices.index(value) if self._choices else value
-        places = range(max(self._low, place - count), min(self._high, place + count) + 1)
-        ordered = sorted(places, key=lambda other: abs(other - place))
+        position = self._choices.index(value) if self._choices else value
+        places = range(max(self._low, position - count), min(self._high, position + count) + 1)
+        ordered = sorted(places, key=lambda other: abs(other - position))
         return [self._choices[other] for other in ordered] if self._choices else ordered
 
     def _warped(self, value: float) -> float:

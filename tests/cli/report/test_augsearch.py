@@ -107,7 +107,7 @@ def test_without_a_comparison_it_says_so_and_how_to_get_one(make_search):
 
 
 @pytest.mark.usefixtures("no_charts")
-def test_a_policy_that_loses_is_said_to(make_search):
+def test_a_policy_that_loses_is_reported_as_worse(make_search):
     rig = make_search(comparison={"seeds": 2})
     rig.run_to_the_end(lambda work: {"score": 0.9 if work.contender == "NoPolicy" else 0.8})
     assert Page(rig.store)["verdict"] == (

@@ -43,14 +43,14 @@ def test_it_has_each_class_by_name_the_matrix_and_the_mistakes(page_with):
     short = f"{MARKUP[:6]}…{MARKUP[-9:]}"
     assert page["matrix"].endswith(f"cat {short} dog cat 50 · · {short} 1 49 · dog 2 · 48")
     assert page["mistakes"].endswith(
-        f"1 of 3; check their labels first label {MARKUP} said cat over 99.99%"
+        f"1 of 3; check their labels first label {MARKUP} predicted cat over 99.99%"
     )
     assert [picture.mean() for picture in page.pictures()] == [77]
     assert "<script" not in page.html
 
 
 @pytest.mark.parametrize(("split", "chose"), [("validation", "Validation"), ("test", "Test")])
-def test_a_split_that_chose_the_winner_is_said_to_flatter_it(page_with, split, chose):
+def test_a_split_that_chose_the_winner_is_flagged_as_optimistic(page_with, split, chose):
     dataset = {"name": "digits", "test": 0.2, "selectOn": chose}
     page = page_with(PETS.replace(split=split).to_dict(), dataset=dataset)
     assert f"of the {split} split right. That split chose the winner" in page["classes"]

@@ -42,7 +42,7 @@ def page(finished):
 class TestAFinishedStudy:
     def test_the_summary_has_the_winner_its_scores_and_the_cost(self, page, finished):
         rate = finished.rows[4].parameters["learningRate"]
-        for said in (
+        for expected in (
             "Finished Trial 4 won with a validation accuracy of 0.9000.",
             "The best of the warm-up reached 0.6000, so the second stage gained 0.3000.",
             "Test accuracy 0.8750",
@@ -50,7 +50,7 @@ class TestAFinishedStudy:
             "GPU hours 6.0",
             f"learningRate {rate:.4g}",
         ):
-            assert said in page["summary"]
+            assert expected in page["summary"]
         assert "flatter" not in page["summary"]
         assert "failures" not in page
 
@@ -151,10 +151,10 @@ def test_the_time_of_the_mean_trial_is_shown_by_phase(make_rig, page):
 
     rig = make_rig(trials={"total": 2})
     rig.run_to_the_end(timed)
-    said = (
+    expected = (
         "Start-up 10% 1.00 s Data 20% 2.00 s Training 60% 6.00 s Evaluation 10% 1.00 s Upload 0%"
     )
-    assert said in Page(rig.store)["time"]
+    assert expected in Page(rig.store)["time"]
     assert "time" not in page
 
 

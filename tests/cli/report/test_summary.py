@@ -42,7 +42,7 @@ def test_a_suspended_study_says_how_to_go_on(make_rig):
 
 
 @pytest.mark.parametrize(
-    ("spec", "said"),
+    ("spec", "expected"),
     [
         (
             {"trials": {"total": 6, "targetScore": 0.4}},
@@ -62,12 +62,12 @@ def test_a_suspended_study_says_how_to_go_on(make_rig):
         ),
     ],
 )
-def test_a_study_that_ended_early_says_why(make_rig, spec, said):
+def test_a_study_that_ended_early_says_why(make_rig, spec, expected):
     rig = make_rig(**spec)
     rig.finish("trial-0", score=0.5)
     rig.wait(60)
     rig.run_to_the_end(lambda work: {"score": 0.1})
-    assert said in Page(rig.store)["summary"]
+    assert expected in Page(rig.store)["summary"]
     edit_overview(rig, ending=None)
     assert "It ended early. No reason was recorded." in Page(rig.store)["summary"]
 
@@ -84,7 +84,7 @@ def test_a_failed_study_promises_no_test_score_and_keeps_the_lines_of_its_traceb
     assert "<pre>  File &#34;a.py&#34;, line 1\nValueError: &lt;script&gt;" in header
 
 
-def test_a_test_split_that_gave_no_score_is_not_said_to_be_missing(make_rig):
+def test_a_test_split_that_gave_no_score_is_not_reported_as_missing(make_rig):
     unscored = {"score": None, "message": "There is no test score: it is not a finite number."}
     rig = make_rig(trials={"total": 1})
     rig.run_to_the_end(lambda work: unscored if work.stage == "Export" else scripted(work))
@@ -122,7 +122,7 @@ def two_stages(make_rig):
 
 
 @pytest.mark.parametrize(
-    ("metric", "scores", "said"),
+    ("metric", "scores", "expected"),
     [
         ("accuracy", (0.7, 0.5, 0.9), "0.7000, so the second stage gained 0.2000, 4.0 times the"),
         ("accuracy", (0.7, 0.5, 0.74), "gained 0.0400, within the standard error of that"),
@@ -132,9 +132,9 @@ def two_stages(make_rig):
         ("loss", (0.7, 0.9, 0.8), "so the second stage lost 0.1000"),
     ],
 )
-def test_the_gain_has_its_sign_and_the_error_of_a_difference(two_stages, metric, scores, said):
+def test_the_gain_has_its_sign_and_the_error_of_a_difference(two_stages, metric, scores, expected):
     summary = Page(two_stages(scores, metric={"name": metric}).store)["summary"]
-    assert said in summary
+    assert expected in summary
     assert ("of that difference, 0.0500." in summary) == (scores[0] != scores[2])
 
 

@@ -113,7 +113,7 @@ def test_following_adds_only_the_news_and_takes_any_name(boss, server, monkeypat
     assert ending.call_count == 1
 
 
-def test_a_server_that_is_not_named_or_not_there_is_said_so_without_its_password(boss):
+def test_a_server_that_is_not_named_or_not_there_is_reported_without_its_password(boss):
     run_study(Path("boss-runs"))
     unnamed = boss("mlflow", "study")
     assert (unnamed.exit_code, "Set MLFLOW_TRACKING_URI" in unnamed.stderr) == (2, True)
@@ -182,7 +182,7 @@ def test_artifacts_go_straight_to_a_bucket_or_the_command_says_why_not(
     assert open_store(bucket).has(f"{run_id}/artifacts/winner/model.safetensors")
 
 
-def test_artifacts_that_stay_on_this_machine_are_said_to(boss, server):
+def test_artifacts_that_stay_on_this_machine_get_a_warning(boss, server):
     run_study(Path("boss-runs"))
     server.create_experiment(os.environ["MLFLOW_EXPERIMENT_NAME"], str(Path("kept").absolute()))
     assert "on this machine" in boss("mlflow", "study").stderr

@@ -9,7 +9,7 @@ from boss_core.store import FolderStore
 from tests.cli.studies import run_study
 
 
-def test_following_prints_each_line_once_though_the_log_loses_its_beginning(tmp_path, monkeypatch):
+def test_following_prints_each_line_once_though_the_log_loses_its_start(tmp_path, monkeypatch):
     folder = run_study(tmp_path, finish=False)
     store = FolderStore(folder)
     whole = b"".join(b"line %d\n" % number for number in range(9000))

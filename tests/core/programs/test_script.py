@@ -46,7 +46,7 @@ def script(*arguments, **fields):
 
 
 @pytest.mark.parametrize(
-    ("fields", "said"),
+    ("fields", "expected"),
     [
         ({"script": {"command": ["t", "--lr={rl}"]}}, "{rl} does not"),
         ({"script": {"command": ["sh", "-c", "t {lr} {momentum}"]}}, "{momentum} in 't "),
@@ -87,8 +87,8 @@ def script(*arguments, **fields):
         ),
     ],
 )
-def test_a_refusal_names_what_is_wrong(fields, said):
-    with pytest.raises(ValidationError, match=said):
+def test_a_refusal_names_what_is_wrong(fields, expected):
+    with pytest.raises(ValidationError, match=expected):
         written_spec(**{"script": {"command": ["t"]}, "parameters": SPACE} | fields)
 
 

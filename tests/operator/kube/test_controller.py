@@ -53,8 +53,15 @@ class Operator:
     def message_once(self, reason):
         def message():
             status = self.cluster.get("bossstudy/study").get("status", {})
-            verdicts = status.get("conditions", [])[:1]
-            return next((v["message"] for v in verdicts if v["reason"] == reason), None)
+            conditions = status.get("conditions", [])[:1]
+            return next(
+                (
+                    condition["message"]
+                    for condition in conditions
+                    if condition["reason"] == reason
+                ),
+                None,
+            )
 
         return wait_until(message, reason)
 

@@ -42,12 +42,12 @@ def namespace(cluster):
 def edit(namespace, storage, tmp_path):
     """Returns why the API server refuses an edit to a study with a trial's result, or none."""
 
-    def edit(fields, succeeded=1, reason="Training", began_with=None):
+    def edit(fields, succeeded=1, reason="Training", started_with=None):
         kind = fields.get("kind", "BossStudy")
         status = Rig(storage, tmp_path, kind=kind, suspend=True).reconcile().to_dict()
         status["trials"]["succeeded"], status["conditions"][0]["reason"] = succeeded, reason
         namespace.kubectl("delete", kind, "--all")
-        namespace.apply(manifest(kind=kind, **began_with or {}))
+        namespace.apply(manifest(kind=kind, **started_with or {}))
         patch = ["--subresource=status", "--type=merge", "-p", json.dumps({"status": status})]
         namespace.kubectl("patch", f"{kind}/study", *patch)
         applied = namespace.kubectl(
@@ -82,13 +82,13 @@ def test_both_refuse_an_edit_that_would_make_trials_incomparable(edit, path, fie
 
 
 def test_a_budget_may_be_raised_but_its_limit_on_epochs_stays(edit):
-    began_with = {"budget": {"epochs": 9}}
-    assert edit({"budget": {"gpuHours": 2}}, began_with=began_with) == ""
-    limited = began_with | {"training": {"epochs": 164}}
-    assert "spec.training.epochs" in edit(limited, began_with=began_with)
+    started_with = {"budget": {"epochs": 9}}
+    assert edit({"budget": {"gpuHours": 2}}, started_with=started_with) == ""
+    limited = started_with | {"training": {"epochs": 164}}
+    assert "spec.training.epochs" in edit(limited, started_with=started_with)
 
 
-def test_data_and_image_may_be_mended_until_a_trial_succeeds(edit):
+def test_data_and_image_may_be_fixed_until_a_trial_succeeds(edit):
     assert edit({"dataset": {"name": "mnist"}, "trainer": {"image": "other"}}, succeeded=0) == ""
     assert "spec.seed" in edit({"seed": 1}, succeeded=0)
 

@@ -88,7 +88,7 @@ def test_no_worker_leaves_for_a_study_that_is_held_up_in_its_own_namespace():
     assert not shares.should_release(A1, 1, JUST_NOW)
 
 
-def test_equals_take_turns_and_no_second_worker_leaves_for_one_place():
+def test_equals_take_turns_and_no_second_worker_leaves_for_one_slot():
     clock = Clock()
     shares = shares_of({A1: 1}, clock, total=1)
     clock.seconds += 10

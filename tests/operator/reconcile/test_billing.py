@@ -62,7 +62,7 @@ def test_a_study_is_finished_only_when_it_holds_nothing(make_rig):
     hold(rig, "worker")
     rig.finish("trial-0")
     rig.finish("export")
-    assert rig.verdict == ("Running", "Stopping")
+    assert rig.phase_reason == ("Running", "Stopping")
     give_back(rig, "worker")
     assert rig.reconcile().phase == "Succeeded"
 

@@ -68,7 +68,7 @@ class TestResuming:
         while rig.busy:
             rig.report("trial-0", [0.5] * epoch)
             rig.exit("trial-0", EXIT_INTERRUPTED)
-        assert rig.verdict == ("Blocked", "RepeatedInterruptions")
+        assert rig.phase_reason == ("Blocked", "RepeatedInterruptions")
 
 
 class TestSuspending:
@@ -76,7 +76,7 @@ class TestSuspending:
         rig.reconcile()
         rig.runner.lingers, rig.spec["suspend"] = True, True
         rig.reconcile()
-        assert rig.verdict == ("Running", "Stopping")
+        assert rig.phase_reason == ("Running", "Stopping")
         key = save_snapshot(rig, "trial-0")
         rig.runner.attempts.clear()
         assert rig.wait(3600).condition("Suspended").status == "True"
@@ -146,7 +146,7 @@ class TestTimeouts:
         rig = make_rig(total=20, parallel=1, trials={"timeoutSeconds": 5})
         for _ in range(6):
             rig.wait(10)
-        assert (rig.verdict, states(rig)) == (("Blocked", "TimeoutTooShort"), ["Pruned"] * 3)
+        assert (rig.phase_reason, states(rig)) == (("Blocked", "TimeoutTooShort"), ["Pruned"] * 3)
         rig.spec["trials"]["timeoutSeconds"] = 50
         assert rig.run_to_the_end().trials.succeeded == 17
 
@@ -164,12 +164,12 @@ class TestEndingEarly:
         assert (rig.wait(10).stage, rig.busy) == ("Export", ["export"])
         rig.wait(500)
         rig.finish("export")
-        assert rig.verdict == ("Succeeded", "DeadlineExceeded")
+        assert rig.phase_reason == ("Succeeded", "DeadlineExceeded")
 
     def test_a_deadline_that_leaves_no_checkpoint_fails_until_it_is_raised(self, make_rig):
         rig = make_rig(activeDeadlineSeconds=10)
         rig.wait(20)
-        assert (rig.verdict, rig.busy) == (("Failed", "DeadlineExceeded"), [])
+        assert (rig.phase_reason, rig.busy) == (("Failed", "DeadlineExceeded"), [])
         rig.spec["activeDeadlineSeconds"] = 1000
         assert rig.run_to_the_end().trials.succeeded == 4
 
@@ -182,7 +182,7 @@ class TestEndingEarly:
         assert (rig.status.phase, rig.busy) == ("Running", ["trial-2"])
         rig.runner.attempts.clear()
         rig.reconcile()
-        assert (rig.finish("export").best.trial, rig.verdict) == (
+        assert (rig.finish("export").best.trial, rig.phase_reason) == (
             1,
             ("Succeeded", "TargetReached"),
         )
@@ -194,7 +194,7 @@ class TestEndingEarly:
         rig = make_rig(total=20, parallel=1, trials={"warmup": 4, "patience": 2})
         scores = [0.5, 0.1, 0.1, 0.1, 0.2, 0.6, 0.6, 0.3]
         rig.run_to_the_end(lambda work: {"score": scores[work.trial]})
-        assert (len(rig.rows), rig.verdict) == (8, ("Succeeded", "PatienceExhausted"))
+        assert (len(rig.rows), rig.phase_reason) == (8, ("Succeeded", "PatienceExhausted"))
 
     def test_one_failure_too_many_fails_the_study_once_its_pods_have_gone(self, make_rig):
         rig = make_rig(total=30, trials={"maxFailed": 4})
@@ -205,10 +205,10 @@ class TestEndingEarly:
             rig.exit(title, 1, "bad luck") if odd else rig.finish(title)
             while not rig.busy and rig.status.trials.failed < 5:
                 rig.wait(3600)
-        assert rig.verdict == ("Running", "Stopping")
+        assert rig.phase_reason == ("Running", "Stopping")
         rig.runner.attempts.clear()
         assert "bad luck" in rig.reconcile().condition("Failed").message
-        assert (rig.verdict, rig.status.export) == (("Failed", "MaxFailedExceeded"), None)
+        assert (rig.phase_reason, rig.status.export) == (("Failed", "MaxFailedExceeded"), None)
         assert not {"Running", "Queued"} & set(states(rig))
 
 
@@ -229,7 +229,7 @@ class TestAugSearch:
         rig.reconcile()
         rig.finish("trial-0")
         status = rig.wait(100)
-        assert (rig.verdict, rig.busy) == (("Succeeded", "DeadlineExceeded"), [])
+        assert (rig.phase_reason, rig.busy) == (("Succeeded", "DeadlineExceeded"), [])
         assert len(status.policy.sub_policies) == 3
 
     def test_a_deadline_in_the_comparison_leaves_the_confirmed_choice(self, make_search):

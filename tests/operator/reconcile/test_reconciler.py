@@ -22,7 +22,7 @@ def test_a_study_succeeds_only_once_its_winner_is_exported(make_rig):
     assert (status.phase, status.stage, status.export) == ("Running", "Export", None)
 
     status = rig.finish("export", score=0.85)
-    assert rig.verdict == ("Succeeded", "Exported")
+    assert rig.phase_reason == ("Succeeded", "Exported")
     assert (status.best.trial, status.best.score, status.best.test_score) == (1, 0.9, 0.85)
     assert [member.trial for member in status.pool] == [1, 2, 0]
     assert {status.pool[1].student, status.pool[1].teacher} == {0, 1}
@@ -105,7 +105,7 @@ def test_an_edit_to_a_frozen_field_blocks_new_trials_until_it_is_undone(rig, edi
     rig.finish("trial-0")
     original, rig.spec = rig.spec, rig.spec | edit
     status = rig.finish("trial-1")
-    assert rig.verdict == ("Blocked", "SpecChanged")
+    assert rig.phase_reason == ("Blocked", "SpecChanged")
     assert named in status.condition("Blocked").message
     assert (status.trials.succeeded, rig.busy) == (2, ["trial-2"])
 

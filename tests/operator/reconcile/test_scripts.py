@@ -21,7 +21,7 @@ def test_a_script_that_keeps_crashing_on_its_snapshot_starts_afresh(make_rig):
 def test_the_metric_may_be_renamed_until_a_success_but_not_turned_round(make_rig):
     rig = make_rig(script=SCRIPT, total=1)
     rig.finish("trial-0", outcome="Failed", message="No score.")
-    assert rig.verdict == ("Blocked", "NoResult")
+    assert rig.phase_reason == ("Blocked", "NoResult")
     rig.spec["metric"] = {"name": "loss"}
     assert rig.reconcile().condition("Blocked").reason == "SpecChanged"
     rig.spec["metric"] = {"name": "val_acc", "goal": "Maximize"}
@@ -48,7 +48,7 @@ def test_the_best_trial_wins_and_is_exported_if_it_wrote_something(make_rig, wri
     status = rig.run_to_the_end(
         lambda work: {"score": work.trial} | ({} if work.trial in writers else NO_CHECKPOINT)
     )
-    assert (rig.verdict, status.best.trial) == (("Succeeded", reason), 1)
+    assert (rig.phase_reason, status.best.trial) == (("Succeeded", reason), 1)
     assert bool(status.export) == bool(status.best.checkpoint) == (1 in writers)
 
 

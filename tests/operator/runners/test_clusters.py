@@ -171,12 +171,12 @@ STATUSES = json.loads(Path(__file__).with_name("workload_statuses.json").read_te
 
 @pytest.mark.parametrize("case", STATUSES)
 def test_a_study_is_blocked_only_if_kueue_can_never_admit_its_job(case):
-    [said] = [c for c in STATUSES[case]["conditions"] if c["type"] == "QuotaReserved"]
-    before_0_19 = said | {"reason": "Inadmissible" if case == "missing queue" else "Pending"}
+    [reserved] = [c for c in STATUSES[case]["conditions"] if c["type"] == "QuotaReserved"]
+    before_0_19 = reserved | {"reason": "Inadmissible" if case == "missing queue" else "Pending"}
     for status in (STATUSES[case], {"conditions": [before_0_19]}):
         fault = kueue.fault_of({"status": status})
         assert fault.cause == ("Infrastructure" if case == "quota in use" else "Configuration")
-        assert fault.message.endswith(said["message"])
+        assert fault.message.endswith(reserved["message"])
 
 
 def test_a_suspended_job_is_explained_by_its_own_workload(namespace):

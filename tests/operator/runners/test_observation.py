@@ -34,7 +34,7 @@ def pod(trainer=None, deleted=False, sidecar=None, init=None, condition=None, **
     }
 
 
-def verdict(job, pod, warnings=(), now=NOON):
+def observed(job, pod, warnings=(), now=NOON):
     seen = observe(job, pod, lambda _: list(warnings), now)
     return " ".join([seen.state, *([seen.fault.cause, seen.fault.reason] if seen.fault else [])])
 
@@ -70,30 +70,32 @@ def verdict(job, pod, warnings=(), now=NOON):
     ],
 )
 def test_the_state_of_a_pod(pod, expected):
-    assert verdict(JOB, pod) == expected
+    assert observed(JOB, pod) == expected
 
 
 def test_a_job_without_a_pod_is_lost_only_if_it_had_one():
-    assert verdict(JOB, None) == "Waiting"
-    assert verdict(JOB, None, [{"reason": "FailedCreate"}]) == "Waiting Configuration PodRefused"
-    assert verdict(JOB | {"status": {"failed": 1}}, None) == "Ended Infrastructure PodDeleted"
+    assert observed(JOB, None) == "Waiting"
+    assert observed(JOB, None, [{"reason": "FailedCreate"}]) == "Waiting Configuration PodRefused"
+    assert observed(JOB | {"status": {"failed": 1}}, None) == "Ended Infrastructure PodDeleted"
 
 
 def test_a_failed_mount_counts_until_the_pod_gets_past_it():
-    assert verdict(JOB, pod(CREATING), MOUNT_FAILED) == "Waiting Configuration PodCannotStart"
+    assert observed(JOB, pod(CREATING), MOUNT_FAILED) == "Waiting Configuration PodCannotStart"
     pulling = pod(CREATING, condition=("PodReadyToStartContainers", "True"))
-    assert verdict(JOB, pulling, MOUNT_FAILED) == "Waiting"
+    assert observed(JOB, pulling, MOUNT_FAILED) == "Waiting"
 
 
 def test_a_deleted_pod_on_a_lost_node_is_given_up_after_its_grace_period():
     later = NOON + timedelta(minutes=1)
-    assert verdict(JOB, pod(RUNNING, deleted=True), now=later) == "Ended Infrastructure PodDeleted"
+    assert (
+        observed(JOB, pod(RUNNING, deleted=True), now=later) == "Ended Infrastructure PodDeleted"
+    )
 
 
 def test_a_job_that_a_queue_suspends_is_waiting_or_preempted():
     suspended = JOB | {"spec": {"suspend": True}}
-    assert verdict(suspended, None) == "Waiting Infrastructure NotAdmitted"
-    assert verdict(suspended, pod(exited(75), deleted=True)) == "Ended Infrastructure Preempted"
+    assert observed(suspended, None) == "Waiting Infrastructure NotAdmitted"
+    assert observed(suspended, pod(exited(75), deleted=True)) == "Ended Infrastructure Preempted"
 
 
 @pytest.mark.parametrize(
@@ -109,7 +111,7 @@ def test_a_job_that_a_queue_suspends_is_waiting_or_preempted():
 )
 def test_a_pod_that_holds_a_gpu_and_does_not_start_is_given_up(fields, waited, expected):
     placed = pod(**fields, startTime=NOON.isoformat())
-    assert verdict(JOB, placed, now=NOON + waited * 1.1).startswith(expected)
+    assert observed(JOB, placed, now=NOON + waited * 1.1).startswith(expected)
 
 
 AFTER_A_MINUTE = {"terminated": {"finishedAt": (NOON + timedelta(minutes=1)).isoformat()}}
@@ -150,7 +152,7 @@ def test_a_sidecar_does_not_put_off_the_start_deadline(proxy):
 
 def test_a_sidecars_exit_does_not_hide_why_an_init_container_failed():
     failed = with_proxy(pod(CREATING, init=exited(78), phase="Failed"), exited(143))
-    assert verdict(JOB, failed) == "Ended Configuration Misconfigured"
+    assert observed(JOB, failed) == "Ended Configuration Misconfigured"
 
 
 KILLED = {"terminated": {"exitCode": 137, "reason": "Error", "finishedAt": NOON.isoformat()}}
@@ -169,7 +171,7 @@ SHUTDOWN = ("DisruptionTarget", "True", "TerminationByKubelet")
     ],
 )
 def test_a_killed_trainer_has_not_crashed_until_its_node_has_had_its_say(pod, seconds, expected):
-    assert verdict(JOB, pod, now=NOON + timedelta(seconds=seconds)).startswith(expected)
+    assert observed(JOB, pod, now=NOON + timedelta(seconds=seconds)).startswith(expected)
 
 
 @pytest.mark.parametrize(
@@ -184,10 +186,10 @@ def test_a_killed_trainer_has_not_crashed_until_its_node_has_had_its_say(pod, se
 def test_a_pod_that_passes_its_own_disk_limit_blocks_the_study(message, blocks):
     evicted = pod(exited(137), phase="Failed", reason="Evicted", message=message)
     expected = "Configuration DiskLimitExceeded" if blocks else "Infrastructure Evicted"
-    assert verdict(JOB, evicted) == f"Ended {expected}"
+    assert observed(JOB, evicted) == f"Ended {expected}"
 
 
-def said(message):
+def terminated_with(message):
     return {"terminated": {"exitCode": 255, "reason": "Error", "message": message}}
 
 
@@ -197,14 +199,21 @@ NO_PLATFORM = {"reason": "ErrImagePull", "message": "no match for platform in ma
 @pytest.mark.parametrize(
     ("pod", "is_wrong"),
     [
-        (pod(said("exec /usr/local/bin/python: exec format error\n")), True),
-        (pod(CREATING, init=said("exec /bin/python: exec format error\n"), phase="Failed"), True),
+        (pod(terminated_with("exec /usr/local/bin/python: exec format error\n")), True),
+        (
+            pod(
+                CREATING,
+                init=terminated_with("exec /bin/python: exec format error\n"),
+                phase="Failed",
+            ),
+            True,
+        ),
         (pod({"waiting": NO_PLATFORM}), True),
-        (pod(said("Epoch 3\nexec ./plot: exec format error\n")), False),
+        (pod(terminated_with("Epoch 3\nexec ./plot: exec format error\n")), False),
     ],
 )
 def test_an_image_for_another_architecture_blocks_the_study(pod, is_wrong):
-    assert verdict(JOB, pod).endswith("Configuration WrongArchitecture") == is_wrong
+    assert observed(JOB, pod).endswith("Configuration WrongArchitecture") == is_wrong
 
 
 @pytest.mark.parametrize(("seconds", "reason"), [(59, "Interrupted"), (60, "DeadlineExceeded")])
@@ -212,4 +221,4 @@ def test_an_exit_after_the_deadline_is_told_before_the_kubelet_gives_its_reason(
     ending = {"exitCode": 75, "finishedAt": (NOON + timedelta(seconds=seconds)).isoformat()}
     stopped = pod({"terminated": ending}, startTime=NOON.isoformat())
     stopped["spec"]["activeDeadlineSeconds"] = 60
-    assert verdict(JOB, stopped) == f"Ended Infrastructure {reason}"
+    assert observed(JOB, stopped) == f"Ended Infrastructure {reason}"

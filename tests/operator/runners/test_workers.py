@@ -275,7 +275,7 @@ def test_a_blocked_study_releases_its_gpu(study):
 def test_a_worker_that_cannot_start_blocks_the_study_and_uses_up_no_trial(study):
     rig = study(envs=[{"BOSS_IDLE_SECONDS": "soon"}])
     rig.until(lambda: rig.status.phase == "Blocked")
-    assert (rig.verdict[1], rig.status.trials.failed) == ("WorkerCannotStart", 0)
+    assert (rig.phase_reason[1], rig.status.trials.failed) == ("WorkerCannotStart", 0)
 
 
 def test_a_silent_worker_is_replaced_but_not_for_an_outage_of_the_store(study, monkeypatch):

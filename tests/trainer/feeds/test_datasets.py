@@ -148,7 +148,7 @@ def test_rows_of_a_few_categories_are_no_copies(feeds_of):
     assert len(feeds_of(TensorDataset(bits.float(), bits[:, 0])).validation()) == 30
 
 
-def test_a_study_of_an_earlier_release_is_scored_as_it_began(feeds_of, store):
+def test_a_study_of_an_earlier_release_is_scored_as_it_started(feeds_of, store):
     store.delete(SPLITS_KEY)
     assert len(feeds_of(with_copies(), default_test=None).validation()) == 70
     assert not are_as_taken(feeds_of(Photographs(NOISY), default_test=None).validation())

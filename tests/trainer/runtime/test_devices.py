@@ -58,7 +58,7 @@ def test_a_gpu_that_works_is_taken_and_the_cpu_only_if_there_is_none(choose_on, 
 
 
 @pytest.mark.parametrize(
-    ("node", "cause_and_cure"),
+    ("node", "cause_and_advice"),
     [
         (BROKEN | {"cuda": None}, "built without CUDA. Install a CUDA build"),
         (BROKEN | {"driver": None}, "no NVIDIA driver.*runtimeClassName.*/usr/local/nvidia/lib64"),
@@ -72,8 +72,8 @@ def test_a_gpu_that_works_is_taken_and_the_cpu_only_if_there_is_none(choose_on, 
         ({"given": "all"}, "BOSS_GPUS must be a number"),
     ],
 )
-def test_a_gpu_that_torch_cannot_use_is_not_traded_for_the_cpu(choose_on, node, cause_and_cure):
-    with pytest.raises(MisconfiguredError, match=cause_and_cure):
+def test_a_gpu_that_torch_cannot_use_is_not_traded_for_the_cpu(choose_on, node, cause_and_advice):
+    with pytest.raises(MisconfiguredError, match=cause_and_advice):
         choose_on(**node)
 
 

@@ -94,7 +94,7 @@ def test_balancing_draws_the_labelled_classes_equally_often():
 
 
 @pytest.mark.parametrize("starts_trained", [False, True])
-def test_only_a_fresh_student_begins_with_an_epoch_of_labelled_images(starts_trained):
+def test_only_a_fresh_student_starts_with_an_epoch_of_labelled_images(starts_trained):
     _, order, shown = lesson_of([0, 1] + [-1] * 42, epoch=0, starts_trained=starts_trained)
     assert len(order) == 50
     assert bool((order >= 2).any()) == bool(shown) == starts_trained

@@ -80,8 +80,8 @@ def open_datasets(
         _audit_key(spec, members),
         lambda: audit_feeds(on_host, classes, name_of, on_progress, keep_whole=as_given),
     )
-    for name, places in audit.left_out.items():
-        feeds[name] = feed_of(name, torch.from_numpy(np.delete(members[name], places)))
+    for name, positions in audit.left_out.items():
+        feeds[name] = feed_of(name, torch.from_numpy(np.delete(members[name], positions)))
     return Feeds(
         train=lambda: feeds["train"],
         validation=lambda: feeds.get("validation") or feeds["test"],

@@ -28,8 +28,8 @@ _REMOVABLE = {
 
 def is_random(dataset: Any) -> bool:
     """Whether an item differs each time that it is read."""
-    places = np.linspace(0, len(dataset) - 1, _PROBED_ITEMS).astype(int).tolist()
-    return any(not _are_equal(dataset[place], dataset[place]) for place in places)
+    indices = np.linspace(0, len(dataset) - 1, _PROBED_ITEMS).astype(int).tolist()
+    return any(not _are_equal(dataset[place], dataset[place]) for place in indices)
 
 
 def without_augmentation(dataset: Any) -> Any | None:

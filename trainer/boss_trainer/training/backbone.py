@@ -31,7 +31,7 @@ class Backbone:
     def rate_factors(self) -> Mapping[int, float]:
         """Return each weight's learning-rate factor by its id. Layers count in listed order."""
         layers = [*dict.fromkeys(name.rpartition(".")[0] for name in self._weights)]
-        depths = {layer: place * _DEPTHS // len(layers) for place, layer in enumerate(layers)}
+        depths = {layer: index * _DEPTHS // len(layers) for index, layer in enumerate(layers)}
         return {
             id(weight): self._decay ** (_DEPTHS - depths[name.rpartition(".")[0]])
             for name, weight in self._weights.items()

@@ -107,16 +107,16 @@ class Optimizer:
     def _groups(self) -> dict[tuple[float, bool], list[int]]:
         """The indices of the weights, by their learning-rate factor and by whether they decay."""
         groups = defaultdict(list)
-        for place, weight in enumerate(self._weights):
+        for index, weight in enumerate(self._weights):
             # Fine-tuning leaves biases and norms where pretraining put them, as timm does.
             decays = self._decays_vectors or weight.ndim > 1
-            groups[self._rate_factors.get(id(weight), 1), decays].append(place)
+            groups[self._rate_factors.get(id(weight), 1), decays].append(index)
         return groups
 
-    def _tensors_of(self, places: list[int]) -> list[list[Any]]:
+    def _tensors_of(self, indices: list[int]) -> list[list[Any]]:
         """Return the weights, their gradients, and each kind of buffer."""
         weights, *buffers = (
-            [every[i] for i in places] for every in (self._weights, *self._buffers.values())
+            [every[i] for i in indices] for every in (self._weights, *self._buffers.values())
         )
         return [weights, [weight.grad for weight in weights], *buffers]
 

@@ -103,7 +103,7 @@ class Attempt:
 
     @property
     def run(self) -> Run:
-        """Its entry in the worker's report."""
+        """The attempt's entry in the worker's report."""
         usage = self._usage
         return self._run.replace(neighbours=usage.neighbours, share=min(1, usage.share))
 

@@ -23,7 +23,7 @@ def operator_problem(url: str) -> str | None:
 
 
 def store_problem(uri: str) -> str | None:
-    key = f".helm-test/{secrets.token_hex(8)}"  # no study id begins with a dot
+    key = f".helm-test/{secrets.token_hex(8)}"  # no study id starts with a dot
     try:
         store = open_store(uri)
         store.write(key, key.encode())

@@ -28,10 +28,10 @@ def decode(spec: AugSearchSpec, point: ParameterValues) -> SubPolicies:
         return [
             Step(
                 op=spec.operations[operation],
-                probability=round(numbers[f"{prefix}.p{place}"], _DECIMALS),
-                magnitude=round(numbers[f"{prefix}.m{place}"], _DECIMALS),
+                probability=round(numbers[f"{prefix}.p{position}"], _DECIMALS),
+                magnitude=round(numbers[f"{prefix}.m{position}"], _DECIMALS),
             )
-            for place, operation in enumerate(divmod(pair, count), 1)
+            for position, operation in enumerate(divmod(pair, count), 1)
         ]
 
     return [sub_policy(f"sub{index}") for index in range(spec.sub_policies)]

@@ -27,7 +27,7 @@ from boss_operator.methods.bo_aug.runs import (
     sub_policies_of,
 )
 from boss_operator.reconcile.status import summary
-from boss_operator.reconcile.status.summary import Facts, Verdict
+from boss_operator.reconcile.status.summary import Facts, PhaseReason
 from boss_operator.runners import Observation
 
 
@@ -42,7 +42,7 @@ def build(state: SearchState, facts: Facts) -> AugSearchStatus:
     seeds = spec.comparison.seeds if spec.comparison and not state.stopping else 0
     ended = sum(work.outcome is not None for work in trials)
 
-    ending: Verdict | None = None
+    ending: PhaseReason | None = None
     if ended == len(trials) and all(len(works) >= seeds for works in compared.values()):
         if policy:
             message = f"Pooled the policies of {len(leaders)} of {spec.runs} runs."

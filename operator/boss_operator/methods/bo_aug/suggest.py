@@ -25,7 +25,7 @@ from boss_operator.methods.bo_aug.runs import (
 from boss_operator.samplers import sampling
 from boss_operator.samplers.background import Background
 
-# A trial's seed follows from its place in its run or stage, not from what ended first.
+# A trial's seed follows from its position in its run or stage, not from what ended first.
 _CONFIRMATION_SEEDS = MAX_RUNS * MAX_PER_RUN
 _COMPARISON_SEEDS = _CONFIRMATION_SEEDS + MAX_SEEDS
 
@@ -75,12 +75,12 @@ def _next_candidate(
         for work in run.trials
         if work.encoding
     ]
-    first_place = run.number * MAX_PER_RUN
-    propose = partial(_propose, spec, history, _seed(spec, first_place))
+    first_position = run.number * MAX_PER_RUN
+    propose = partial(_propose, spec, history, _seed(spec, first_position))
     slow = spec.sampler.name == "gp-mcmc" and len(history) >= (spec.trials.initial or 0)
     numbers = background.result((run.number, len(history)), propose) if slow else propose()
     policy = PolicySource(sub_policies=encoding.decode(spec, numbers))
-    assignment = _assignment(spec, number, first_place + len(history), policy)
+    assignment = _assignment(spec, number, first_position + len(history), policy)
     return AugTrial(stage="Search", assignment=assignment, run=run.number, encoding=numbers)
 
 
@@ -118,14 +118,14 @@ def _next_confirmation(spec: AugSearchSpec, runs: Sequence[Run], number: int) ->
 
 
 def _assignment(
-    spec: AugSearchSpec, number: int, place: int, policy: PolicySource | None
+    spec: AugSearchSpec, number: int, position: int, policy: PolicySource | None
 ) -> Train:
     recipe = Recipe.model_validate(spec.model_dump(include=set(Recipe.model_fields)))
     values = {name: parameter.numbers()[0] for name, parameter in spec.parameters.items()}
     return Train(
         **dict(recipe.replace(training=recipe.training.with_policy(policy))),
         trial=number,
-        seed=_seed(spec, place),
+        seed=_seed(spec, position),
         parameters={
             n: int(v) if is_integer(n, spec.parameters[n]) else v for n, v in values.items()
         },
@@ -133,5 +133,5 @@ def _assignment(
     )
 
 
-def _seed(spec: AugSearchSpec, place: int) -> int:
-    return (random.Random(spec.seed).getrandbits(31) + place) % 2**31
+def _seed(spec: AugSearchSpec, position: int) -> int:
+    return (random.Random(spec.seed).getrandbits(31) + position) % 2**31

@@ -59,10 +59,10 @@ def is_too_early(trials: Sequence[Trial], epochs: int) -> bool:
 
 def is_given(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
     """Whether the next trial is one of trials.first."""
-    return place_among_the_first(spec, trials) < len(spec.trials.first or [])
+    return index_in_first(spec, trials) < len(spec.trials.first or [])
 
 
-def place_among_the_first(spec: BossStudySpec, trials: Sequence[Trial]) -> int:
+def index_in_first(spec: BossStudySpec, trials: Sequence[Trial]) -> int:
     """Return the next trial's index in trials.first. The one that measured the pace runs again."""
     assert spec.budget
     was_measured = spec.budget.gpu_hours and trials and trials[0].succeeded

@@ -46,19 +46,19 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
         return None
 
     chosen = Parents(student, *teachers[:1])
-    space, place = parameters.space_of(spec, chosen), ladder.place_among_the_first(spec, trials)
+    space, index = parameters.space_of(spec, chosen), ladder.index_in_first(spec, trials)
     if leader:
         drawn = _near_the_leader(spec, trials, space, leader, rung)
         fixed = parents.inherited(spec, trials, chosen)
     else:
         drawn = parameters.sampled(spec, trials, "Warmup", space, background)
-        fixed = parameters.given(spec, space, place)
+        fixed = parameters.given(spec, space, index)
     alike = (work for work in trials if (Parents.of(work), work.epochs) == (chosen, epochs))
     values = untried.nearest_untried(space, drawn, fixed, [w.assignment.parameters for w in alike])
     stage: BossStage = "Distillation" if student or teachers else "Warmup"
     work = assignments.lasting(assignments.new_trial(spec, len(trials), stage, values), epochs)
     work = assignments.with_parents(spec, trials, work, chosen, teachers[1:])
-    return warm_start.with_inherited_student(spec, trials, work, place)
+    return warm_start.with_inherited_student(spec, trials, work, index)
 
 
 def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> Trial:

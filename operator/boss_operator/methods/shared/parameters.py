@@ -46,7 +46,7 @@ def sampled(
     return propose()
 
 
-def given(spec: BossStudySpec, space: Space, place: int) -> ParameterValues:
+def given(spec: BossStudySpec, space: Space, index: int) -> ParameterValues:
     """Return that entry of trials.first, or no values if there is none."""
-    [point] = (spec.trials.first or [])[place : place + 1] or [{}]
+    [point] = (spec.trials.first or [])[index : index + 1] or [{}]
     return {name: Axis(name, space[name]).typed(value) for name, value in point.items()}

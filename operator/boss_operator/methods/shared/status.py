@@ -10,7 +10,7 @@ from boss_operator.methods.shared.base import PoolMethod, StudyState
 from boss_operator.reconcile.attempts import warm_starts
 from boss_operator.reconcile.status.summary import (
     Facts,
-    Verdict,
+    PhaseReason,
     no_trial_succeeded,
     row,
     shared_fields,
@@ -32,7 +32,7 @@ def build(
 
     leader = parents.winner(spec, trials)
     best = export = None
-    ending: Verdict | None = None
+    ending: PhaseReason | None = None
     warnings = [*warm_start.warnings(spec), *_warnings(spec, trials, leader, has_ended)]
     if leader and leader.score is not None:
         best = Best(
@@ -84,7 +84,7 @@ def _warnings(
 
 def _success(
     trials: Sequence[Trial], planned: int | None, best: Best, reason: str, note: str | None = None
-) -> Verdict:
+) -> PhaseReason:
     outcome = trials[best.trial].outcome
     assert outcome
     sentences = [f"Trial {best.trial} won, of {len(trials)}."]

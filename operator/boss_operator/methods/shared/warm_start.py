@@ -30,7 +30,7 @@ def continuing(
 
 
 def with_inherited_student(
-    spec: BossStudySpec, trials: Sequence[Trial], work: Trial, place: int
+    spec: BossStudySpec, trials: Sequence[Trial], work: Trial, index: int
 ) -> Trial:
     """Give a warm-up trial a student of the earlier pool, in turn: its ranks are of other data."""
     if work.stage != "Warmup" or not spec.inherited or warm_starts.are_given_up(trials):
@@ -43,7 +43,7 @@ def with_inherited_student(
         for member in spec.inherited.pool
         if all((member.parameters or {}).get(name) == values.get(name) for name in shaping)
     ]
-    student = fitting[place % len(fitting)] if fitting else None
+    student = fitting[index % len(fitting)] if fitting else None
     return work.replace(assignment=work.assignment.replace(student=student))
 
 

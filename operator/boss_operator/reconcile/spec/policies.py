@@ -38,11 +38,11 @@ def from_search(name: str, status: AugSearchStatus | None) -> FoundPolicy:
         raise NoPolicyError(
             f"Waiting for AugSearch {name} to be created or to start.", reasons.WAITING_FOR_POLICY
         )
-    verdict = status.condition("Finished")
+    finished = status.condition("Finished")
     # After a refused edit, the policy is that of settings which the user no longer wants.
-    if (policy := status.policy) and verdict.reason != reasons.SPEC_CHANGED:
+    if (policy := status.policy) and finished.reason != reasons.SPEC_CHANGED:
         return FoundPolicy(PolicyFile(uri=policy.uri, digest=policy.digest), policy.sub_policies)
-    news = verdict.message
+    news = finished.message
     if status.phase in ("Blocked", "Failed"):
         raise NoPolicyError(f"AugSearch {name} is {status.phase}. {news}")
     raise NoPolicyError(f"Waiting for AugSearch {name}. {news}", reasons.WAITING_FOR_POLICY)

@@ -26,7 +26,7 @@ from boss_operator.reconcile.artifacts import preparation
 from boss_operator.reconcile.limits import Limit
 from boss_operator.runners import Observation
 
-Verdict = tuple[Phase, str, str]  # with its reason and message
+PhaseReason = tuple[Phase, str, str]  # the phase, its reason and its message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +51,7 @@ class Facts:
 def shared_fields(
     spec: StudySpec,
     facts: Facts,
-    ending: Verdict | None,
+    ending: PhaseReason | None,
     progress: str,
     warnings: Sequence[StudyWarning] = (),
     *,
@@ -61,13 +61,13 @@ def shared_fields(
 
     `ending` is how the study ended, if it has, and `progress` is the message until then.
     """
-    verdict = _verdict(spec, facts, _with_limit(ending, facts.limit), progress)
+    phase_reason = _phase_reason(spec, facts, _with_limit(ending, facts.limit), progress)
     previous = facts.previous.conditions if facts.previous else []
     bill = facts.record.bill if facts.record else None
     return {
-        "phase": verdict[0],
+        "phase": phase_reason[0],
         "stage": "Preparation" if _is_preparing(spec, facts) else stage,
-        "conditions": conditions_for(*verdict, previous, facts.now),
+        "conditions": conditions_for(*phase_reason, previous, facts.now),
         "observed_generation": facts.generation,
         "trials": TrialCounts.of([_state(work, facts.seen) for work in facts.trials]),
         "selected_on": spec.program.selected_on,
@@ -136,7 +136,7 @@ def blocked(status: Status, fault: Fault, generation: int, now: datetime) -> Sta
     return status.replace(observed_generation=generation)
 
 
-def no_trial_succeeded(facts: Facts) -> Verdict:
+def no_trial_succeeded(facts: Facts) -> PhaseReason:
     if any(work.checkpoint_lost for work in facts.trials):
         advice = "Put the files back and restart the operator, or give the study more trials."
         return "Failed", "CheckpointsLost", f"Every checkpoint is missing or corrupt. {advice}"
@@ -145,7 +145,7 @@ def no_trial_succeeded(facts: Facts) -> Verdict:
     return "Failed", "NoTrialSucceeded", f"No trial gave a score. The last one: {last.message}"
 
 
-def _with_limit(ending: Verdict | None, limit: Limit | None) -> Verdict | None:
+def _with_limit(ending: PhaseReason | None, limit: Limit | None) -> PhaseReason | None:
     if limit and limit.fails:
         return "Failed", limit.reason, limit.message
     if limit and ending:
@@ -153,7 +153,9 @@ def _with_limit(ending: Verdict | None, limit: Limit | None) -> Verdict | None:
     return ending
 
 
-def _verdict(spec: StudySpec, facts: Facts, ending: Verdict | None, progress: str) -> Verdict:
+def _phase_reason(
+    spec: StudySpec, facts: Facts, ending: PhaseReason | None, progress: str
+) -> PhaseReason:
     blocker = facts.blocker
     # A study that has ended keeps its phase during an outage.
     ended = ending if blocker is None or blocker.cause == "Infrastructure" else None

@@ -12,7 +12,7 @@ from boss_core.api.spec import StudySpec
 from boss_core.contract import LOG_FILE
 from boss_core.redaction import Secrets
 from boss_operator.ledger.records import Fault, Lease, Work
-from boss_operator.runners import Observation, contract_variables, fault_of_exit, places_for
+from boss_operator.runners import Observation, contract_variables, fault_of_exit, max_on_its_gpu
 from boss_operator.runners.local.log import Log
 from boss_operator.runners.local.processes import Command, ForkServers, Process, Slot
 from boss_trial.gpu_sharing import GpuUsage, SharedGpu, divide_threads
@@ -23,7 +23,7 @@ _LOG_TAIL_BYTES = 4096
 @dataclass
 class _Queued:
     work: Work
-    places: int
+    max_on_its_gpu: int
     trials_per_gpu: int
     secrets: Secrets
     obstacle: Fault | None = None
@@ -67,7 +67,7 @@ class LocalRunner:
         self._attempts: dict[str, _Running | _Queued] = {}
 
     def start(self, work: Work, spec: StudySpec) -> None:
-        queued = _Queued(work, places_for(work, spec), spec.trials_per_gpu, Secrets.of(spec))
+        queued = _Queued(work, max_on_its_gpu(work, spec), spec.trials_per_gpu, Secrets.of(spec))
         self._attempts.setdefault(work.attempt.key, queued)
         self._fill_free_slots()
 
@@ -123,7 +123,7 @@ class LocalRunner:
         if self._free_slots:
             return _HeldSlot(self._free_slots.pop())
         for held, there in sorted(self._occupants().items(), key=lambda item: len(item[1])):
-            if len(there) < min(each.places for each in (new, *there)):
+            if len(there) < min(each.max_on_its_gpu for each in (new, *there)):
                 return held
         return None
 

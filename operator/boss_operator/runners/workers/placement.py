@@ -20,9 +20,9 @@ def assign(orders: Sequence[Order], workers: Workers, parallel: int) -> list[Ord
             ]
             has_room = sum(load.used for load in loads) < parallel
             fit = [load for load in loads if load.accepts(order)]
-            if not (place := _place(order, fit, has_room=has_room)):
+            if not (placed := _place(order, fit, has_room=has_room)):
                 break  # or one that needs a worker to itself would never get it
-            orders[index] = place
+            orders[index] = placed
     return orders
 
 
@@ -34,7 +34,7 @@ def workers_missing(orders: Sequence[Order], workers: Workers, parallel: int) ->
 
 
 class _Load:
-    """A worker's orders, and how many of its places they take."""
+    """A worker's orders, and how many of its slots they take."""
 
     def __init__(self, name: str, worker: Worker, orders: Sequence[Order]) -> None:
         self.name, self.worker = name, worker
@@ -51,7 +51,7 @@ class _Load:
         return self.used < min(order.places for order in (new, *self.orders))
 
     def ending_attempt(self) -> str | None:
-        """Return an attempt that is about to end, and whose place is not yet promised."""
+        """Return an attempt that is about to end, and whose slot is not yet promised."""
         ending = {key for key, run in self.worker.runs.items() if run.state == "Ending"}
         ending -= {order.after for order in self.orders}
         return next((order.attempt for order in self.orders if order.attempt in ending), None)

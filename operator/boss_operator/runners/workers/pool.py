@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from boss_core.api.spec import StudySpec
 from boss_core.contract.workers import Order
 from boss_operator.ledger.records import Fault, Work
-from boss_operator.runners import Observation, StartRefusedError, places_for
+from boss_operator.runners import Observation, StartRefusedError, max_on_its_gpu
 from boss_operator.runners.gpu_quota import GpuQuota
 from boss_operator.runners.workers import placement
 from boss_operator.runners.workers.mailbox import Mailbox
@@ -63,7 +63,7 @@ class WorkerPool:
             snapshot=attempt.resumes,
             revision=attempt.revision,
             epochs=getattr(work, "epochs", 1),
-            places=places_for(work, spec),
+            places=max_on_its_gpu(work, spec),
             deadline_seconds=deadline_seconds,
         )
         if all(other.attempt != attempt.key for other in self._live_orders()):

@@ -122,7 +122,7 @@ def test_the_best_policy_of_each_run_is_pooled(make_search, metric, winners):
     rig = make_search(metric={"name": metric}, parallel=1)
     scores = [0.1, 0.6, 0.9, 0.5, 0.3, 0.4]  # the runs take turns
     status = rig.run_to_the_end(lambda work: {"score": scores[work.trial]})
-    assert rig.verdict == ("Succeeded", "PolicyFound")
+    assert rig.phase_reason == ("Succeeded", "PolicyFound")
     assert [(run.run, run.trial) for run in status.runs] == list(enumerate(winners))
     assert status.best == status.runs[0]
 
@@ -222,7 +222,7 @@ def test_a_run_with_no_score_is_left_out_and_a_search_with_none_fails(make_searc
 
     rig = make_search(key="team/hopeless", confirmation={}, comparison={})
     assert rig.run_to_the_end(lambda work: DIVERGED).policy is None
-    assert (rig.verdict, len(rig.rows)) == (("Failed", "NoTrialSucceeded"), 6)
+    assert (rig.phase_reason, len(rig.rows)) == (("Failed", "NoTrialSucceeded"), 6)
 
 
 def test_status_shows_no_policy_that_the_store_does_not_have(make_search, monkeypatch):
@@ -236,7 +236,7 @@ def test_status_shows_no_policy_that_the_store_does_not_have(make_search, monkey
         patched.setattr(
             rig.store, "write", lambda key, data: (write if "/" in key else refuse)(key, data)
         )
-        assert (rig.finish("trial-0").policy, rig.verdict[1]) == (None, "StoreUnavailable")
+        assert (rig.finish("trial-0").policy, rig.phase_reason[1]) == (None, "StoreUnavailable")
     assert rig.reconcile().phase == "Succeeded"
 
 

@@ -30,7 +30,7 @@ def is_pruned(spec, trials, curve):
 def test_the_median_rule_decides_as_optunas_does(metric, direction):
     pruner = {"name": "median", "minEpochs": 2}
     spec = frozen_spec(metric={"name": metric}, training={"epochs": 6}, pruner=pruner, **PLAIN)
-    draw, verdicts = random.Random(0), []
+    draw, decisions = random.Random(0), []
     for _ in range(40):
         curves = [[draw.random() for _ in range(6)] for _ in range(draw.randint(3, 9))]
         own = [draw.random() for _ in range(draw.randint(1, 3))]
@@ -42,9 +42,9 @@ def test_the_median_rule_decides_as_optunas_does(metric, direction):
         trial = study.ask()
         for epoch, score in enumerate(own, 1):
             trial.report(score, epoch)
-        verdicts.append(is_pruned(spec, trials_with(spec, curves), own))
-        assert verdicts[-1] == trial.should_prune()
-    assert 3 < sum(verdicts) < 37
+        decisions.append(is_pruned(spec, trials_with(spec, curves), own))
+        assert decisions[-1] == trial.should_prune()
+    assert 3 < sum(decisions) < 37
 
 
 def test_hyperband_shares_trials_among_brackets_as_its_paper_does():

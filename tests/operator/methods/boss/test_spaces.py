@@ -142,7 +142,7 @@ def test_a_used_up_space_ends_the_study_and_says_so(make_rig):
     space = fixed | {"batchSize": {"values": [8, 16, 32]}}
     rig = make_rig(parameters=space, distillation={"enabled": False})
     status = rig.run_to_the_end()
-    assert (rig.verdict, status.trials.succeeded) == (("Succeeded", "SpaceExhausted"), 3)
+    assert (rig.phase_reason, status.trials.succeeded) == (("Succeeded", "SpaceExhausted"), 3)
     assert "exhausted" in status.condition("Finished").message
     assert status.export
     assert {row.params["batchSize"] for row in rig.optuna_trials("warmup")} == {8, 16, 32}
@@ -155,7 +155,7 @@ def test_a_rule_that_the_api_server_cannot_check_blocks_the_study_until_it_is_ke
         "tests.operator.rig.written_spec", lambda **fields: BossStudySpec.model_validate(fields)
     )
     rig = make_rig(script=PLAIN, parameters=SPACE, trials={"first": [{"solver": "sdg"}]})
-    assert (rig.verdict, rig.busy) == (("Blocked", "InvalidSpec"), [])
+    assert (rig.phase_reason, rig.busy) == (("Blocked", "InvalidSpec"), [])
     assert "spec.trials.first" in rig.status.condition("Blocked").message
     rig.spec["trials"]["first"] = [{"solver": "sgd"}]
     assert rig.reconcile().phase != "Blocked"

@@ -35,7 +35,7 @@ def stalling(work):
 
 def played(spec, score=climbing, trials=(), *, never_ends=None):
     """Fills every slot, then ends the trial that is due first. Returns the trials, and how many
-    were under way before each ending."""
+    were running before each ending."""
     trials, due, busy, now = [*trials], {}, [], 0
     while True:
         while len(due) < spec.trials.parallel and (work := suggest(spec, trials)):
@@ -250,7 +250,7 @@ def run_until(rig, title):
 def test_raising_the_budget_goes_on_from_the_winner(study):
     rig = study()
     status = rig.run_to_the_end(by_length)
-    assert (rig.verdict, status.best.trial) == (("Succeeded", "Exported"), 9)
+    assert (rig.phase_reason, status.best.trial) == (("Succeeded", "Exported"), 9)
     assert status.budget.to_dict() == {"unit": "epochs", "spent": 120, "left": 0}
     rig.spec["budget"] = {"epochs": 240}
     rig.restart()
@@ -264,7 +264,7 @@ def test_a_study_whose_budget_is_removed_is_blocked_and_still_reports_its_spendi
     rig.spec["budget"] = None
     rig.restart()
     assert rig.reconcile().budget == spent
-    assert rig.verdict == ("Blocked", "SpecChanged")
+    assert rig.phase_reason == ("Blocked", "SpecChanged")
 
 
 def test_the_ranges_suit_the_number_of_images_that_the_preparation_found(study):
@@ -343,15 +343,15 @@ def test_a_trial_that_has_lost_its_student_takes_the_next_best_at_the_same_cost(
 
 def run_by_the_clock(rig, seconds_of):
     """Returns the seconds for which each trial that came to its end really ran."""
-    began, spans = {}, []
+    intervals, spans = {}, []
     while not rig.reconcile().finished:
         for work in rig.reconciler.ledger.active():
             if work.title == "export":
                 rig.finish("export")
-            began.setdefault(work.title, (rig.seconds, rig.seconds + seconds_of(work)))
-        if running := [title for title in rig.busy if title in began]:
-            title = min(running, key=lambda title: began[title][1])
-            since, until = began[title]
+            intervals.setdefault(work.title, (rig.seconds, rig.seconds + seconds_of(work)))
+        if running := [title for title in rig.busy if title in intervals]:
+            title = min(running, key=lambda title: intervals[title][1])
+            since, until = intervals[title]
             for busy in running:
                 rig.report(busy, [])
             rig.wait(max(1, min(until - rig.seconds, 60)))
@@ -378,7 +378,7 @@ def test_a_trial_that_is_slower_than_was_measured_is_stopped_within_the_budget(s
     run_by_the_clock(
         rig, lambda w: (epochs := w.assignment.training.epochs) * (10 if epochs < 100 else 50)
     )
-    assert rig.verdict == ("Succeeded", "BudgetSpent")
+    assert rig.phase_reason == ("Succeeded", "BudgetSpent")
     assert rig.rows[-1].state == "Pruned"
     assert 0.95 < rig.status.budget.spent <= 1
 

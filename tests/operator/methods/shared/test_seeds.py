@@ -44,13 +44,13 @@ def test_a_seed_that_is_searched_is_handed_down(name, plan):
 @pytest.mark.parametrize("plan", PLANS)
 def test_a_study_that_started_with_a_seed_for_each_trial_builds_only_on_sound_lines(plan):
     spec = frozen_spec(script=SCRIPT, parameters=LR, **plan)
-    begun = [
+    started = [
         work.replace(assignment=work.assignment.replace(seed=work.trial))
         for work in run(spec, total=7)
     ]
-    trials = run(spec, begun)
+    trials = run(spec, started)
     mixed = [work.trial for work in trials if seeds.is_mixed(spec, trials, work.trial)]
-    assert mixed == [work.trial for work in begun if work.assignment.inputs]
+    assert mixed == [work.trial for work in started if work.assignment.inputs]
     assert any(work.assignment.inputs for work in trials[7:])
 
 

@@ -116,7 +116,7 @@ class TestLosses:
         assert rig.run_to_the_end().trials.succeeded == 6
         assert rig.optuna_trials("distillation")[0].user_attrs["teacher"] == after.teacher
 
-    def test_a_checkpoint_that_was_cleaned_up_does_not_take_the_free_place(self, make_rig):
+    def test_a_checkpoint_that_was_cleaned_up_does_not_take_the_free_slot(self, make_rig):
         rig = make_rig(parallel=1, trials={"warmup": 4}, **TOP_2)
         for trial in range(4):
             rig.finish(f"trial-{trial}", score=trial)
@@ -141,7 +141,7 @@ class TestLosses:
         rig.finish("trial-0")
         damage(rig, 0)
         rig.exit("export", EXIT_MISCONFIGURED)
-        assert (rig.verdict, rig.busy) == (("Failed", "CheckpointsLost"), [])
+        assert (rig.phase_reason, rig.busy) == (("Failed", "CheckpointsLost"), [])
 
     def test_a_finished_study_stays_so_when_all_but_its_export_is_deleted(self, make_rig):
         rig = make_rig(total=2, parallel=1)
@@ -161,7 +161,7 @@ class TestLosses:
         with open_sqlite(tmp_path / "empty") as rig.storage:
             rig.restart()
             assert rig.reconcile().trials.succeeded == 1
-        assert rig.verdict == ("Blocked", "LedgerMissing")
+        assert rig.phase_reason == ("Blocked", "LedgerMissing")
         assert (rig.store.keys(), rig.busy) == (files, ["trial-1", "trial-2"])
         rig.storage = storage
         rig.restart()
@@ -194,7 +194,7 @@ class TestARestoredLedger:
 
         assert "checkpoints of trial-0, trial-1, trial-2, trial-3, trial-4." in warning.message
         assert not any(map(rig.store.has, warning.examples))
-        assert (rig.verdict[0], rig.status.best, rig.notices) == ("Running", None, [])
+        assert (rig.phase_reason[0], rig.status.best, rig.notices) == ("Running", None, [])
         assert [work.assignment.inputs for work in rig.reconciler.ledger.active()] == [[]] * 3
         rig.restart()
         status = rig.run_to_the_end(lambda work: {"score": -work.trial})

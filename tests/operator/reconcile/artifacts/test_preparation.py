@@ -14,7 +14,7 @@ def rig(make_rig):
 def test_trials_wait_for_the_preparation_and_all_read_its_copy(rig):
     key = f"{rig.attempt_of('data')}/data.json"
     assert (rig.busy, rig.reconcile().stage, rig.rows) == (["data"], "Preparation", [])
-    assert rig.verdict == ("Running", "Preparing")
+    assert rig.phase_reason == ("Running", "Preparing")
     rig.restart()
     assert rig.finish("data").stage == "Warmup"
     rig.restart()

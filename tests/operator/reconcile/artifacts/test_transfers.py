@@ -50,7 +50,7 @@ def test_a_study_waits_while_the_checkpoints_that_it_continues_from_are_copied(m
     new = make_rig(continueFrom={"study": "not-yet"})
     once_woken, new.spec["continueFrom"] = large(new), {"study": "old"}
     new.reconcile()
-    assert new.verdict == ("Pending", "WaitingForStudy")
+    assert new.phase_reason == ("Pending", "WaitingForStudy")
     once_woken()  # by the copy
     once_woken()  # by its digest
     assert new.reconciler.ledger.trials[0].assignment.student.key.startswith("inherited/")

@@ -39,7 +39,7 @@ class TestParameters:
         rig = make_rig(total=3, parallel=1)
         for trial in range(3):
             status = rig.finish(f"trial-{trial}", outcome="Diverged", message="Diverged at once.")
-        assert rig.verdict == ("Failed", "NoTrialSucceeded")
+        assert rig.phase_reason == ("Failed", "NoTrialSucceeded")
         assert status.condition("Finished").status == "True"
         assert "Diverged at once." in status.condition("Failed").message
 
@@ -60,7 +60,7 @@ class TestParameters:
         rig = make_rig(parallel=1)
         while rig.busy:
             rig.finish(rig.busy[0], outcome="OutOfMemory")
-        assert (rig.verdict, spent(rig.status)) == (("Blocked", "GpuOutOfMemory"), 0)
+        assert (rig.phase_reason, spent(rig.status)) == (("Blocked", "GpuOutOfMemory"), 0)
 
 
 class TestInfrastructure:
@@ -77,7 +77,7 @@ class TestInfrastructure:
                 pauses += 1
                 rig.wait(LONGEST_BACKOFF.total_seconds())
             self.meet_a_neighbour(rig, "trial-1")
-        assert (rig.verdict, spent(rig.status)) == (("Blocked", "RepeatedInterruptions"), 1)
+        assert (rig.phase_reason, spent(rig.status)) == (("Blocked", "RepeatedInterruptions"), 1)
         assert "other programs held 9.0 GiB" in rig.status.condition("Blocked").message
         assert pauses == MAX_INTERRUPTIONS - 2
 
@@ -129,7 +129,7 @@ class TestInfrastructure:
         rig = make_rig(parallel=1)
         for _ in range(MAX_INTERRUPTIONS):
             status = rig.exit("trial-0", EXIT_INTERRUPTED)
-        assert (rig.verdict, spent(status)) == (("Blocked", "RepeatedInterruptions"), 0)
+        assert (rig.phase_reason, spent(status)) == (("Blocked", "RepeatedInterruptions"), 0)
         assert rig.busy == []
 
     @pytest.mark.parametrize("dataset", [{"name": "digits"}, {"name": "mnist"}])
@@ -162,7 +162,7 @@ class TestInfrastructure:
         with monkeypatch.context() as outage:
             outage.setattr(rig.store, "read", down)
             rig.exit("trial-0", 0)
-        assert rig.verdict == ("Blocked", "StoreUnavailable")
+        assert rig.phase_reason == ("Blocked", "StoreUnavailable")
         rig.run_to_the_end()
         assert [row.attempts for row in rig.rows] == [1] * 6
 
@@ -175,7 +175,7 @@ class TestConfiguration:
     def test_missing_data_blocks_at_once_with_the_trainers_advice(self, rig):
         rig.exit("trial-0", EXIT_MISCONFIGURED, "noise\nNo files in /data.\n")
         status = rig.exit("trial-1", EXIT_MISCONFIGURED, "No files in /data.")
-        assert rig.verdict == ("Blocked", "Misconfigured")
+        assert rig.phase_reason == ("Blocked", "Misconfigured")
         assert status.condition("Blocked").message == "No files in /data."
         assert (spent(status), rig.busy) == (0, [])
 
@@ -212,17 +212,17 @@ class TestConfiguration:
         assert rig.status.phase == "Running"
         rig.spec["trials"]["parallel"] = 2
         rig.finish("trial-2", outcome="Diverged")
-        assert rig.verdict == ("Blocked", "ImageUnavailable")
-        rig.spec["trainer"] = {"image": "mended"}
+        assert rig.phase_reason == ("Blocked", "ImageUnavailable")
+        rig.spec["trainer"] = {"image": "fixed"}
         rig.reconcile()
-        assert rig.runner.images == ["trainer:1"] * 3 + ["mended"] * 2
+        assert rig.runner.images == ["trainer:1"] * 3 + ["fixed"] * 2
 
     def test_a_refused_job_is_tried_again_as_the_same_attempt(self, make_rig):
         rig = make_rig(parallel=1)
         rig.runner.refusal = Fault.configuration("JobRefused", "exceeded quota")
         assert rig.finish("trial-0").phase == "Running"  # its quota may not be free just yet
         rig.wait(QUOTA_HANDOVER.total_seconds())
-        assert rig.verdict == ("Blocked", "JobRefused")
+        assert rig.phase_reason == ("Blocked", "JobRefused")
         rig.runner.refusal = None
         rig.run_to_the_end()
         assert [row.attempts for row in rig.rows] == [1] * 6
@@ -231,7 +231,7 @@ class TestConfiguration:
         rig.exit("trial-0", 1)
         assert rig.exit("trial-1", 1).phase != "Blocked"
         status = rig.exit(rig.busy[0], 1, "KeyError: 'x'")
-        assert (rig.verdict, spent(status)) == (("Blocked", "TrainerCrashed"), 0)
+        assert (rig.phase_reason, spent(status)) == (("Blocked", "TrainerCrashed"), 0)
         assert "Exit code 1. KeyError: 'x'" in status.condition("Blocked").message
 
     def test_a_passing_fault_is_probed_beside_running_trials_and_one_epoch_clears_it(self, rig):
@@ -317,7 +317,7 @@ def test_crashes_cannot_eat_the_budget(make_rig):
         for title in rig.busy:
             rig.exit(title, 1) if int(title.removeprefix("trial-")) % 2 else rig.finish(title)
     assert (rig.status.trials.failed, rig.status.trials.succeeded) == (3, 6)
-    assert rig.verdict == ("Blocked", "TrainerCrashed")
+    assert rig.phase_reason == ("Blocked", "TrainerCrashed")
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_a_study_whose_script_always_hangs_stops_trying_until_it_is_edited(make_
             rig.exit(title, EXIT_STALLED, "It printed nothing.")
         rig.seconds += 3600 * 2 ** len(rig.runner.started)
         rig.reconcile()
-    assert (rig.verdict, len(rig.runner.started)) == (("Blocked", "Stalled"), parallel + 5)
+    assert (rig.phase_reason, len(rig.runner.started)) == (("Blocked", "Stalled"), parallel + 5)
     assert "It printed nothing." in rig.status.condition("Blocked").message
     rig.spec["script"] = {"command": ["fixed"]}
     rig.reconcile()
@@ -54,7 +54,7 @@ def test_a_deadline_with_no_progress_ends_the_trial_and_blocks_a_study_with_no_s
     rig = make_rig(parallel=1)
     reach_the_deadline(rig, "trial-0")
     rig.wait(A_WEEK)
-    assert (rig.verdict, rig.busy) == (("Blocked", "DeadlineExceeded"), [])
+    assert (rig.phase_reason, rig.busy) == (("Blocked", "DeadlineExceeded"), [])
     assert [(row.state, row.attempts) for row in rig.rows] == [("Pruned", 1)]
     rig.spec["trials"]["timeoutSeconds"] = A_WEEK
     assert rig.run_to_the_end().trials.succeeded == 5
@@ -65,7 +65,7 @@ def test_after_a_success_three_such_trials_block_the_study(make_rig):
     rig.finish("trial-0")
     while rig.busy:
         reach_the_deadline(rig, rig.busy[0])
-    assert (rig.verdict, rig.status.trials.pruned) == (("Blocked", "DeadlineExceeded"), 3)
+    assert (rig.phase_reason, rig.status.trials.pruned) == (("Blocked", "DeadlineExceeded"), 3)
 
 
 @pytest.mark.parametrize(("program", "attempts"), [({}, 6), ({"script": SCRIPT}, 3)])
@@ -82,7 +82,7 @@ def test_a_preparation_that_reaches_its_deadline_is_not_repeated(make_rig):
     rig = make_rig(dataset={"name": "mnist"})
     reach_the_deadline(rig, rig.busy[0])
     rig.wait(A_WEEK)
-    assert (rig.verdict, rig.busy) == (("Blocked", "DeadlineExceeded"), [])
+    assert (rig.phase_reason, rig.busy) == (("Blocked", "DeadlineExceeded"), [])
 
 
 def test_the_time_of_a_trial_that_the_studys_deadline_stopped_counts_as_training(make_rig):

@@ -91,7 +91,7 @@ def test_an_attempt_that_restarts_and_does_worse_loses_nothing(make_rig, select,
 def test_a_partial_result_is_verified(make_rig, damage):
     rig = make_rig(total=1, activeDeadlineSeconds=10)
     leave(rig, "trial-0", **{"score": 0.9} | damage)
-    assert (rig.wait(20).best, rig.verdict) == (None, ("Failed", "DeadlineExceeded"))
+    assert (rig.wait(20).best, rig.phase_reason) == (None, ("Failed", "DeadlineExceeded"))
 
 
 def test_a_checkpoint_of_other_data_is_dropped(make_rig):
@@ -108,7 +108,7 @@ def test_a_pruned_trials_score_fixes_the_data(make_rig):
     rig.finish("trial-0", outcome="Diverged", keeps_weights=True)
     rig.spec["dataset"] = {"name": "digits", "trainSamples": 100}
     rig.reconcile()
-    assert rig.verdict == ("Blocked", "SpecChanged")
+    assert rig.phase_reason == ("Blocked", "SpecChanged")
 
 
 def test_a_timeout_that_every_trial_meets_with_a_checkpoint_blocks_nothing(make_rig):

@@ -47,7 +47,7 @@ def test_the_rest_start_from_scratch_and_the_status_has_the_cause(
 ):
     rig = Rig(storage, tmp_path, **plan)
     status = run(rig, fail)
-    assert rig.verdict == ("Succeeded", "WarmStartsFailed")
+    assert rig.phase_reason == ("Succeeded", "WarmStartsFailed")
     assert len(rig.rows) - status.trials.succeeded == lost
     [warning] = status.warnings
     for message in (warning.message, status.condition("Finished").message):
@@ -58,7 +58,7 @@ def test_the_rest_start_from_scratch_and_the_status_has_the_cause(
 def test_warm_starts_go_on_once_one_has_worked(make_rig):
     rig = make_rig(total=8, parallel=1)
     status = run(rig, lambda rig, w: w.trial < 4 and len(w.attempts) == 1 and crash(rig, w))
-    assert (rig.verdict, status.warnings) == (("Succeeded", "Exported"), None)
+    assert (rig.phase_reason, status.warnings) == (("Succeeded", "Exported"), None)
     assert [row.student is None for row in rig.rows[2:]] == [False, False, True, *[False] * 3]
 
 
@@ -68,11 +68,11 @@ def test_a_trainer_that_breaks_after_the_warm_up_still_blocks_the_study(make_rig
     rig.finish("trial-1")
     for _ in range(3):
         rig.exit(*rig.busy, 1)
-    assert (rig.verdict, rig.status.trials.failed) == (("Blocked", "TrainerCrashed"), 0)
+    assert (rig.phase_reason, rig.status.trials.failed) == (("Blocked", "TrainerCrashed"), 0)
 
 
 def test_a_study_that_cannot_load_the_earlier_pool_starts_from_scratch(make_rig):
     make_rig(total=2, key="team/old").run_to_the_end()
     rig = make_rig(total=5, parallel=1, continueFrom={"study": "old"}, trials={"warmup": 5})
     assert run(rig, crash).trials.succeeded == 3
-    assert rig.verdict == ("Succeeded", "WarmStartsFailed")
+    assert rig.phase_reason == ("Succeeded", "WarmStartsFailed")

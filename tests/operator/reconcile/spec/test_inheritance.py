@@ -83,7 +83,7 @@ def test_a_lost_copy_blocks_the_study_and_costs_its_own_pool_nothing(old, make_r
 )
 def test_what_cannot_be_continued_is_named_and_may_be_fixed(old, make_rig, fields, cause):
     new = make_rig(**FROM_OLD | fields)
-    assert (new.verdict, new.busy) == (("Blocked", "CannotContinue"), [])
+    assert (new.phase_reason, new.busy) == (("Blocked", "CannotContinue"), [])
     assert cause in new.status.condition("Blocked").message
     new.spec |= FROM_OLD | DIGITS
     new.reconcile()

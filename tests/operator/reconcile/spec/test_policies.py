@@ -36,7 +36,7 @@ def test_a_study_waits_for_its_search_says_so_and_keeps_the_policy(make_study, m
     assert "AugSearch found to be created" in study.reconcile().condition("Finished").message
     search.reconcile()
     assert "0 of 6 trials" in study.reconcile().condition("Finished").message
-    assert (study.verdict, study.busy) == (("Pending", "WaitingForPolicy"), [])
+    assert (study.phase_reason, study.busy) == (("Pending", "WaitingForPolicy"), [])
 
     policy = search.run_to_the_end().policy
     study.reconcile()
@@ -58,7 +58,7 @@ def test_a_file_is_read_once_and_its_digest_shown(make_study, tmp_path, saved):
     file = tmp_path / "policy.json"
     study = make_study(uri=str(file))
     study.reconcile()
-    assert study.verdict == ("Blocked", "PolicyUnavailable")
+    assert study.phase_reason == ("Blocked", "PolicyUnavailable")
     file.write_bytes(saved)
     study.reconcile()
     file.write_text(FILE.replace("Rotate", "Invert"))

@@ -25,7 +25,7 @@ def test_those_of_the_preparation_show_before_any_trial_ends_and_in_the_report(r
 def test_those_of_other_data_go(make_rig):
     rig = make_rig(dataset={"uri": "s3://scans/chest"})
     rig.finish("data", warnings=[COPIES])
-    rig.spec["dataset"] = {"uri": "s3://scans/mended"}
+    rig.spec["dataset"] = {"uri": "s3://scans/fixed"}
     assert listed(rig.reconcile()) == []
 
 

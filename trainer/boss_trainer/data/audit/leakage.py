@@ -108,9 +108,9 @@ def conflicting_labels(
     if not dissenters.size:
         return
     # Each such cluster is shown by its first item, and the first that disagrees with it.
-    originals, places = np.unique(firsts[numbers[dissenters]], return_index=True)
+    originals, indices = np.unique(firsts[numbers[dissenters]], return_index=True)
     count = int(np.isin(clusters, clusters[originals]).sum())
-    pairs = zip(originals, dissenters[places], strict=True)
+    pairs = zip(originals, dissenters[indices], strict=True)
     yield warning_of(
         "ConflictingLabels",
         f"{count:,} {noun}s are copies of each other with different {targets}, so no network can "

@@ -79,10 +79,10 @@ class Source:
 def in_class_order(names: Iterable[str]) -> list[str]:
     """Sort numbers by value, so that 10 follows 9, and then the other names as text."""
 
-    def place(name: str) -> tuple[float, str]:
+    def sort_key(name: str) -> tuple[float, str]:
         return float(name) if re.fullmatch(r"[-+]?\d+(\.\d+)?", name) else np.inf, name
 
-    return sorted(set(names), key=place)
+    return sorted(set(names), key=sort_key)
 
 
 def part_of_arrays(

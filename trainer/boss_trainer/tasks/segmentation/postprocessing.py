@@ -1,4 +1,4 @@
-"""From the network's maps of one image to its nuclei, by MONAI's steps."""
+"""Turns the network's maps of one image into nuclei, with MONAI's post-processing."""
 
 import numpy as np
 from monai.apps.pathology.transforms.post import array as steps

@@ -32,7 +32,7 @@ class Output:
         self.parser = LineParser(metric, pattern)
         self.terminal = Terminal()
         self.restoring: tuple[Interval, int | None] | None = None
-        """When, since its last score, the script said that it restores an epoch, and which."""
+        """When, since its last score, the script logged that it restores an epoch, and which."""
         self.trained_on_at: Interval | None = None
         """When, since its last score, it first logged the loss of a later epoch or step."""
         self._furthest = self._scored_at = (-1.0, -1)
@@ -84,8 +84,8 @@ class Output:
             if any(reading.split != "train" for reading in readings):
                 self.restoring = self.trained_on_at = None
                 self._scored_at = self._furthest
-            elif said := _SAYS_IT_RESTORES.search(text[:300]):
-                self.restoring = at, int(said[1]) if said[1] else None
+            elif match := _SAYS_IT_RESTORES.search(text[:300]):
+                self.restoring = at, int(match[1]) if match[1] else None
             elif _is_later(position, self._scored_at) and "loss" in text.lower():
                 self.trained_on_at = self.trained_on_at or at
 

@@ -39,7 +39,7 @@ class Scores:
     final: Reading | None = None
     """The score in a line of another kind after the last epoch."""
     announces_its_best: bool = False
-    """Whether the last thing that the script said of the metric was its best value."""
+    """Whether the last thing that the script printed about the metric was its best value."""
 
     @property
     def all(self) -> list[Reading]:
@@ -180,11 +180,11 @@ def _without_repeats(readings: list[Reading]) -> list[Reading]:
     """Leave out lines such as "new best: 0.9", and those that every process prints."""
     kept: list[Reading] = []
     lowest = highest = None
-    said = set()
+    seen = set()
     for reading in readings:
-        if reading.epoch is not None and (reading.epoch, reading.step, reading.value) in said:
+        if reading.epoch is not None and (reading.epoch, reading.step, reading.value) in seen:
             continue
-        said.add((reading.epoch, reading.step, reading.value))
+        seen.add((reading.epoch, reading.step, reading.value))
         if kept and lowest and highest:
             last = kept[-1]
             is_later = any(

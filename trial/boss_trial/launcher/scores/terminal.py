@@ -39,7 +39,7 @@ class Terminal:
         self._tail = (self._tail + text)[-_TAIL:]
         *ended, unfinished = _MOVES.split(self._unfinished + text)
         for drawn, move in zip(ended[::2], ended[1::2], strict=True):
-            # A bar's text ends only when the next one begins, which may be an epoch later.
+            # A bar's text ends only when the next one starts, which may be an epoch later.
             is_old = len(drawn) <= len(self._unfinished)
             if drawn:
                 yield Drawing(self.row, _CODES.sub("", drawn), self._written_at if is_old else at)

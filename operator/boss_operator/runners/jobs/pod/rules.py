@@ -71,8 +71,8 @@ def _leaves(node: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
         for key, child in node.items():
             yield from _leaves(child, (*path, key))
     elif isinstance(node, list):
-        for place, child in enumerate(node):
-            yield from _leaves(child, (*path, str(place)))
+        for index, child in enumerate(node):
+            yield from _leaves(child, (*path, str(index)))
     else:
         yield path, node
 
@@ -117,8 +117,8 @@ def _host_access(values: list[tuple[_Path, Any]], written: list[Any]) -> Iterato
                 yield path
             case ("spec", *_, "capabilities", "add", _) if value not in _HARMLESS_CAPABILITIES:
                 yield path
-            case ("spec", "volumes", place, "hostPath", "path"):
-                name = found.get(("spec", "volumes", place, "name"))
+            case ("spec", "volumes", index, "hostPath", "path"):
+                name = found.get(("spec", "volumes", index, "name"))
                 if name in written or _is_system_folder(str(value)):
                     yield path
 

@@ -21,7 +21,7 @@ def mark_secrets(trainer: Object, volumes: list[Object]) -> None:
     ]
     if whole := [source for source in trainer.get("envFrom") or [] if "secretRef" in source]:
         trainer["envFrom"] += [
-            source | {"prefix": f"{SECRET_PREFIX}{place}_"} for place, source in enumerate(whole)
+            source | {"prefix": f"{SECRET_PREFIX}{index}_"} for index, source in enumerate(whole)
         ]
     by_name = {volume["name"]: volume for volume in volumes}
     paths = (

@@ -56,10 +56,10 @@ class Types:
                     )
 
     def given_to(self, nuclei: Nuclei, type_labels: Labels) -> Nuclei:
-        present, places = np.unique(type_labels * (nuclei.instances > 0), return_inverse=True)
+        present, inverse = np.unique(type_labels * (nuclei.instances > 0), return_inverse=True)
         if unknown := [label for label in present if label not in self._class_of]:
             raise UnusableImageError(f"type {unknown[0]} is not in dataset.types")
-        type_map = np.array([self._class_of[label] for label in present])[places]
+        type_map = np.array([self._class_of[label] for label in present])[inverse]
         types = voted_types(nuclei.instances, type_map)
         if not types[1:].all():
             raise UnusableImageError("a nucleus has no type")
