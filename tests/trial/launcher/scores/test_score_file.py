@@ -103,6 +103,7 @@ def test_a_second_score_at_the_last_step_is_that_of_the_final_model(follow):
     ("text", "said"),
     [
         ("epoch,acc\n0,good\n", "log has 'good' as acc"),
+        ('{"acc": 0.5}\n{"acc": 0.9,}\n', "not valid JSON in line 2"),
         ("epoch,acc\n0,0,5\n", "3 values in line 2, under 2 headings"),
         ("epoch,acc\n0,0.5\n0,0.6\n1,0.7\n", "several values of acc for one epoch"),
     ],

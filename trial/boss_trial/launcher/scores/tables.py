@@ -10,6 +10,7 @@ from typing import Any
 Row = dict[str, Any]
 
 _DELIMITERS = ",;\t|"
+_STARTS_AS_JSON = re.compile(r"\s*[{[]")
 _NEXT_VALUE = re.compile(r"\S")
 _NEXT_OBJECT = re.compile(r"\n(?=\{)")
 
@@ -21,14 +22,14 @@ class MalformedError(Exception):
 def rows_in(data: bytes, key: str, *, is_complete: bool) -> Iterator[Row]:
     """Yield the rows without their empty cells. `key` is the column that tells the layout."""
     text = data.decode(json.detect_encoding(data), errors="replace")
-    if text.lstrip().startswith(("{", "[")):
-        yield from (row for value in _json_values(text) for row in _rows_of(value, key))
-        return
-    if not is_complete:  # the 0.9 at its end may be the start of 0.95
-        text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
     try:
-        yield from _csv_rows(text, key)
-    except csv.Error as error:
+        if _STARTS_AS_JSON.match(text):
+            yield from (row for value in _json_values(text) for row in _rows_of(value, key))
+        elif is_complete:
+            yield from _csv_rows(text, key)
+        else:  # the 0.9 at its end may be the start of 0.95
+            yield from _csv_rows(text[: max(text.rfind("\n"), text.rfind("\r")) + 1], key)
+    except (csv.Error, ValueError, RecursionError) as error:
         raise MalformedError(f"is not CSV, JSON or JSON Lines ({error}).") from error
 
 
@@ -59,9 +60,11 @@ def _json_values(text: str) -> Iterator[Any]:
         try:
             value, place = decoder.raw_decode(text, start.start())
             yield value
-        except (ValueError, RecursionError):
+        except json.JSONDecodeError as error:
             following = _NEXT_OBJECT.search(text, start.end())
             place = following.end() if following else len(text)
+            if text[error.pos : place].rstrip().endswith(("}", "]")):
+                raise MalformedError(f"is not valid JSON in line {error.lineno}.") from error
 
 
 def _rows_of(value: Any, key: str) -> Iterator[Row]:
