@@ -59,7 +59,7 @@ def history(cluster, tmp_path_factory):
     theirs = cluster.within(f"{ours.namespace}-2")  # one name starts with the other
     cluster.kubectl("create", "namespace", theirs.namespace)
     literals = [f"--from-literal={name}={value}" for name, value in SHARED.items()]
-    release.kubectl("create", "secret", "generic", STORE, *literals)
+    release.kubectl("create", "secret", "generic", f"{STORE}-admin", *literals)
     values, steps = {"watchNamespaces": [ours.namespace, theirs.namespace]}, []
     with release.making_credentials(folder) as install:
         for store in ({"isolateNamespaces": False}, {"isolateNamespaces": None}):

@@ -41,7 +41,8 @@ class Namespace:
 
     def start(self, prepares=False, gpu_limit=None, **pod):
         """Start an attempt with these fields in its pod. Return its runner and its Job."""
-        spec = frozen_spec(podTemplate={"spec": pod})
+        data = {"dataset": {"uri": "s3://data"}} if prepares else {}
+        spec = frozen_spec(podTemplate={"spec": pod}, **data)
         work = started(preparation.next_try(spec, None) if prepares else suggest(spec, []))
         work = work.with_attempt(key=f"{work.title}/{len(self.api.list_jobs(''))}")
         limited = {"namespaces": [self.cluster.namespace], "gpuLimits": {"total": gpu_limit}}

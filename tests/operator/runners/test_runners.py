@@ -116,7 +116,7 @@ def test_a_job_that_finds_no_node_makes_way_for_another_study(job_runner, monkey
     )
     monkeypatch.setattr(NoQuota, "should_release", lambda *_: True)
     assert runner.observe()[KEY].state == "Waiting"
-    monkeypatch.setattr(job_runners, "_TIME_TO_BE_PLACED", timedelta())
+    monkeypatch.setattr(job_runners, "_TIME_TO_BE_SCHEDULED", timedelta())
     assert runner.observe()[KEY].fault.reason == "Preempted"
 
 
