@@ -1,4 +1,4 @@
-# BO-Aug's search on CIFAR-10: 8 runs of 100 policies, each judged by 120 epochs of WRN-40-2.
+# BO-Aug's search on CIFAR-10: 8 runs of 100 policies, each evaluated by 120 epochs of WRN-40-2.
 # Confirmation and comparison are not in the paper, and add 81 trials to its 800.
 apiVersion: boss-operator.dev/v1alpha1
 kind: AugSearch

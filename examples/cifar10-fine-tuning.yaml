@@ -1,4 +1,5 @@
-# Fine-tunes an ImageNet network on 2,000 images. Needs the timm extra, and downloads both.
+# Fine-tunes an ImageNet network on 2,000 images. It needs the timm extra, and downloads the
+# weights and the data.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: cifar10-fine-tuning}

@@ -1,4 +1,4 @@
-# Data, a model and a budget. The study decides the rest.
+# You give the data, a model and a budget, and the study decides the rest.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata:

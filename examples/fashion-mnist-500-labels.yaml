@@ -1,4 +1,4 @@
-# 500 images keep their labels, and 9,500 more are trained on without theirs.
+# Semi-supervised training on 500 labelled images and 9,500 unlabelled ones.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: fashion-mnist-500-labels}
@@ -8,7 +8,7 @@ spec:
   model: {name: convnet}
   training:
     epochs: 12
-    labeledShare: 0.5  # at the default, this small network drifts with its own mistakes
+    labeledShare: 0.5  # at the default, this small network reinforces its own mistakes
     augmentation: {cropPadding: 2, flip: true}
   parameters:
     learningRate: {min: 0.01, max: 0.1, scale: Log}

@@ -1,4 +1,4 @@
-"""What `boss check` has found, in words."""
+"""The text of `boss check`."""
 
 import shutil
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Says what to install, before an import would fail."""
+"""Checks for optional libraries, and says which to install."""
 
 from collections.abc import Sequence
 from importlib.metadata import distributions

@@ -1,4 +1,4 @@
-"""Takes the names of the data's files out of text that people pass on. They may name patients."""
+"""Removes the data's file names from text that may be shared, as they may name patients."""
 
 import re
 

@@ -67,7 +67,7 @@ def _list_the_script_warning(trial: Json) -> None:
 
 @_upgrades("Trial")
 def _estimate_held_seconds(trial: Json) -> None:
-    """Take the GPU time of an attempt from before bills to be the time that it ran."""
+    """Give an attempt that has no recorded GPU time the time for which it ran."""
     for attempt in trial["attempts"]:
         if "seconds" in attempt:
             gpus = attempt.get("gpus", 1) * attempt.get("share", 1)
@@ -76,7 +76,7 @@ def _estimate_held_seconds(trial: Json) -> None:
 
 @_upgrades("TrialTable")
 def _redact_the_messages(table: Json) -> None:
-    """The first operators published trials' messages with fewer secrets hidden."""
+    """Redact trials' messages, which early releases published with fewer secrets hidden."""
     secrets = Secrets()
     for row in table["trials"]:
         if row.get("message"):
@@ -85,6 +85,6 @@ def _redact_the_messages(table: Json) -> None:
 
 @_upgrades("SplitSettings")
 def _keep_the_first_scoring(settings: Json) -> None:
-    """A study with no splits.json scored a factory's items as they came, copies and all."""
+    """Let a study with no splits.json keep scoring a factory's items unchanged."""
     if not settings:
         settings["scoresItemsAsGiven"] = True

@@ -62,7 +62,7 @@ def expiry_of(retention: Retention | None) -> str:
 
 
 class Overview(Document):
-    """study.json: the spec, where the results are, and what of the status trials.json lacks.
+    """study.json: the spec, where the results are, and the status that trials.json lacks.
 
     Keys are relative to the study's folder. Read the status with `status`, not field by field.
     """

@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Rounds numbers for display."""
 
 import math
 

@@ -1,4 +1,4 @@
-# Searches train.py as it is. For a cluster, build the Dockerfile beside it as own-script:1.
+# Tunes train.py without changing it. For a cluster, build the Dockerfile beside it as own-script:1.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: own-script}

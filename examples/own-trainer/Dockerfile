@@ -5,5 +5,5 @@ WORKDIR /app
 COPY contract.py train.py ./
 RUN chmod -R a+rX /app
 
-# A number, so that the kubelet can tell that it is not root. The study gives the command.
+# A numeric user lets the kubelet verify that it is not root. The study sets the command.
 USER 65532:65532

@@ -1,4 +1,4 @@
-# A study whose trainer is a program of its own: boss run examples/own-trainer/study.yaml
+# A study with a custom trainer. Run it with: boss run examples/own-trainer/study.yaml
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: own-trainer}

@@ -65,7 +65,7 @@ def step(model, teacher, images, labels, parameters):
     outputs, wanted = logits(model, images), np.eye(CLASSES)[labels]
     log_probabilities = outputs - np.logaddexp.reduce(outputs, axis=1, keepdims=True)
     loss = -(wanted * log_probabilities).sum(axis=1).mean()
-    slope = (np.exp(log_probabilities) - wanted) / len(labels)  # of the loss, by each output
+    slope = (np.exp(log_probabilities) - wanted) / len(labels)  # d(loss) / d(output)
     if teacher:
         alpha, gap = parameters["alpha"], outputs - logits(teacher, images)
         loss = alpha * loss + (1 - alpha) * np.mean(gap**2)

@@ -88,5 +88,5 @@ groups:
         for: 2h
         labels: {severity: info}
         annotations:
-          summary: "{{ $labels.namespace }}/{{ $labels.name }} has waited two hours for a place to run."
+          summary: "{{ $labels.namespace }}/{{ $labels.name }} has waited two hours for capacity."
           description: kubectl -n {{ $labels.namespace }} describe {{ $labels.kind }} {{ $labels.name }}

@@ -1,4 +1,4 @@
-"""Reads a study's store. The page can do without any file that a trainer wrote."""
+"""Reads a study's store for the report. Every file that a trainer wrote is optional."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""Reads the results of as many trials as a reader can tell apart and a slow store can serve."""
+"""Reads the results of a sample of trials, to keep the report legible and quick."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

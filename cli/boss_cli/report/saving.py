@@ -1,4 +1,4 @@
-"""Writes the page to a file, in place of nothing but an earlier report."""
+"""Writes the page to a file, and overwrites only an earlier report."""
 
 from pathlib import Path
 

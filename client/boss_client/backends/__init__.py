@@ -1,4 +1,4 @@
-"""The places where a study can live: a store alone, a cluster's resource, or a cluster's store."""
+"""The backends that reach a study: a store, a cluster's resource, or a cluster's store."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator

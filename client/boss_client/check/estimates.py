@@ -1,4 +1,4 @@
-"""What `boss check` reports, and the sums that lead to it."""
+"""The estimates that `boss check` reports, and how they are computed."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -52,7 +52,7 @@ class Forecast(Document):
 
 
 def estimate(manifest: Manifest, spec: StudySpec, rehearsal: Rehearsal, whole: Driver) -> Estimate:
-    """Estimate a study from its rehearsal, by playing it through with the driver `whole`."""
+    """Estimate a study from its rehearsal, by simulating it with the driver `whole`."""
     whole.reconcile()
     found = Estimate(
         name=manifest.name,

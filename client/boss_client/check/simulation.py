@@ -1,4 +1,4 @@
-"""Plays a whole study on a virtual clock, with attempts that take the times that were measured."""
+"""Simulates a whole study on a virtual clock, with the attempt times that were measured."""
 
 import math
 import time
@@ -45,7 +45,7 @@ def simulate(
     sample: Run[Trial],
     preparation: Run[Work] | None,
 ) -> Simulation:
-    """Play the study. Each trial ends like `sample`, and beats those before it."""
+    """Simulate the study. Each trial ends like `sample`, and beats those before it."""
     give_up_at, share = time.process_time() + _MAX_SECONDS, 1.0
     template: dict[str, object] = sample.result() | {"epochs": [], "timings": None}
     checkpoint_name = sample.work.weights_key.removeprefix(f"{sample.work.attempt.key}/")

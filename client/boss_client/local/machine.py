@@ -1,4 +1,4 @@
-"""Shares this machine out among trainers."""
+"""Divides this machine's GPUs and cores among trainers."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from boss_trial.gpu_sharing import THREADS_VARIABLE
 
 
 def slots(wanted: int) -> list[Slot]:
-    """One for each GPU or, with no GPU, as many as the cores allow; at most `wanted`."""
+    """Return at most `wanted` slots: one for each GPU, or as many as the cores allow."""
     gpus, cores, chosen = _gpus(), loky.cpu_count(), _threads_chosen()  # it respects a CPU quota
     count = min(wanted, len(gpus) or max(1, cores // (chosen or 1)))
     threads = {THREADS_VARIABLE: str(chosen or max(1, cores // count))}
@@ -21,7 +21,7 @@ def slots(wanted: int) -> list[Slot]:
 
 
 def _threads_chosen() -> int:
-    """The user's number of threads for each trainer, or 0. OpenMP allows a list, as in 4,2."""
+    """Return the user's threads for each trainer, or 0. OpenMP allows a list, as in 4,2."""
     first = os.getenv(THREADS_VARIABLE, "").partition(",")[0].strip()
     return int(first) if first.isdecimal() else 0
 

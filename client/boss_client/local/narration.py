@@ -1,4 +1,4 @@
-"""What `boss run` says of each kind's trials and results."""
+"""The text that `boss run` prints for each kind's trials and results."""
 
 from collections.abc import Iterator
 

@@ -52,7 +52,7 @@ class RunningTrial:
 
 @dataclass(frozen=True)
 class Progress:
-    """A status, with what the client works out beside it."""
+    """A study's status, with its running trials and the time that is left."""
 
     status: Status
     running: Sequence[RunningTrial] = ()

@@ -1,4 +1,4 @@
-"""The part of a spec that gives a study an amount of compute to spend as it sees fit."""
+"""The part of a spec that gives a study a compute budget."""
 
 from fractions import Fraction
 from typing import Annotated, Literal

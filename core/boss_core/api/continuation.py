@@ -9,7 +9,7 @@ from boss_core.documents import Document, Rule
 
 
 class Inherited(Document):
-    """What a study has taken over from the one that it continues."""
+    """What a study has inherited from the one that it continues."""
 
     pool: list[Checkpoint]
     """Copies of the earlier study's best checkpoints in this study's folder, best first."""

@@ -1,4 +1,4 @@
-"""What a kind of study consists of, as far as users see it."""
+"""A kind of study as users see it: its spec, status, trial rows and printer columns."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class TrialRow(Document):
         return float(cost_in_epochs(self.epochs or 0, len(self.teachers)))
 
     def cells(self) -> dict[str, object]:
-        """What the table of `boss trials` shows of it, before its device and node."""
+        """Return the row's cells in the table of `boss trials`, without device and node."""
         shown = "trial stage state score student teacher attempts seconds epochs"
         fields = self.model_dump()
         own = {name: fields[name] for name in shown.split()}

@@ -1,4 +1,4 @@
-"""The parameters whose names have a meaning: their bounds, and their ranges in the BOSS paper."""
+"""The parameters with reserved names: their bounds, and their ranges in the BOSS paper."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

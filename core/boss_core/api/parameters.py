@@ -1,4 +1,4 @@
-"""The shape of one parameter of a search space, and what ties it to the others."""
+"""One parameter of a search space, and its conditions on the others."""
 
 from collections.abc import Iterator, Mapping
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""The custom resources as wholes: their names, and the envelope around a spec."""
+"""The custom resources: their API group, their kinds and the metadata around a spec."""
 
 import re
 from typing import Annotated, Any, Final, Generic, Literal, TypeVar

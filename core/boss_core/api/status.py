@@ -140,7 +140,7 @@ class BestTrial(Document):
 
 
 class Retention(Document):
-    """What becomes of a study whose resource has been deleted."""
+    """The retention state of a study whose resource has been deleted."""
 
     since: datetime
     """When the operator noticed the deletion."""

@@ -94,7 +94,7 @@ class TrainingAssignment(Assignment):
 
     @property
     def own_student(self) -> Checkpoint | None:
-        """The student, unless it is of an earlier study."""
+        """The student, or None if it comes from an earlier study."""
         return None if self.student and self.student.is_inherited else self.student
 
     @property

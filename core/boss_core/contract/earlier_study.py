@@ -29,7 +29,7 @@ class EarlierStudy(Document):
 
 
 class SplitSettings(Document):
-    """What decides a study's splits beside its spec, written once before anything runs."""
+    """The settings outside the spec that decide a study's splits. They are written once."""
 
     version: Literal[1] = 1
     default_test: float | None = None

@@ -1,4 +1,4 @@
-"""What a trainer writes: its progress, and at last its result."""
+"""What a trainer writes: its progress and its result."""
 
 from typing import Annotated, Any, Literal
 

@@ -44,7 +44,7 @@ class Order(Document):
 
     @property
     def title(self) -> str:
-        """The piece of work that it is an attempt at, such as trial-3."""
+        """The title of the attempt's work, such as trial-3."""
         return self.attempt.partition("/")[0]
 
     @property

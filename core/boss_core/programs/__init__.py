@@ -82,12 +82,12 @@ class Program(ABC):
     @property
     @abstractmethod
     def network(self) -> str:
-        """A description of the network. Checkpoints fit between studies that have the same."""
+        """A description of the network. Studies with the same one can share checkpoints."""
 
     @property
     @abstractmethod
     def description(self) -> str:
-        """What it trains, in a few words for a heading."""
+        """What the program trains, in a few words for a heading."""
 
     @property
     def selected_on(self) -> Literal["Validation", "Test"]:
@@ -213,7 +213,7 @@ class Program(ABC):
     @property
     @abstractmethod
     def worker(self) -> list[str]:
-        """What follows `python -m` to start the process that its attempts are forked from."""
+        """The `python -m` arguments of the process that attempts are forked from."""
 
     @property
     def user_command(self) -> list[str]:
@@ -227,7 +227,7 @@ class Program(ABC):
 
     @property
     def user_code(self) -> list[str]:
-        """All that names the user's code: the command, then the modules."""
+        """The user's command, followed by the user's modules."""
         return [*self.user_command, *self.user_modules]
 
     # What `boss run` needs to know

@@ -1,4 +1,4 @@
-"""Hides keys and passwords in text that people pass on.
+"""Hides keys and passwords in text that may be shared.
 
 In a spec or the environment, a secret is known by its name, and is then hidden wherever it shows.
 In any other text it is known by its form: a random value after such a name, the password of a URL,
@@ -47,7 +47,7 @@ T = TypeVar("T")
 
 
 class Secrets:
-    """Known secrets, to be hidden along with any that a text gives away by their form."""
+    """Known secret values, which are redacted along with any that match a pattern."""
 
     def __init__(self, values: Iterable[str] = (), env: Mapping[str, str] | None = None) -> None:
         """Know `values`. From `env`, take only short secrets' names and mounted ones' paths."""
@@ -141,7 +141,7 @@ class Secrets:
 
 
 class RedactedStream:
-    """Redacts output that comes in chunks. A line waits for its end, as a secret may go on."""
+    """Redacts chunked output a line at a time, as a secret may span two chunks."""
 
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
@@ -172,12 +172,12 @@ class RedactedStream:
 
 
 def redacted(text: str) -> str:
-    """Hide this process's own secrets, and any that show by their form."""
+    """Hide this process's own secrets, and any that match a pattern."""
     return Secrets.of().redact(text)
 
 
 def without_secrets(settings: T) -> T:
-    """Hide the secrets that settings hold. The environment has no say, so all else stays as is."""
+    """Hide the secrets in settings, and ignore those of the environment."""
     return Secrets.of(settings, env={}).redact_settings(settings)
 
 

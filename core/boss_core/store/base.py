@@ -1,4 +1,4 @@
-"""What every store can do, and how it fails."""
+"""The interface of a store, and its errors."""
 
 import io
 from abc import ABC, abstractmethod
@@ -28,7 +28,7 @@ class MissingError(LookupError):
 
 
 class TooLargeError(ValueError):
-    """More is stored under the key than the reader will take."""
+    """The object under the key exceeds the reader's size limit."""
 
 
 class Entry(NamedTuple):
@@ -43,7 +43,7 @@ class Stream(NamedTuple):
     size: int
     """Roughly: enough to choose how to send it."""
     chunks: Callable[[], Iterator[bytes]]
-    """Starts from the beginning at each call."""
+    """Yields the content, from its start at each call."""
 
 
 Content = bytes | Path | Stream

@@ -1,4 +1,4 @@
-"""A work queue, in which no entry is with two workers at once."""
+"""A work queue that never gives the same entry to two workers at once."""
 
 import threading
 import time

@@ -1,1 +1,1 @@
-"""The ledger: the truth about every study, kept in ordinary Optuna studies."""
+"""The ledger: the source of truth for every study, kept in ordinary Optuna studies."""

@@ -32,7 +32,7 @@ _ATTRIBUTE = "boss"
 
 
 class LedgerError(Exception):
-    """The ledger is not as this operator left it."""
+    """The ledger has been changed by something other than this operator."""
 
 
 class DamagedLedgerError(LedgerError):

@@ -1,4 +1,4 @@
-"""What the caller of a reconciler gives it: the study, a clock, and a place for its notices."""
+"""The inputs of a reconciler: the study, a clock and a callback for notices."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Runs slow samplers in other processes, so that they hold up no reconcile."""
+"""Runs slow samplers in other processes, so that they never block a reconcile."""
 
 import functools
 import os

@@ -147,7 +147,7 @@ def _unpack(hyperparameters: Array) -> tuple[Array, Array, Array]:
 
 
 def _covariance(squared_distances: Array, signal: Array) -> Array:
-    """signal * (1 + r + r^2 / 3) * exp(-r) + MEAN_VARIANCE, where r = sqrt(5) * distance."""
+    """Return signal * (1 + r + r^2/3) * exp(-r) + MEAN_VARIANCE, for r = sqrt(5) * distance."""
     # In place, because allocating arrays of this size costs more than the arithmetic.
     minus_r = np.sqrt(squared_distances)
     minus_r *= -math.sqrt(5)

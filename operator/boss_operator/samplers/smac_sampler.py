@@ -1,4 +1,4 @@
-"""SMAC's random forest, told the whole history anew for each proposal."""
+"""SMAC's random forest, refitted to the whole history for each proposal."""
 
 import logging
 import tempfile

@@ -1,4 +1,4 @@
-"""Keeps a point from being run twice. Samplers propose tried ones freely in a small space."""
+"""Keeps a point from being run twice, as samplers repeat themselves in a small space."""
 
 import itertools
 import math

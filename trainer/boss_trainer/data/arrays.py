@@ -1,4 +1,4 @@
-"""The shapes that pixels and labels come in."""
+"""The array types of pixels and labels."""
 
 from typing import Any
 

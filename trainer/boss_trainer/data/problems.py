@@ -32,7 +32,7 @@ class Problems:
         self._cases[kind, advice].append(case)
 
     def raise_if_many(self) -> None:
-        """Cut short a slow check that has found plenty."""
+        """Raise early, if a slow check has already found many problems."""
         if len(self) >= _MANY_PROBLEMS:
             self.raise_if_any("The check stopped there.")
 

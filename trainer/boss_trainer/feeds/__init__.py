@@ -33,7 +33,7 @@ class RawBatch(NamedTuple):
 
 
 class Feed(ABC):
-    """One split of the data, as batches on the device. It takes the place of a DataLoader."""
+    """One split of the data, as batches on the device. It replaces a DataLoader."""
 
     @abstractmethod
     def __len__(self) -> int: ...

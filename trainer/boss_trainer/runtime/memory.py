@@ -1,4 +1,4 @@
-"""Keeps freed memory in the process: on a CPU, every training step needs the same again."""
+"""Keeps freed memory in the process, as every training step on a CPU allocates it again."""
 
 import ctypes
 import platform

@@ -1,4 +1,4 @@
-"""Data-parallel training: one process (rank) for each GPU of a trial, and mostly just one."""
+"""Data-parallel training, with one process (rank) for each GPU of a trial."""
 
 import os
 from collections.abc import Callable

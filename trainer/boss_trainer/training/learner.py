@@ -1,4 +1,4 @@
-"""All that trains in a trial, as one module that turns a batch into its loss."""
+"""A trial's trainable parts, as one module that turns a batch into its loss."""
 
 from dataclasses import dataclass
 from typing import Any

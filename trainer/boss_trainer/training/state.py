@@ -1,4 +1,4 @@
-"""All that a trial carries from one epoch to the next, and its form as a snapshot."""
+"""The training state that a trial carries from one epoch to the next, and its snapshot."""
 
 from collections import defaultdict
 from dataclasses import dataclass

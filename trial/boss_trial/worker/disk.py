@@ -1,4 +1,4 @@
-"""The store as an attempt sees it in a worker: reads pass the cache, and results the outbox."""
+"""The store inside a worker: reads go through the cache, and results through the outbox."""
 
 import shutil
 from collections.abc import Iterator

@@ -61,7 +61,7 @@ def _is_closed(channel: socket.socket, timeout: float = 0) -> bool:
 
 @contextmanager
 def _exiting_if_closed(channel: socket.socket) -> Iterator[None]:
-    """Exit as soon as the socket closes, which SIGIO tells of even during a long import."""
+    """Exit as soon as the socket closes. SIGIO reports that even during a long import."""
 
     def check(*_: object) -> None:
         if _is_closed(channel):

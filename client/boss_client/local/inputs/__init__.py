@@ -1,1 +1,1 @@
-"""Keeps a local study to the code and the data that its trials started with."""
+"""Pins a local study to the code and the data that its trials started with."""

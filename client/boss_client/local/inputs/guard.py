@@ -13,7 +13,7 @@ from boss_operator.ledger.records import Exporting, Fault, Preparation, Work
 
 
 class InputGuard:
-    """Decides whether a study may go on, given how its inputs have changed."""
+    """Decides whether a study may resume, given how its inputs have changed."""
 
     def __init__(
         self,

@@ -60,7 +60,7 @@ class Inputs:
         return name in self._data and self._program.needs_preparation
 
     def record(self, *, keep_prepared: bool = False) -> None:
-        """Take the inputs as they are now for those of the study."""
+        """Record the current inputs as the study's."""
         kept = {n: f for n, f in self._known.items() if keep_prepared and self.is_prepared(n)}
         named = referenced_by(self._spec, self._home) if self._program.user_code else set()
         self._known = {

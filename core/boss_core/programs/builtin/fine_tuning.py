@@ -1,4 +1,4 @@
-"""The defaults that follow from pretrained weights."""
+"""The defaults for fine-tuning pretrained weights."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Settles what a new study's splits must keep clear of, and whether it draws a test split."""
+"""Decides which data a new study must not score on, and whether it gets a test split."""
 
 from contextlib import suppress
 

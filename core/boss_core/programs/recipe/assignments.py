@@ -17,7 +17,7 @@ from boss_core.programs.recipe import Recipe
 
 
 class _OptionalParameters(Document):
-    """The parameters of these names, where they are the built-in trainer's to apply."""
+    """A group of optional parameters that the built-in trainer applies itself."""
 
     names: ClassVar[list[str]]
 

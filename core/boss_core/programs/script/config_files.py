@@ -1,4 +1,4 @@
-"""Fills in script.files, so that each value reads back as what it is."""
+"""Fills in script.files, so that each value keeps its type when the file is parsed."""
 
 import json
 import re

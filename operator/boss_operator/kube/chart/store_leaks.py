@@ -1,4 +1,4 @@
-"""Finds the ways in which an S3 server lets keys out of their folder, whatever their policy says.
+"""Detects S3 servers that let keys reach outside their folder despite their policy.
 
 SeaweedFS had both before 4.48. The probes use only files that they write themselves.
 """

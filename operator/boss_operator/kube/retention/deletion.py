@@ -1,4 +1,4 @@
-"""Deletes a study's data with it, for deletionPolicy: Delete or because it has expired.
+"""Deletes a study's data, because of deletionPolicy: Delete or because it has expired.
 
 No other study has a finalizer, so no other can strand a namespace.
 """

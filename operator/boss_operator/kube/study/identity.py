@@ -1,4 +1,4 @@
-"""A resource's study id, and which of two resources with one id holds the study."""
+"""Finds a resource's study ID, and decides which of two resources with one ID owns it."""
 
 import re
 import threading

@@ -97,7 +97,7 @@ def _published(policy: Policy, facts: Facts) -> PooledPolicy | None:
 
 
 def _gaps(compared: dict[Contender, list[AugTrial]]) -> list[str]:
-    """Say how many trials gave no score, as a mean without them flatters their policy."""
+    """Say how many trials gave no score, as a mean without them is optimistic."""
     return [
         f"In the comparison, {unscored} of {len(works)} {contender} trials gave no score."
         for contender, works in compared.items()

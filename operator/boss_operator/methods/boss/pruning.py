@@ -1,4 +1,4 @@
-"""Judges a learning curve against those of the other trials of its stage.
+"""Compares a trial's learning curve with those of the other trials of its stage.
 
 Optuna's pruners keep their state in the trials that a worker reports to. These keep none.
 """

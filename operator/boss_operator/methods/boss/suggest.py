@@ -45,7 +45,7 @@ def is_used_up(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
 
 
 def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> Trial:
-    """Draw both parents again, among the checkpoints that fit the trial's parameters."""
+    """Sample both parents again, from the checkpoints that fit the trial's parameters."""
     student, teacher = next(possible(spec, trials, seeds.for_sampling(spec, work.trial), work))
     if "alpha" not in work.assignment.parameters:
         teacher = None

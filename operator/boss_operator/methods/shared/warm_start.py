@@ -32,7 +32,7 @@ def continuing(
 def with_inherited_student(
     spec: BossStudySpec, trials: Sequence[Trial], work: Trial, index: int
 ) -> Trial:
-    """Give a warm-up trial a student of the earlier pool, in turn: its ranks are of other data."""
+    """Give a warm-up trial an inherited student, round-robin, as old ranks may not hold."""
     if work.stage != "Warmup" or not spec.inherited or warm_starts.are_given_up(trials):
         return work
     values = work.assignment.parameters
@@ -48,7 +48,7 @@ def with_inherited_student(
 
 
 def warnings(spec: BossStudySpec) -> list[StudyWarning]:
-    """Warn that the earlier study may have trained on what scores now, where nothing checks."""
+    """Warn that the earlier study may have trained on held-out data, if nothing checks that."""
     if not spec.inherited or spec.inherited.has_same_splits or spec.program.needs_preparation:
         return []
     message = (

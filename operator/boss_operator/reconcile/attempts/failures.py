@@ -39,7 +39,7 @@ _DELIBERATE = {
 
 
 class CannotStartError(Exception):
-    """The study lacks something that it is to start from. Each pass tries again."""
+    """An input that the study needs in order to start is missing. Each pass tries again."""
 
     reason: ClassVar[str]
 

@@ -1,4 +1,4 @@
-"""Pins a study's spec, so that all of its trials can be compared."""
+"""Freezes a study's spec, so that all of its trials can be compared."""
 
 from collections.abc import Iterator, Set
 from typing import Any

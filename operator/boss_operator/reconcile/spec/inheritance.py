@@ -1,4 +1,4 @@
-"""Takes over what a new study needs of those that it builds on, so that they may be deleted."""
+"""Copies what a new study needs from earlier ones, so that they can be deleted."""
 
 from collections.abc import Iterator
 

@@ -48,7 +48,7 @@ class Worker:
 
     @property
     def start_fault(self) -> Fault | None:
-        """Why it ended before its first report, if it did."""
+        """The fault that ended the worker before its first report, if any."""
         if self.report or self.job.seen.state != "Ended":
             return None
         fault = self.job.seen.fault

@@ -1,1 +1,1 @@
-"""Looks for what would make a score false: copies of an image, and splits too small to score."""
+"""Finds what would make a score misleading: duplicate images, and splits that are too small."""

@@ -28,7 +28,7 @@ Rows = dict[str, Integers]
 
 
 class DecodedSplits:
-    """The splits as rows of `Preparation.images`, so that an image changes sides for free."""
+    """The splits as rows of `Preparation.images`, so that moving an image copies nothing."""
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class DecodedSplits:
         self._clusters = self._find_duplicates()
 
     def regroup(self, strata: Integers, accept: Callable[[Rows], bool] = lambda _: True) -> None:
-        """Bring the duplicates that the draw has parted into one split, if `accept` agrees."""
+        """Move duplicates that ended up in different splits into one, if `accept` agrees."""
         drawn = {name: self.rows[name] for name in ("train", *self._drawn_names())}
         regrouped = keep_duplicates_together(
             drawn,
@@ -78,7 +78,7 @@ class DecodedSplits:
             self.rows |= regrouped
 
     def drop_leaks(self) -> None:
-        """Drop duplicates, and what earlier studies have seen, from the splits that score."""
+        """Drop duplicates, and images that earlier studies have seen, from held-out splits."""
         kept, warnings = leakage.drop_leaks(
             self.audited(),
             seen={name: self._seen[rows] for name, rows in self.rows.items()},

@@ -1,4 +1,4 @@
-"""A run of bytes that the prepared copy holds in several files."""
+"""A byte stream that the prepared copy stores in several files."""
 
 import os
 import tempfile

@@ -23,7 +23,7 @@ def class_name(text: str) -> str:
 
 
 def check_spellings(classes: Iterable[tuple[str, str]], problems: Problems) -> None:
-    """Note the classes that are surely meant as one. Each comes with how a message shows it."""
+    """Report class names that are clearly different spellings of one class."""
     spellings = defaultdict(list)
     for name, shown in classes:
         spellings[_plain_spelling(name)].append(shown)

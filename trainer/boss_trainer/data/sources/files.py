@@ -1,4 +1,4 @@
-"""The files that a data set is read from, whether they lie in a folder, a bucket or an archive."""
+"""The files that a data set is read from, in a folder, a bucket or an archive."""
 
 import posixpath
 from abc import ABC, abstractmethod
@@ -57,7 +57,7 @@ class Files(ABC):
 
 
 class Origin(Files):
-    """What lies at dataset.uri now: the files of a folder, or a single file."""
+    """The current contents of dataset.uri: the files of a folder, or a single file."""
 
     def __init__(self, uri: str) -> None:
         self.store = open_store(uri)

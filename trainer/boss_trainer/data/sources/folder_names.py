@@ -1,4 +1,4 @@
-"""Recognises folders that stand where classes do, but are named like splits, folds or masks."""
+"""Recognises would-be class folders that are named like splits, folds or masks."""
 
 import re
 from collections import defaultdict

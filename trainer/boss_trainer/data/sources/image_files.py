@@ -109,7 +109,7 @@ def note_lost_folders(keys: Iterable[str], problems: Problems) -> None:
 
 
 class Reader:
-    """Decodes files at one size. It goes on past bad ones, so that one run names them all."""
+    """Decodes files at one size. It continues past bad ones, so one run lists them all."""
 
     def __init__(self, files: Files, size: ImageSize | None) -> None:
         self.problems = Problems(files.uri)

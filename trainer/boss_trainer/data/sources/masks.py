@@ -1,4 +1,4 @@
-"""Finds the segmentation masks that lie among photographs."""
+"""Finds segmentation masks that are mixed in with the images."""
 
 import posixpath
 import re

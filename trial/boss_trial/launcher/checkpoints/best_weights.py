@@ -40,7 +40,7 @@ class RestoreHints:
     does_restore: bool = False
     """The source tells a library to restore them."""
     by_another_metric: bool = False
-    said_at: Interval | None = None
+    logged_at: Interval | None = None
     """When, since its last score, the script printed that it restores them."""
     epoch: int | None = None
     """The epoch that it named then, from 1."""

@@ -175,17 +175,19 @@ class Matcher:
         if self.scores.final or not self.has_finished or self.select_epoch == "Last":
             return [self.scores.final or epochs[-1]]
         best = self._improvements(epochs, ties=False)[-1:] or epochs[-1:]
-        said = hints.said_at
-        has_said_so = bool(said and (file.is_silent_since or said.latest < file.written.earliest))
+        logged = hints.logged_at
+        has_logged_it = bool(
+            logged and (file.is_silent_since or logged.latest < file.written.earliest)
+        )
         if hints.epoch and hints.epoch <= len(epochs):
             return [epochs[hints.epoch - 1]]
         is_named = file.is_called_best and len(file.saves) == 1
         weak_hints = is_named + self.scores.announces_its_best + hints.may_restore
-        is_sure = hints.does_restore or has_said_so or weak_hints > 1
+        is_sure = hints.does_restore or has_logged_it or weak_hints > 1
         if (is_sure and not hints.by_another_metric) or self.select_epoch == "Best":
             return best
-        may_have_said_so = said and said.earliest <= file.written.latest
-        return [*best, epochs[-1]] if weak_hints or may_have_said_so else epochs[-1:]
+        may_have_logged_it = logged and logged.earliest <= file.written.latest
+        return [*best, epochs[-1]] if weak_hints or may_have_logged_it else epochs[-1:]
 
     def _choose(self, candidates: list[Reading], file: SavedFile) -> Reading:
         """Return the only possible score, or raise `AmbiguousScoreError`."""

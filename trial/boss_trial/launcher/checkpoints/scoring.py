@@ -93,12 +93,12 @@ class CheckpointScorer:
         if not scores.epochs:
             yield from (loaded.replace(file=file) for file in new if loaded)
             return
-        said_at, epoch = self._reader.output.restoring or (None, None)
+        logged_at, epoch = self._reader.output.restoring or (None, None)
         matcher = Matcher(
             scores,
             self._assignment.metric.merit,
             self._assignment.training.select_epoch,
-            replace(self._hints, said_at=said_at, epoch=epoch),
+            replace(self._hints, logged_at=logged_at, epoch=epoch),
             has_finished,
             self._reader.trained_on_at,
         )

@@ -34,7 +34,7 @@ class Printed(NamedTuple):
 
 
 class Liveness:
-    """Weighs the signs of life at each check.
+    """Decides at each check whether a script is still working.
 
     Some leave doubt: output that says nothing new, a GPU that cannot be asked, and a busy CPU
     beside a GPU that spins. With only those, a script gets six times as long.

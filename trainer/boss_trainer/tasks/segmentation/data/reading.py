@@ -1,4 +1,4 @@
-"""Decodes images with their masks. It goes on past bad ones, so that one run names them all."""
+"""Decodes images with their masks. It continues past bad ones, so one run lists them all."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
