@@ -86,7 +86,7 @@ def _is_own(own: Digests, copy: Store, name: str) -> bool:
     if name not in own:
         return False
     try:
-        if copy.digest(name, limit=contract.MAX_WEIGHTS_BYTES) in own[name]:
+        if copy.digest(name, limit=contract.MAX_CHECKPOINT_BYTES) in own[name]:
             return True
         return (
             name in _CARDS

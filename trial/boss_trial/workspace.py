@@ -1,8 +1,10 @@
 """The trainer's side of the contract: its reads from the store and its writes to it."""
 
 import contextlib
+import hashlib
 import logging
 import os
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,10 +16,19 @@ from pydantic import ValidationError
 from boss_core import contract
 from boss_core.contract import Artifact, Checkpoint, Progress, Result
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, EarlierStudy
-from boss_core.documents import digest_of, problems
+from boss_core.documents import digest_of, digest_of_file, problems
 from boss_core.programs.registry import read_assignment
 from boss_core.redaction import Secrets
-from boss_core.store import MissingError, Store, StoreError, StoreRefusedError, open_store
+from boss_core.store import (
+    Content,
+    MissingError,
+    Store,
+    StoreError,
+    StoreRefusedError,
+    Stream,
+    open_store,
+)
+from boss_trial import disk_space
 from boss_trial.errors import MisconfiguredError
 from boss_trial.stopwatch import Stopwatch
 from boss_trial.worker.disk import DISK_VARIABLE, CachedStore, Disk
@@ -26,7 +37,8 @@ _log = logging.getLogger(__name__)
 
 # A finished trial is worth some waiting: about five minutes in all.
 _RETRY_PAUSES = [1, 2, 4, 8, 15, 30, 60, 60, 60, 60]
-_MAX_SNAPSHOT_BYTES = 4 * contract.MAX_WEIGHTS_BYTES
+_MAX_SNAPSHOT_IN_MEMORY = 4 * contract.MAX_WEIGHTS_BYTES
+_BEAT_SECONDS = 30
 
 
 class Workspace:
@@ -37,6 +49,7 @@ class Workspace:
         self.stopwatch = Stopwatch(self._started)
         self.store = store
         self._device: str | None = None
+        self._progress, self._extra_beats = Progress(beat=0, epoch=0), 0
         self._fetches: dict[str, Future[bytes]] = {}
         self._attempt_key = attempt_key
         self._snapshot_key = snapshot_key
@@ -75,8 +88,14 @@ class Workspace:
 
     def download(self, checkpoint: Checkpoint, path: Path) -> None:
         with _required():
-            digest = self.store.download(checkpoint.key, path, limit=contract.MAX_WEIGHTS_BYTES)
+            digest = self._download(checkpoint.key, path, contract.size_limit(checkpoint.key))
         self._check(checkpoint, digest)
+
+    def _download(self, key: str, path: Path, limit: int) -> str:
+        size = entry.size if (entry := self.store.entry(key)) else 0
+        if problem := disk_space.why_no_room(self.store.uri_of(key), size, path.parent):
+            raise MisconfiguredError(f"{problem} {disk_space.ADVICE}")
+        return self.store.download(key, path, limit=limit)
 
     def _check(self, checkpoint: Checkpoint, digest: str) -> None:
         if digest != checkpoint.digest:
@@ -92,7 +111,8 @@ class Workspace:
         """Download the snapshot to resume from, and return whether there is one."""
         if self._snapshot_key:
             with contextlib.suppress(MissingError):
-                self.store.download(self._snapshot_key, path, limit=_MAX_SNAPSHOT_BYTES)
+                limit = contract.MAX_SNAPSHOT_BYTES + contract.ZIP_HEADER_BYTES
+                self._download(self._snapshot_key, path, limit)
                 return True
         return False
 
@@ -100,7 +120,7 @@ class Workspace:
         if not self._snapshot_key:
             return None
         with contextlib.suppress(MissingError):
-            return self.store.read(self._snapshot_key, limit=_MAX_SNAPSHOT_BYTES)
+            return self.store.read(self._snapshot_key, limit=_MAX_SNAPSHOT_IN_MEMORY)
         return None
 
     def start(self, device: str | None = None) -> None:
@@ -129,19 +149,58 @@ class Workspace:
         self.write(name, result.to_bytes())
         return result
 
-    def write_snapshot(self, data: bytes | Path) -> None:
+    def write_snapshot(self, data: Content) -> None:
         """Write a snapshot, with no retry, as the next one will do as well."""
         self.store.write(self._key(contract.SNAPSHOT_FILE), data)
 
-    def write(self, name: str, data: bytes | Path) -> None:
+    def write(self, name: str, data: Content) -> None:
         write_with_retries(self.store, self._key(name), data)
+
+    def write_checkpoint(self, name: str, data: Path | Stream) -> str:
+        """Write a file or a stream, and return its digest."""
+        if isinstance(data, Path):
+            self.write(name, data)
+            return digest_of_file(data)
+        sha256, chunks = hashlib.sha256(), data.chunks
+
+        def hashed() -> Iterator[bytes]:
+            nonlocal sha256
+            sha256 = hashlib.sha256()  # a retry starts again
+            for chunk in chunks():
+                sha256.update(chunk)
+                yield chunk
+
+        self.write(name, Stream(data.size, hashed))
+        return f"sha256:{sha256.hexdigest()}"
+
+    def copy_checkpoint(self, name: str, checkpoint: Checkpoint) -> None:
+        """Copy a checkpoint within the store, so that its bytes need not travel."""
+        with _required():
+            self.store.copy(self._key(name), self.store.uri_of(checkpoint.key))
+
+    @contextlib.contextmanager
+    def transferring(self) -> Iterator[None]:
+        """Keep the attempt from counting as stalled. A store that hangs has its own timeouts."""
+        is_done = threading.Event()
+
+        def beat() -> None:
+            while not is_done.wait(_BEAT_SECONDS):
+                self._extra_beats += 1
+                self.write_progress(self._progress)
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield
+        finally:
+            is_done.set()
 
     def artifact(self, name: str, digest: str) -> Artifact:
         """Return a reference to a file that this attempt has written."""
         return Artifact(key=self._key(name), digest=digest)
 
     def write_progress(self, progress: Progress) -> None:
-        progress = progress.replace(device=self._device)
+        self._progress = progress
+        progress = progress.replace(device=self._device, beat=progress.beat + self._extra_beats)
         try:
             self.store.write(self._key(contract.PROGRESS_FILE), progress.to_bytes())
         except StoreError as error:
@@ -155,7 +214,7 @@ class Workspace:
         return f"{self._attempt_key}/{name}"
 
 
-def write_with_retries(store: Store, key: str, data: bytes | Path) -> None:
+def write_with_retries(store: Store, key: str, data: Content) -> None:
     for pause in _RETRY_PAUSES:
         try:
             return store.write(key, data)

@@ -15,15 +15,16 @@ from boss_client.terminal import Notify
 from boss_core.api.policy import POLICY_KEY, Policy
 from boss_core.contract import (
     MAX_CARD_BYTES,
-    MAX_WEIGHTS_BYTES,
     MODEL_CARD_FILE,
     ONNX_FILE,
     WEIGHTS_FILE,
+    size_limit,
 )
 from boss_core.documents import digest_of
 from boss_core.programs.script.assignments import ScriptCard
 from boss_core.programs.script.spec import CARD_FILE
-from boss_core.store import FolderStore, Store, TooLargeError
+from boss_core.store import FolderStore, Store, StoreRefusedError, TooLargeError
+from boss_trial import disk_space
 from boss_trial.launcher.checkpoints import files
 
 _MODEL_FILES = (WEIGHTS_FILE, ONNX_FILE, MODEL_CARD_FILE)
@@ -98,7 +99,11 @@ def _fetch_checkpoint(source: Source, into: Path) -> list[str]:
 
 
 def _download(store: Store, key: str, digest: str | None, path: Path) -> None:
-    found = store.download(key, path, limit=MAX_WEIGHTS_BYTES)
+    with suppress(StoreRefusedError):  # keys that may read need not be allowed to list
+        size = entry.size if (entry := store.entry(key)) else 0
+        if problem := disk_space.why_no_room(store.uri_of(key), size, path.parents[2]):
+            raise PullError(problem)
+    found = store.download(key, path, limit=size_limit(key))
     if digest not in (None, found):
         raise PullError(f"{store.uri_of(key)} is damaged: it is {found}, not {digest}.")
 
@@ -119,8 +124,9 @@ def _check_overwrite(out: Path, names: list[str], fetched: Path) -> None:
     """Refuse to replace a file, unless it is the same or an earlier pull has left it as it is."""
     earlier = _earlier_results(FolderStore(out))
     for name in names:
-        new = files.digests(fetched, name)
-        for path, digest in files.digests(out, name).items():
+        there = files.digests(out, name)
+        new = files.digests(fetched, name) if there else {}
+        for path, digest in there.items():
             if digest != new.get(path) and (path, digest) not in earlier:
                 raise BadInputError(
                     f"{out / path} is in the way, and is not known to be from a study. "

@@ -576,3 +576,15 @@ def test_a_folder_is_kept_without_the_folders_that_the_script_resumes_from(launc
 def test_a_pattern_that_gives_no_single_model_says_what_there_was(launch, pattern, said):
     code = "echo 1 > $1/best.pt; echo 2 > $1/last.pt; touch a.ckpt; echo accuracy=1"
     assert said in launch(code, pattern).result.message
+
+
+def test_a_checkpoint_past_the_limit_stops_the_script_at_its_first_save(launch):
+    result = launch("truncate -s 201G $1/best; exec sleep 600").result
+    assert result.outcome == "Failed"
+    assert "{dir}/best has 201.0 GiB, and the limit is 200 GiB" in result.message
+
+
+@pytest.mark.parametrize("variables", [{"BOSS_DISK_BYTES": str(3 * 2**20)}])
+def test_a_checkpoint_that_would_not_fit_beside_a_student_is_reported_at_once(launch):
+    result = launch("truncate -s 2M $1/best; exec sleep 600", arguments=["{student}"]).result
+    assert "needs 4.0 MiB of disk, and has 3.0 MiB" in result.message

@@ -1,5 +1,6 @@
 """`python -m boss_trial.launcher`: runs one attempt of a script, as a trainer would its own."""
 
+import errno
 import os
 import shutil
 import signal
@@ -12,6 +13,7 @@ from pathlib import Path
 from boss_core.contract import EXIT_INTERRUPTED
 from boss_core.documents import digest_of
 from boss_core.programs.script.assignments import ExportScript, TrainScript
+from boss_trial import disk_space
 from boss_trial.errors import MisconfiguredError, log_to_stderr, run_to_exit
 from boss_trial.launcher.attempt import ScriptAttempt
 from boss_trial.launcher.export import export
@@ -53,6 +55,10 @@ def _scratch(workspace: Workspace) -> Iterator[Path]:
     folder.mkdir(mode=0o700)
     try:
         yield folder
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise MisconfiguredError(f"The disk of {folder} is full. {disk_space.ADVICE}") from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -21,6 +21,7 @@ from boss_trial.launcher.checkpoints import best_weights
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, is_worth_keeping
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
 from boss_trial.launcher.checkpoints.scoring import CheckpointScorer
+from boss_trial.launcher.checkpoints.size_watcher import SizeWatcher
 from boss_trial.launcher.export import fetch_checkpoint
 from boss_trial.launcher.result import ResultWriter
 from boss_trial.launcher.scores.history import curve_of
@@ -57,10 +58,11 @@ class ScriptAttempt:
         self._assignment = assignment
         self._was_stopped = False
         self._why_stalled: str | None = None
+        self._too_large: str | None = None
         self._printed_bytes = 0
         script, folder = assignment.script, scratch / "dir"
         workspace.start(_device())
-        with workspace.stopwatch.timing("data"):
+        with workspace.stopwatch.timing("data"), workspace.transferring():
             self._earlier = snapshot.restore(workspace, folder)
             parents = {"student": assignment.student, "teacher": assignment.teacher}
             self._paths = {"dir": folder} | {
@@ -90,6 +92,14 @@ class ScriptAttempt:
         self._reader = ScoreReader(self._start, library.new_reports, saves.has_saved_between, file)
         self._scorer = CheckpointScorer(self._start, self._reader, checkpoint, saves, source)
         self._saver = snapshot.Saver(workspace, folders, script, self._scorer.history_so_far)
+        self._sizes = SizeWatcher(
+            script,
+            checkpoint,
+            self._reader.scores_so_far,
+            scratch=scratch,
+            parents=[self._paths[role] for role in parents if role in self._paths],
+            store=workspace.store.path_of(""),
+        )
         self._result = ResultWriter(
             workspace, assignment, self._reader, checkpoint, self._scorer, library, self._start
         )
@@ -98,7 +108,20 @@ class ScriptAttempt:
         """Run the script, and return the launcher's exit code and the reason for it."""
         with self._workspace.stopwatch.timing("training"), closing(self._saves):
             code = self._run_script(snapshots)
+        with self._workspace.transferring():
+            try:
+                return self._conclude(code, snapshots)
+            finally:
+                self._saver.cancel()
+
+    def _conclude(self, code: int | None, snapshots: Snapshots) -> tuple[int, str]:
         self._keep_side_files()
+        if code == 0 and not self._was_stopped:
+            self._saver.cancel()  # now, as it would share the network with the checkpoint
+            self._too_large = self._too_large or self._sizes.why_not_stored()
+        if self._too_large:
+            self._result.refused(self._too_large)
+            return 0, ""
         if self._why_stalled and self._result.hung():
             return 0, ""
         if self._was_stopped:
@@ -120,6 +143,8 @@ class ScriptAttempt:
             self._result.ended_early("OutOfMemory", "Ran out of GPU memory.")
         else:
             self._scorer.note_crash()
+            if full_disk := self._sizes.why_crashed():
+                return 1, full_disk
             self._result.interrupted()
             if code in _RESERVED_EXIT_CODES:
                 return 1, f"The script exited with {code}."
@@ -141,7 +166,8 @@ class ScriptAttempt:
         process.start(words, env, cwd, marker=LibraryChannel.VARIABLE)
         signal.signal(signal.SIGTERM, self._stop)
         shown = self._workspace.secrets.stream()
-        with process, snapshots, watchdog, Heartbeat(self._write_progress) as heartbeat:
+        heartbeat = Heartbeat(self._write_progress)
+        with process, snapshots, watchdog, self._sizes, heartbeat:
             for chunk, at in process.output(lambda: self._saves.descriptors):
                 self._saves.poll()
                 self._reader.feed(chunk, at)
@@ -150,6 +176,9 @@ class ScriptAttempt:
                 if watchdog.why_stalled and not self._was_stopped and process.exit_code is None:
                     self._why_stalled = watchdog.why_stalled
                     self._stop()
+                if self._sizes.problem and process.exit_code is None:
+                    self._too_large = self._sizes.problem
+                    process.stop()
                 snapshots.offer(partial(self._saver.save))  # a new object counts as unsaved
                 if self._was_stopped:
                     snapshots.save_often()

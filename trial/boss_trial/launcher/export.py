@@ -7,7 +7,6 @@ from boss_core.programs.script.assignments import ExportScript, ScriptCard, Scri
 from boss_core.programs.script.spec import CARD_FILE, Script
 from boss_core.redaction import Secrets
 from boss_trial.export_copy import copy_export
-from boss_trial.heartbeat import Heartbeat
 from boss_trial.launcher.checkpoints import files
 from boss_trial.workspace import Workspace
 
@@ -24,10 +23,10 @@ def export(workspace: Workspace, assignment: ExportScript, scratch: Path) -> Non
     """Store the winner's checkpoint with its card, and copy both to export.uri."""
     winner, name, folder = assignment.winner, assignment.script.checkpoint_name, scratch / "winner"
     workspace.start()
-    with Heartbeat(workspace.write_progress):
+    with workspace.transferring():
         stored = _download(workspace, winner, scratch / "stored")
         key = f"{CHECKPOINT_FOLDER}/{stored.name}"
-        workspace.write(key, stored)
+        workspace.copy_checkpoint(key, winner)
         files.restore_checkpoint(stored, name, folder)
         card = ScriptCard(
             checkpoint=name,

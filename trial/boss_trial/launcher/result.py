@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from boss_core.api.status import StudyWarning
-from boss_core.documents import digest_of_file
 from boss_core.programs.script.assignments import ScriptResult, TrainScript
 from boss_trial.launcher import warm_start
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles
@@ -90,6 +89,10 @@ class ResultWriter:
         """Write the result of a script that diverged or ran out of memory."""
         self._finish(outcome=outcome, **self._upload_so_far() | {"message": message}, **fields)
 
+    def refused(self, problem: str) -> None:
+        """Write the result of a script whose checkpoint cannot be kept."""
+        self._finish(outcome="Failed", message=problem[:_MAX_MESSAGE])
+
     def interrupted(self) -> None:
         """Write a partial result for a script that was stopped or crashed, if it has a score."""
         if fields := self._upload_so_far():
@@ -156,14 +159,13 @@ class ResultWriter:
         name, archive_name = self.assignment.checkpoint_files
         with self.workspace.stopwatch.timing("upload"):
             kept = self.checkpoint.kept(found, scored_file, has_finished=has_finished)
-            if isinstance(kept, Path):
-                file = kept
-            else:
-                name, file = archive_name, self.checkpoint.pack(kept)
+            content = kept if isinstance(kept, Path) else self.checkpoint.pack(kept)
+            if not isinstance(kept, Path):
+                name = archive_name
                 if scored_file and len(self.checkpoint.models(kept, Scores())) > 1:
                     fields["message"] = f"The score is that of {scored_file[-500:]}."
-            self.workspace.write(name, file)
-            return fields | {"checkpoint": name, "weights": digest_of_file(file)}
+            digest = self.workspace.write_checkpoint(name, content)
+            return fields | {"checkpoint": name, "weights": digest}
 
 
 def _epochs_done(scores: Scores, start: Start) -> int:

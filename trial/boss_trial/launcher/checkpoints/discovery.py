@@ -3,7 +3,7 @@
 import filecmp
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from enum import IntEnum
 from pathlib import Path, PurePosixPath
@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from boss_core import contract
 from boss_core.programs.script.spec import WILDCARD, Script
+from boss_core.rounding import format_size
+from boss_core.store import Stream
 from boss_trial.launcher.checkpoints import files, names
 from boss_trial.launcher.checkpoints.matching import Matcher, SavedFile
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
@@ -173,16 +175,27 @@ class CheckpointFiles:
         parts = [[f for f in found.values() if f.is_relative_to(match)] for match in matches]
         sizes = (sum(f.stat().st_size for f in part) for part in parts)
         size = max(sizes) if self.is_named else sum(f.stat().st_size for f in found.values())
-        if size > contract.MAX_WEIGHTS_BYTES - 2**24:
-            advice = "" if self.is_named else " Name the model in script.checkpoint."
-            return f"{where} is larger than 4 GiB, the limit for a checkpoint.{advice}"
-        return None
+        return self.why_too_large(size)
 
-    def pack(self, found: Mapping[str, Path]) -> Path:
-        """Write the files to a zip file, and return its path."""
-        archive = self._folders.dir.with_name("checkpoint.zip")
-        files.pack({f"{self._name}/{name}": file for name, file in found.items()}, archive)
-        return archive
+    def why_too_large(self, size: int) -> str | None:
+        if size <= contract.MAX_CHECKPOINT_BYTES:
+            return None
+        sizes = f"{format_size(size)}, and the limit is {contract.MAX_CHECKPOINT_BYTES >> 30} GiB"
+        if self.is_named:
+            return f"script.checkpoint: {shown(self._pattern)} has {sizes}. Save only weights."
+        return f"Its output has {sizes}. Name the model in script.checkpoint."
+
+    def least_size(self, found: Mapping[str, Path]) -> int:
+        """Return the least that will be kept: one match, or one of the folders to resume from."""
+        matches, sizes = {*self._matches()}, Counter[object]()
+        for name, file in found.items():
+            match = next((each for each in (file, *file.parents) if each in matches), None)
+            numbered = _RESUME_FOLDER.search(name)
+            sizes[match, numbered and numbered[0]] += file.stat().st_size
+        return max(sizes.values(), default=0)
+
+    def pack(self, found: Mapping[str, Path]) -> Stream:
+        return files.pack({f"{self._name}/{name}": file for name, file in found.items()})
 
     def _matches(self) -> list[Path]:
         if not self.is_named:

@@ -80,6 +80,8 @@ def build_pod(
         if assignment.needs_gpu:
             derived[GPUS_VARIABLE] = str(gpus_of_trainer(trainer["resources"], claims) or "")
         trainer["env"][:0] = _as_env({n: v for n, v in derived.items() if n not in named})
+        if container.launcher == "Injected":
+            trainer["env"] += _disk_limit(pod)
         mark_secrets(trainer, pod["spec"]["volumes"])
     return pod
 
@@ -122,6 +124,8 @@ def as_worker(pod: Object, spec: StudySpec, settings: Settings) -> Object:
 
 def _disk_limit(pod: Object) -> list[Object]:
     """Return the variable with how much /tmp may hold before the pod is evicted."""
+    if any(variable["name"] == DISK_BYTES_VARIABLE for variable in trainer_of(pod)["env"]):
+        return []
     tmp = next(volume for volume in pod["spec"]["volumes"] if volume["name"] == "tmp")
     if (folder := tmp.get("emptyDir")) is None:
         return []
