@@ -222,7 +222,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .flips
                       message: only Asymmetric noise has flips
-                      rule: self.type == 'Asymmetric' || !has(self.flips)
+                      rule: has(self.type) && self.type in ['Asymmetric'] || !has(self.flips)
                     description: Corrupts some training labels, in the same way in every trial.
                   imageSize:
                     properties:
@@ -283,29 +283,30 @@ spec:
                   rule: has(self.name) || has(self.uri) || has(self.factory)
                 - fieldPath: .uri
                   message: must be s3://BUCKET/KEY or a path
-                  rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]'')'
+                  rule: '!(has(self.uri) && self.uri.matches(''://'')) || has(self.uri) && self.uri.matches(''^s3://[^/]'')'
                 - fieldPath: .uri
                   message: digits comes with the trainer and has no files
-                  rule: '!has(self.name) || self.name != ''digits'' || !has(self.uri)'
+                  rule: '!(has(self.name) && self.name in [''digits''] && has(self.uri))'
                 - fieldPath: .index
                   message: 'an index lists images of your own: give uri, and neither name nor factory'
-                  rule: '!has(self.index) || !(has(self.name) || has(self.factory))'
+                  rule: '!(has(self.index) && (has(self.name) || has(self.factory)))'
                 - fieldPath: .factory
                   message: 'a factory reads and sizes its own data: leave out name and imageSize'
-                  rule: '!has(self.factory) || !(has(self.name) || has(self.imageSize))'
+                  rule: '!(has(self.factory) && (has(self.name) || has(self.imageSize)))'
                 - fieldPath: .factory
                   message: 'a factory has its own labels: leave out labelNoise, labeledSamples and unlabeledUri'
-                  rule: '!has(self.factory) || !(has(self.labelNoise) || has(self.labeledSamples) ||
-                    has(self.unlabeledUri))'
+                  rule: '!(has(self.factory) && (has(self.labelNoise) || has(self.labeledSamples) ||
+                    has(self.unlabeledUri)))'
                 - fieldPath: .unlabeledUri
                   message: must be s3://BUCKET/KEY or a path
-                  rule: '!has(self.unlabeledUri) || !self.unlabeledUri.contains(''://'') || self.unlabeledUri.matches(''^s3://[^/]'')'
+                  rule: '!(has(self.unlabeledUri) && self.unlabeledUri.matches(''://'')) || has(self.unlabeledUri)
+                    && self.unlabeledUri.matches(''^s3://[^/]'')'
                 - fieldPath: .unlabeledUri
                   message: 'digits takes no other images: give labeledSamples'
-                  rule: '!has(self.name) || self.name != ''digits'' || !has(self.unlabeledUri)'
+                  rule: '!(has(self.name) && self.name in [''digits''] && has(self.unlabeledUri))'
                 - fieldPath: .args
                   message: only a factory takes args
-                  rule: '!has(self.args) || has(self.factory)'
+                  rule: has(self.factory) || !has(self.args)
                 - fieldPath: .validation
                   message: must be a share below 1 or a whole number of images
                   rule: '!has(self.validation) || self.validation < 1.0 || self.validation == double(int(self.validation))'
@@ -357,7 +358,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .uri
                       message: must be s3://BUCKET/KEY or a path
-                      rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]'')'
+                      rule: '!(has(self.uri) && self.uri.matches(''://'')) || has(self.uri) && self.uri.matches(''^s3://[^/]'')'
                     description: A file of pretrained weights, to use instead of a download from a hub.
                   patch:
                     properties:
@@ -386,10 +387,10 @@ spec:
                 x-kubernetes-validations:
                 - fieldPath: .name
                   message: give either name or factory
-                  rule: has(self.name) != has(self.factory)
+                  rule: '[has(self.name), has(self.factory)].exists_one(holds, holds)'
                 - fieldPath: .args
                   message: only a factory, or a network from timm or torchvision, takes args
-                  rule: '!has(self.args) || !has(self.name) || self.name.contains(''/'')'
+                  rule: '!has(self.args) || !has(self.name) || has(self.name) && self.name.matches(''/'')'
                 description: The network to train.
               metric:
                 properties:
@@ -412,7 +413,7 @@ spec:
                 x-kubernetes-validations:
                 - fieldPath: .name
                   message: must be accuracy, auc, loss, pq or mpq; or a metric of your own, with a goal
-                  rule: self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
+                  rule: has(self.name) && self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
                 default:
                   name: accuracy
                 description: The metric by which epochs and trials are ranked.
@@ -443,7 +444,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .nesterov
                       message: 'only sgd has Nesterov momentum: set it to false'
-                      rule: self.name == 'sgd' || !self.nesterov
+                      rule: has(self.name) && self.name in ['sgd'] || !(has(self.nesterov) && self.nesterov)
                     default:
                       name: sgd
                       nesterov: true
@@ -494,7 +495,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .name
                       message: only step has milestones and a factor
-                      rule: self.name == 'step' || !(has(self.milestones) || has(self.factor))
+                      rule: has(self.name) && self.name in ['step'] || !(has(self.milestones) || has(self.factor))
                     default:
                       name: cosine
                       interval: Step
@@ -651,11 +652,11 @@ spec:
                         x-kubernetes-validations:
                         - fieldPath: .name
                           message: give exactly one of augSearch, uri, name and subPolicies
-                          rule: '[has(self.augSearch), has(self.uri), has(self.name), has(self.subPolicies)].exists_one(given,
-                            given)'
+                          rule: '[has(self.augSearch), has(self.uri), has(self.name), has(self.subPolicies)].exists_one(holds,
+                            holds)'
                         - fieldPath: .uri
                           message: must be s3://BUCKET/KEY or a path
-                          rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]+/.'')'
+                          rule: '!(has(self.uri) && self.uri.matches(''://'')) || has(self.uri) && self.uri.matches(''^s3://[^/]+/.'')'
                         description: An augmentation policy of colour and geometry operations. It is
                           applied before crop, flip and Cutout.
                     type: object
@@ -676,7 +677,7 @@ spec:
                     m < (has(self.epochs) ? self.epochs : 164))'
                 - fieldPath: .augmentation.policy
                   message: an AugSearch finds its own policy
-                  rule: '!has(self.augmentation.policy)'
+                  rule: '!(has(self.augmentation) && has(self.augmentation.policy))'
                 - fieldPath: .fineTuning
                   message: 'only a BossStudy has these defaults: give an optimizer and its parameters'
                   rule: '!has(self.fineTuning)'
@@ -771,13 +772,13 @@ spec:
                   - fieldPath: .value
                     message: give exactly one of a range (min and max), values, choices, switch or value
                     rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.switch),
-                      has(self.value)].exists_one(given, given)'
+                      has(self.value)].exists_one(holds, holds)'
                   - fieldPath: .max
                     message: a range needs both min and max, with min below max
                     rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
                   - fieldPath: .scale
                     message: only a range has a scale
-                    rule: '!has(self.scale) || has(self.min)'
+                    rule: has(self.min) || !has(self.scale)
                   - fieldPath: .min
                     message: a Log range must lie above 0
                     rule: '!has(self.scale) || self.scale != ''Log'' || !has(self.min) || self.min >
@@ -801,7 +802,7 @@ spec:
                   - fieldPath: .type
                     message: 'only numbers have a type: choices are strings, and a switch is true or
                       false'
-                    rule: '!has(self.type) || !has(self.choices) && !has(self.switch)'
+                    rule: '!(has(self.type) && (has(self.choices) || has(self.switch)))'
                   - fieldPath: .step
                     message: only a Linear range has a step, which must fit into it 1 to 1e9 times
                     rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
@@ -1079,7 +1080,7 @@ spec:
             x-kubernetes-validations:
             - fieldPath: .task
               message: a policy would move an image and not its targets
-              rule: '!(self.task in [''InstanceSegmentation''])'
+              rule: '!(has(self.task) && self.task in [''InstanceSegmentation''])'
             - fieldPath: .model.name
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
                 is 10, 16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast,
@@ -1087,92 +1088,120 @@ spec:
               rule: has(self.trainer.command) || !has(self.model.name) || self.model.name.matches('^(convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13|wrn-(10|16|22|28|34|40|46|52|58|64|70|76|82|88|94|100)-([1-9]|1[0-6])|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d|hovernet|hovernet-fast|hovernet-small|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?)$')
             - fieldPath: .metric.goal
               message: a task of your own needs a goal, and a built-in one takes none
-              rule: has(self.metric.goal) == self.task.contains(':') || has(self.trainer.command)
+              rule: has(self.trainer) && has(self.trainer.command) || [has(self.metric) && has(self.metric.goal),
+                !(has(self.task) && self.task.matches(':'))].exists_one(holds, holds)
             - fieldPath: .training.loss
               message: 'only Classification takes a loss: other tasks bring their own'
-              rule: '!has(self.training.loss) || self.task in [''Classification'']'
+              rule: has(self.task) && self.task in ['Classification'] || !(has(self.training) && has(self.training.loss))
             - fieldPath: .training.augmentation
               message: a data set from a factory augments its own items
-              rule: '!has(self.dataset.factory) || [self.training.augmentation].all(a, a.cropPadding
-                == 0 && a.cutout == 0 && !a.flip && !has(a.policy))'
+              rule: '!(has(self.dataset) && has(self.dataset.factory)) || !(has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.cropPadding) && self.training.augmentation.cropPadding
+                > 0 || has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.cutout)
+                && self.training.augmentation.cutout > 0 || has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.policy) || has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.flip) && self.training.augmentation.flip)'
             - fieldPath: .metric.name
               message: Classification needs accuracy, auc or loss
-              rule: has(self.trainer.command) || (self.task != 'Classification' || (self.metric.name
-                in ['accuracy', 'auc', 'loss']))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['Classification']) || has(self.metric) && has(self.metric.name) && self.metric.name
+                in ['accuracy', 'auc', 'loss']
             - fieldPath: .metric.name
               message: SemiSupervised needs accuracy, auc or loss
-              rule: has(self.trainer.command) || (self.task != 'SemiSupervised' || (self.metric.name
-                in ['accuracy', 'auc', 'loss']))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['SemiSupervised']) || has(self.metric) && has(self.metric.name) && self.metric.name
+                in ['accuracy', 'auc', 'loss']
             - fieldPath: .task
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
-              rule: (self.task == 'SemiSupervised') == (has(self.dataset.labeledSamples) || has(self.dataset.unlabeledUri))
+              rule: '[!(has(self.task) && self.task in [''SemiSupervised'']), has(self.dataset) && has(self.dataset.labeledSamples)
+                || has(self.dataset) && has(self.dataset.unlabeledUri)].exists_one(holds, holds)'
             - fieldPath: .training.labeledShare
               message: only SemiSupervised has unlabelled images
-              rule: '!has(self.training.labeledShare) || self.task == ''SemiSupervised'''
+              rule: has(self.task) && self.task in ['SemiSupervised'] || !(has(self.training) && has(self.training.labeledShare))
             - fieldPath: .model.name
               message: InstanceSegmentation needs hovernet, hovernet-fast, hovernet-small or a factory
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.model.name)
-                || self.model.name in ['hovernet', 'hovernet-fast', 'hovernet-small']))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || has(self.model) && has(self.model.name) && self.model.name
+                in ['hovernet', 'hovernet-fast', 'hovernet-small'] || !(has(self.model) && has(self.model.name))
             - fieldPath: .model.name
               message: 'this network is for task: InstanceSegmentation'
-              rule: has(self.trainer.command) || (self.task == 'InstanceSegmentation' || !has(self.model.name)
-                || !(self.model.name in ['hovernet', 'hovernet-fast', 'hovernet-small']))
+              rule: has(self.trainer) && has(self.trainer.command) || has(self.task) && self.task in
+                ['InstanceSegmentation'] || !(has(self.model) && has(self.model.name) && self.model.name
+                in ['hovernet', 'hovernet-fast', 'hovernet-small'])
             - fieldPath: .metric.name
               message: InstanceSegmentation needs pq or mpq
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (self.metric.name
-                in ['pq', 'mpq']))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || has(self.metric) && has(self.metric.name) && self.metric.name
+                in ['pq', 'mpq']
             - fieldPath: .dataset.types
               message: 'this field is for task: InstanceSegmentation'
-              rule: has(self.trainer.command) || (self.task == 'InstanceSegmentation' || !has(self.dataset.types))
+              rule: has(self.trainer) && has(self.trainer.command) || has(self.task) && self.task in
+                ['InstanceSegmentation'] || !(has(self.dataset) && has(self.dataset.types))
             - fieldPath: .model.patch
               message: 'this field is for task: InstanceSegmentation'
-              rule: has(self.trainer.command) || (self.task == 'InstanceSegmentation' || !has(self.model.patch))
+              rule: has(self.trainer) && has(self.trainer.command) || has(self.task) && self.task in
+                ['InstanceSegmentation'] || !(has(self.model) && has(self.model.patch))
             - fieldPath: .metric.name
               message: InstanceSegmentation needs dataset.types for mpq
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (self.metric.name
-                != 'mpq' || has(self.dataset.types)))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.metric) && has(self.metric.name) && self.metric.name
+                in ['mpq']) || has(self.dataset) && has(self.dataset.types)
             - fieldPath: .model.patch
               message: InstanceSegmentation has a fixed patch with hovernet and hovernet-fast, and no
                 margin with hovernet-small
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.model.patch)
-                || !has(self.model.name) || self.model.name == 'hovernet-small' && self.model.patch.margin
-                == 0))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.model) && has(self.model.patch) && has(self.model)
+                && has(self.model.name)) || has(self.model) && has(self.model.name) && self.model.name
+                in ['hovernet-small'] && !(has(self.model) && has(self.model.patch) && has(self.model.patch.margin)
+                && self.model.patch.margin > 0)
             - fieldPath: .training.augmentation
               message: InstanceSegmentation cuts patches at random, and takes only flip
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || ([self.training.augmentation].all(a,
-                a.cropPadding == 0 && a.cutout == 0 && !has(a.policy))))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.cropPadding) && self.training.augmentation.cropPadding
+                > 0 || has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.cutout)
+                && self.training.augmentation.cutout > 0 || has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.policy))
             - fieldPath: .dataset.name
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.name)))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.dataset) && has(self.dataset.name))
             - fieldPath: .dataset.index
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.index)))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.dataset) && has(self.dataset.index))
             - fieldPath: .dataset.factory
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.factory)))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.dataset) && has(self.dataset.factory))
             - fieldPath: .dataset.imageSize
               message: InstanceSegmentation resizes nothing
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.imageSize)))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.dataset) && has(self.dataset.imageSize))
             - fieldPath: .dataset.labelNoise
               message: InstanceSegmentation has no class for an image
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.dataset.labelNoise)))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.dataset) && has(self.dataset.labelNoise))
             - fieldPath: .training.balanceClasses
               message: InstanceSegmentation has no class for an image
-              rule: has(self.trainer.command) || (self.task != 'InstanceSegmentation' || (!has(self.training.balanceClasses)))
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['InstanceSegmentation']) || !(has(self.training) && has(self.training.balanceClasses))
             - fieldPath: .parameters
               message: without code of your own, the trainer reads only learningRate, momentum, weightDecay,
                 batchSize, alpha, optimizer
-              rule: has(self.model.factory) || has(self.dataset.factory) || has(self.training.loss) ||
-                self.task.contains(':') || has(self.trainer.command) || self.parameters.all(name, name
-                in ['learningRate', 'momentum', 'weightDecay', 'batchSize', 'alpha', 'optimizer'])
+              rule: has(self.model) && has(self.model.factory) || has(self.dataset) && has(self.dataset.factory)
+                || has(self.training) && has(self.training.loss) || has(self.task) && self.task.matches(':')
+                || has(self.trainer) && has(self.trainer.command) || has(self.parameters) && self.parameters.all(key,
+                key in ['learningRate', 'momentum', 'weightDecay', 'batchSize', 'alpha', 'optimizer'])
             - fieldPath: .parameters.optimizer
               message: needs choices among sgd, adam and adamw, and replaces training.optimizer.name
               rule: '!(''optimizer'' in self.parameters) || has(self.trainer.command) || (has(self.parameters[''optimizer''].choices)
                 ? self.parameters[''optimizer''].choices.all(c, c in [''sgd'', ''adam'', ''adamw''])
                 && !has(self.parameters[''optimizer''].when) && (!has(self.training.optimizer) || self.training.optimizer.name
-                == ''sgd'') : has(self.model.factory) || has(self.dataset.factory) || has(self.training.loss)
-                || self.task.contains('':'') || has(self.trainer.command))'
+                == ''sgd'') : has(self.model) && has(self.model.factory) || has(self.dataset) && has(self.dataset.factory)
+                || has(self.training) && has(self.training.loss) || has(self.task) && self.task.matches('':'')
+                || has(self.trainer) && has(self.trainer.command))'
             - fieldPath: .parameters.momentum
               message: only sgd has momentum
               rule: '!(''momentum'' in self.parameters) || (!has(self.training.optimizer) || self.training.optimizer.name
@@ -1228,23 +1257,24 @@ spec:
                 x >= 0.0 && x <= 1.0)))'
             - fieldPath: .dataset.factory
               message: 'an AugSearch needs the images themselves: give name or uri'
-              rule: '!has(self.dataset.factory)'
+              rule: '!(has(self.dataset) && has(self.dataset.factory))'
             - fieldPath: .parameters
               message: 'an AugSearch varies only the policy: give each parameter one value'
               rule: self.parameters.all(name, [self.parameters[name]].all(p, has(p.value) && !has(p.when)
                 && !has(p.shapesNetwork)))
             - fieldPath: .dataset.selectOn
               message: an AugSearch keeps the test split for its comparison
-              rule: self.dataset.selectOn != 'Test'
+              rule: '!(has(self.dataset) && has(self.dataset.selectOn) && self.dataset.selectOn in [''Test''])'
             - fieldPath: .parameters.alpha
               message: an AugSearch has no teacher
-              rule: '!(''alpha'' in self.parameters)'
+              rule: '!(has(self.parameters) && [''alpha''].exists(key, key in self.parameters))'
             - fieldPath: .operations
               message: names an operation twice
               rule: self.operations.all(a, self.operations.exists_one(b, a == b))
             - fieldPath: .trials.initial
               message: the random sampler never looks at a score
-              rule: self.sampler.name != 'random' || !has(self.trials.initial)
+              rule: '!(has(self.sampler) && has(self.sampler.name) && self.sampler.name in [''random'']
+                && has(self.trials) && has(self.trials.initial))'
             description: What to train and how to search.
           status:
             properties:

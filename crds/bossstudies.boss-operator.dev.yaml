@@ -223,7 +223,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .flips
                       message: only Asymmetric noise has flips
-                      rule: self.type == 'Asymmetric' || !has(self.flips)
+                      rule: has(self.type) && self.type in ['Asymmetric'] || !has(self.flips)
                     description: Corrupts some training labels, in the same way in every trial.
                   imageSize:
                     properties:
@@ -284,29 +284,30 @@ spec:
                   rule: has(self.name) || has(self.uri) || has(self.factory)
                 - fieldPath: .uri
                   message: must be s3://BUCKET/KEY or a path
-                  rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]'')'
+                  rule: '!(has(self.uri) && self.uri.matches(''://'')) || has(self.uri) && self.uri.matches(''^s3://[^/]'')'
                 - fieldPath: .uri
                   message: digits comes with the trainer and has no files
-                  rule: '!has(self.name) || self.name != ''digits'' || !has(self.uri)'
+                  rule: '!(has(self.name) && self.name in [''digits''] && has(self.uri))'
                 - fieldPath: .index
                   message: 'an index lists images of your own: give uri, and neither name nor factory'
-                  rule: '!has(self.index) || !(has(self.name) || has(self.factory))'
+                  rule: '!(has(self.index) && (has(self.name) || has(self.factory)))'
                 - fieldPath: .factory
                   message: 'a factory reads and sizes its own data: leave out name and imageSize'
-                  rule: '!has(self.factory) || !(has(self.name) || has(self.imageSize))'
+                  rule: '!(has(self.factory) && (has(self.name) || has(self.imageSize)))'
                 - fieldPath: .factory
                   message: 'a factory has its own labels: leave out labelNoise, labeledSamples and unlabeledUri'
-                  rule: '!has(self.factory) || !(has(self.labelNoise) || has(self.labeledSamples) ||
-                    has(self.unlabeledUri))'
+                  rule: '!(has(self.factory) && (has(self.labelNoise) || has(self.labeledSamples) ||
+                    has(self.unlabeledUri)))'
                 - fieldPath: .unlabeledUri
                   message: must be s3://BUCKET/KEY or a path
-                  rule: '!has(self.unlabeledUri) || !self.unlabeledUri.contains(''://'') || self.unlabeledUri.matches(''^s3://[^/]'')'
+                  rule: '!(has(self.unlabeledUri) && self.unlabeledUri.matches(''://'')) || has(self.unlabeledUri)
+                    && self.unlabeledUri.matches(''^s3://[^/]'')'
                 - fieldPath: .unlabeledUri
                   message: 'digits takes no other images: give labeledSamples'
-                  rule: '!has(self.name) || self.name != ''digits'' || !has(self.unlabeledUri)'
+                  rule: '!(has(self.name) && self.name in [''digits''] && has(self.unlabeledUri))'
                 - fieldPath: .args
                   message: only a factory takes args
-                  rule: '!has(self.args) || has(self.factory)'
+                  rule: has(self.factory) || !has(self.args)
                 - fieldPath: .validation
                   message: must be a share below 1 or a whole number of images
                   rule: '!has(self.validation) || self.validation < 1.0 || self.validation == double(int(self.validation))'
@@ -359,7 +360,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .uri
                       message: must be s3://BUCKET/KEY or a path
-                      rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]'')'
+                      rule: '!(has(self.uri) && self.uri.matches(''://'')) || has(self.uri) && self.uri.matches(''^s3://[^/]'')'
                     description: A file of pretrained weights, to use instead of a download from a hub.
                   patch:
                     properties:
@@ -388,10 +389,10 @@ spec:
                 x-kubernetes-validations:
                 - fieldPath: .name
                   message: give either name or factory
-                  rule: has(self.name) != has(self.factory)
+                  rule: '[has(self.name), has(self.factory)].exists_one(holds, holds)'
                 - fieldPath: .args
                   message: only a factory, or a network from timm or torchvision, takes args
-                  rule: '!has(self.args) || !has(self.name) || self.name.contains(''/'')'
+                  rule: '!has(self.args) || !has(self.name) || has(self.name) && self.name.matches(''/'')'
                 description: The network to train. It is required, unless the study runs a script.
               script:
                 properties:
@@ -592,7 +593,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .nesterov
                       message: 'only sgd has Nesterov momentum: set it to false'
-                      rule: self.name == 'sgd' || !self.nesterov
+                      rule: has(self.name) && self.name in ['sgd'] || !(has(self.nesterov) && self.nesterov)
                     description: The optimiser. Defaults to sgd, or to adamw in fine-tuning. Set its
                       learning rate, momentum and weight decay in `parameters`.
                   schedule:
@@ -641,7 +642,7 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .name
                       message: only step has milestones and a factor
-                      rule: self.name == 'step' || !(has(self.milestones) || has(self.factor))
+                      rule: has(self.name) && self.name in ['step'] || !(has(self.milestones) || has(self.factor))
                     description: The learning-rate schedule of each trial. Defaults to cosine. If you
                       set a schedule, it updates the rate once an epoch, unless its interval is Step.
                   maxGradientNorm:
@@ -797,11 +798,11 @@ spec:
                         x-kubernetes-validations:
                         - fieldPath: .name
                           message: give exactly one of augSearch, uri, name and subPolicies
-                          rule: '[has(self.augSearch), has(self.uri), has(self.name), has(self.subPolicies)].exists_one(given,
-                            given)'
+                          rule: '[has(self.augSearch), has(self.uri), has(self.name), has(self.subPolicies)].exists_one(holds,
+                            holds)'
                         - fieldPath: .uri
                           message: must be s3://BUCKET/KEY or a path
-                          rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]+/.'')'
+                          rule: '!(has(self.uri) && self.uri.matches(''://'')) || has(self.uri) && self.uri.matches(''^s3://[^/]+/.'')'
                         description: An augmentation policy of colour and geometry operations. It is
                           applied before crop, flip and Cutout.
                     type: object
@@ -847,7 +848,7 @@ spec:
                 x-kubernetes-validations:
                 - fieldPath: .name
                   message: must be accuracy, auc, loss, pq or mpq; or a metric of your own, with a goal
-                  rule: self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
+                  rule: has(self.name) && self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
                 default:
                   name: accuracy
                 description: The metric by which epochs and trials are ranked.
@@ -928,13 +929,13 @@ spec:
                   - fieldPath: .value
                     message: give exactly one of a range (min and max), values, choices, switch or value
                     rule: '[has(self.min) || has(self.max), has(self.values), has(self.choices), has(self.switch),
-                      has(self.value)].exists_one(given, given)'
+                      has(self.value)].exists_one(holds, holds)'
                   - fieldPath: .max
                     message: a range needs both min and max, with min below max
                     rule: has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)
                   - fieldPath: .scale
                     message: only a range has a scale
-                    rule: '!has(self.scale) || has(self.min)'
+                    rule: has(self.min) || !has(self.scale)
                   - fieldPath: .min
                     message: a Log range must lie above 0
                     rule: '!has(self.scale) || self.scale != ''Log'' || !has(self.min) || self.min >
@@ -958,7 +959,7 @@ spec:
                   - fieldPath: .type
                     message: 'only numbers have a type: choices are strings, and a switch is true or
                       false'
-                    rule: '!has(self.type) || !has(self.choices) && !has(self.switch)'
+                    rule: '!(has(self.type) && (has(self.choices) || has(self.switch)))'
                   - fieldPath: .step
                     message: only a Linear range has a step, which must fit into it 1 to 1e9 times
                     rule: '!has(self.step) || has(self.min) && has(self.max) && (!has(self.scale) ||
@@ -1181,7 +1182,7 @@ spec:
                 x-kubernetes-validations:
                 - fieldPath: .epochs
                   message: give either epochs or gpuHours
-                  rule: has(self.epochs) != has(self.gpuHours)
+                  rule: '[has(self.epochs), has(self.gpuHours)].exists_one(holds, holds)'
                 description: The compute that the study may spend. The study then decides how many trials
                   to run, how long each is and which have a teacher. Raising it extends a finished study.
               continueFrom:
@@ -1232,11 +1233,11 @@ spec:
                 x-kubernetes-validations:
                 - fieldPath: .options
                   message: the random sampler has no options
-                  rule: self.name != 'random' || !has(self.options)
+                  rule: '!(has(self.name) && self.name in [''random''] && has(self.options))'
                 - fieldPath: .options
                   message: only tpe has multivariate and constantLiar
-                  rule: self.name == 'tpe' || !has(self.options) || !(has(self.options.multivariate)
-                    || has(self.options.constantLiar))
+                  rule: has(self.name) && self.name in ['tpe'] || !(has(self.options) && has(self.options.multivariate)
+                    || has(self.options) && has(self.options.constantLiar))
                 default:
                   name: tpe
                 description: The algorithm that suggests each trial's parameters.
@@ -1294,10 +1295,11 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .temperature
                       message: only kl has a temperature
-                      rule: self.name == 'kl' || !has(self.temperature)
+                      rule: has(self.name) && self.name in ['kl'] || !has(self.temperature)
                     - fieldPath: .name
                       message: only fitnets and attention have a weight and taps
-                      rule: self.name in ['fitnets', 'attention'] || !(has(self.weight) || has(self.taps))
+                      rule: has(self.name) && self.name in ['fitnets', 'attention'] || !(has(self.weight)
+                        || has(self.taps))
                     description: The distillation term of the loss, which has the weight 1 - alpha. Defaults
                       to mse. With a budget, the built-in trainer and a task that has classes, it defaults
                       to kl at temperature 2.
@@ -1338,13 +1340,16 @@ spec:
                 - fieldPath: .teacher
                   message: a Fresh student needs the teacher Pool or Previous. For a plain search, set
                     enabled to false instead
-                  rule: self.student == 'Pool' || self.teacher in ['Pool', 'Previous']
+                  rule: has(self.student) && self.student in ['Pool'] || has(self.teacher) && self.teacher
+                    in ['Pool', 'Previous']
                 - fieldPath: .startup
                   message: a Fresh student has no parameters to stay near
-                  rule: self.student == 'Pool' || !has(self.startup) || self.startup == 'Random'
+                  rule: has(self.student) && self.student in ['Pool'] || !(has(self.startup) && self.startup
+                    in ['NearStudent'])
                 - fieldPath: .loss
                   message: with no teacher there is nothing to distil
-                  rule: '!has(self.loss) || self.loss.name == ''mse'' || self.teacher != ''None'''
+                  rule: '!(has(self.teacher) && self.teacher in [''None''] && has(self.loss) && has(self.loss.name)
+                    && self.loss.name in [''kl'', ''fitnets'', ''attention''])'
                 default:
                   enabled: true
                   topK: 8
@@ -1396,7 +1401,7 @@ spec:
                 x-kubernetes-validations:
                 - fieldPath: .uri
                   message: must be s3://BUCKET/KEY or a path
-                  rule: '!has(self.uri) || !self.uri.contains(''://'') || self.uri.matches(''^s3://[^/]'')'
+                  rule: '!(has(self.uri) && self.uri.matches(''://'')) || has(self.uri) && self.uri.matches(''^s3://[^/]'')'
                 default:
                   formats:
                   - safetensors
@@ -1507,123 +1512,157 @@ spec:
                 || !has(self.model.name) || self.model.name.matches('^(convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13|wrn-(10|16|22|28|34|40|46|52|58|64|70|76|82|88|94|100)-([1-9]|1[0-6])|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d|hovernet|hovernet-fast|hovernet-small|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?)$'))
             - fieldPath: .metric.goal
               message: a task of your own needs a goal, and a built-in one takes none
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.metric.goal)
-                == self.task.contains(':') || has(self.trainer.command))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || [has(self.metric) && has(self.metric.goal), !(has(self.task)
+                && self.task.matches(':'))].exists_one(holds, holds))
             - fieldPath: .training.loss
               message: 'only Classification takes a loss: other tasks bring their own'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.training.loss)
-                || self.task in ['Classification'])
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.task) &&
+                self.task in ['Classification'] || !(has(self.training) && has(self.training.loss)))
             - fieldPath: .training.augmentation
               message: a data set from a factory augments its own items
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.dataset.factory)
-                || [self.training.augmentation].all(a, a.cropPadding == 0 && a.cutout == 0 && !a.flip
-                && !has(a.policy)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.dataset)
+                && has(self.dataset.factory)) || !(has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.cropPadding) && self.training.augmentation.cropPadding
+                > 0 || has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.cutout)
+                && self.training.augmentation.cutout > 0 || has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.policy) || has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.flip) && self.training.augmentation.flip))
             - fieldPath: .metric.name
               message: Classification needs accuracy, auc or loss
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'Classification' || (self.metric.name in ['accuracy', 'auc', 'loss'])))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['Classification'])
+                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'auc',
+                'loss'])
             - fieldPath: .metric.name
               message: SemiSupervised needs accuracy, auc or loss
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'SemiSupervised' || (self.metric.name in ['accuracy', 'auc', 'loss'])))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['SemiSupervised'])
+                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'auc',
+                'loss'])
             - fieldPath: .task
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || ((self.task == 'SemiSupervised')
-                == (has(self.dataset.labeledSamples) || has(self.dataset.unlabeledUri)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || ([!(has(self.task)
+                && self.task in ['SemiSupervised']), has(self.dataset) && has(self.dataset.labeledSamples)
+                || has(self.dataset) && has(self.dataset.unlabeledUri)].exists_one(holds, holds))
             - fieldPath: .training.labeledShare
               message: only SemiSupervised has unlabelled images
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.training.labeledShare)
-                || self.task == 'SemiSupervised')
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.task) &&
+                self.task in ['SemiSupervised'] || !(has(self.training) && has(self.training.labeledShare)))
             - fieldPath: .model.name
               message: InstanceSegmentation needs hovernet, hovernet-fast, hovernet-small or a factory
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.model.name) || self.model.name
-                in ['hovernet', 'hovernet-fast', 'hovernet-small'])))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || has(self.model) && has(self.model.name) && self.model.name in ['hovernet', 'hovernet-fast',
+                'hovernet-small'] || !(has(self.model) && has(self.model.name)))
             - fieldPath: .model.name
               message: 'this network is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task == 'InstanceSegmentation' || !has(self.model.name) || !(self.model.name
-                in ['hovernet', 'hovernet-fast', 'hovernet-small'])))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || has(self.task) && self.task in ['InstanceSegmentation']
+                || !(has(self.model) && has(self.model.name) && self.model.name in ['hovernet', 'hovernet-fast',
+                'hovernet-small']))
             - fieldPath: .metric.name
               message: InstanceSegmentation needs pq or mpq
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (self.metric.name in ['pq', 'mpq'])))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || has(self.metric) && has(self.metric.name) && self.metric.name in ['pq', 'mpq'])
             - fieldPath: .dataset.types
               message: 'this field is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task == 'InstanceSegmentation' || !has(self.dataset.types)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || has(self.task) && self.task in ['InstanceSegmentation']
+                || !(has(self.dataset) && has(self.dataset.types)))
             - fieldPath: .model.patch
               message: 'this field is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task == 'InstanceSegmentation' || !has(self.model.patch)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || has(self.task) && self.task in ['InstanceSegmentation']
+                || !(has(self.model) && has(self.model.patch)))
             - fieldPath: .metric.name
               message: InstanceSegmentation needs dataset.types for mpq
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (self.metric.name != 'mpq' || has(self.dataset.types))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.metric) && has(self.metric.name) && self.metric.name in ['mpq']) || has(self.dataset)
+                && has(self.dataset.types))
             - fieldPath: .model.patch
               message: InstanceSegmentation has a fixed patch with hovernet and hovernet-fast, and no
                 margin with hovernet-small
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.model.patch) || !has(self.model.name)
-                || self.model.name == 'hovernet-small' && self.model.patch.margin == 0)))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.model) && has(self.model.patch) && has(self.model) && has(self.model.name))
+                || has(self.model) && has(self.model.name) && self.model.name in ['hovernet-small'] &&
+                !(has(self.model) && has(self.model.patch) && has(self.model.patch.margin) && self.model.patch.margin
+                > 0))
             - fieldPath: .training.augmentation
               message: InstanceSegmentation cuts patches at random, and takes only flip
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || ([self.training.augmentation].all(a, a.cropPadding
-                == 0 && a.cutout == 0 && !has(a.policy)))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.cropPadding)
+                && self.training.augmentation.cropPadding > 0 || has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.cutout) && self.training.augmentation.cutout > 0 ||
+                has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.policy)))
             - fieldPath: .dataset.name
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.name))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.dataset) && has(self.dataset.name)))
             - fieldPath: .dataset.index
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.index))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.dataset) && has(self.dataset.index)))
             - fieldPath: .dataset.factory
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.factory))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.dataset) && has(self.dataset.factory)))
             - fieldPath: .dataset.imageSize
               message: InstanceSegmentation resizes nothing
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.imageSize))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.dataset) && has(self.dataset.imageSize)))
             - fieldPath: .dataset.labelNoise
               message: InstanceSegmentation has no class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.dataset.labelNoise))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.dataset) && has(self.dataset.labelNoise)))
             - fieldPath: .training.balanceClasses
               message: InstanceSegmentation has no class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || (self.task != 'InstanceSegmentation' || (!has(self.training.balanceClasses))))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
+                || !(has(self.training) && has(self.training.balanceClasses)))
             - fieldPath: .training.fineTuning
               message: needs pretrained weights, the task Classification and the built-in trainer
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.training.fineTuning)
-                && self.training.fineTuning) || self.task in ['Classification'] && !has(self.trainer.command)
-                && (has(self.model.weights) || has(self.model.name) && self.model.name.matches('/.*[.]')))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.training)
+                && has(self.training.fineTuning) && self.training.fineTuning) || has(self.task) && self.task
+                in ['Classification'] && !(has(self.trainer) && has(self.trainer.command)) && (has(self.model)
+                && has(self.model.weights) || has(self.model) && has(self.model.name) && self.model.name.matches('/.*[.]')))
             - fieldPath: .parameters
               message: without code of your own, the trainer reads only learningRate, momentum, weightDecay,
                 batchSize, alpha, optimizer, shift, resizedCrop, colorJitter, cutout, labelSmoothing,
                 mixup, layerDecay, freezeBackbone, freezeBatchNorm
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model.factory)
-                || has(self.dataset.factory) || has(self.training.loss) || self.task.contains(':') ||
-                has(self.trainer.command) || self.parameters.all(name, name in ['learningRate', 'momentum',
-                'weightDecay', 'batchSize', 'alpha', 'optimizer', 'shift', 'resizedCrop', 'colorJitter',
-                'cutout', 'labelSmoothing', 'mixup', 'layerDecay', 'freezeBackbone', 'freezeBatchNorm']))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model) &&
+                has(self.model.factory) || has(self.dataset) && has(self.dataset.factory) || has(self.training)
+                && has(self.training.loss) || has(self.task) && self.task.matches(':') || has(self.trainer)
+                && has(self.trainer.command) || has(self.parameters) && self.parameters.all(key, key
+                in ['learningRate', 'momentum', 'weightDecay', 'batchSize', 'alpha', 'optimizer', 'shift',
+                'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing', 'mixup', 'layerDecay', 'freezeBackbone',
+                'freezeBatchNorm']))
             - fieldPath: .parameters
               message: only Classification takes shift, resizedCrop, colorJitter, cutout, labelSmoothing,
                 mixup, layerDecay, freezeBackbone, freezeBatchNorm
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model.factory)
-                || has(self.dataset.factory) || has(self.training.loss) || self.task.contains(':') ||
-                has(self.trainer.command) || self.task in ['Classification'] || self.parameters.all(name,
-                !(name in ['shift', 'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing', 'mixup',
-                'layerDecay', 'freezeBackbone', 'freezeBatchNorm'])))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model) &&
+                has(self.model.factory) || has(self.dataset) && has(self.dataset.factory) || has(self.training)
+                && has(self.training.loss) || has(self.task) && self.task.matches(':') || has(self.trainer)
+                && has(self.trainer.command) || has(self.task) && self.task in ['Classification'] ||
+                !(has(self.parameters) && ['shift', 'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing',
+                'mixup', 'layerDecay', 'freezeBackbone', 'freezeBatchNorm'].exists(key, key in self.parameters)))
             - fieldPath: .parameters.shift
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command))) || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices)
                 && !has(self.parameters['shift'].switch) && (!has(self.parameters['shift'].min) || [self.parameters['shift'].min].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].max) || [self.parameters['shift'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].value) || [self.parameters['shift'].value].all(x,
@@ -1631,10 +1670,11 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.resizedCrop
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command))) || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
                 && !has(self.parameters['resizedCrop'].switch) && (!has(self.parameters['resizedCrop'].min)
                 || [self.parameters['resizedCrop'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].max)
                 || [self.parameters['resizedCrop'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].value)
@@ -1642,10 +1682,11 @@ spec:
                 || self.parameters['resizedCrop'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.colorJitter
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command))) || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
                 && !has(self.parameters['colorJitter'].switch) && (!has(self.parameters['colorJitter'].min)
                 || [self.parameters['colorJitter'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].max)
                 || [self.parameters['colorJitter'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].value)
@@ -1653,10 +1694,11 @@ spec:
                 || self.parameters['colorJitter'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.cutout
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command))) || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices)
                 && !has(self.parameters['cutout'].switch) && (!has(self.parameters['cutout'].min) ||
                 [self.parameters['cutout'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].max)
                 || [self.parameters['cutout'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].value)
@@ -1664,10 +1706,11 @@ spec:
                 || self.parameters['cutout'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.labelSmoothing
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command))) || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
                 && !has(self.parameters['labelSmoothing'].switch) && (!has(self.parameters['labelSmoothing'].min)
                 || [self.parameters['labelSmoothing'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].max)
                 || [self.parameters['labelSmoothing'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].value)
@@ -1675,10 +1718,11 @@ spec:
                 || self.parameters['labelSmoothing'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.mixup
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command))) || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices)
                 && !has(self.parameters['mixup'].switch) && (!has(self.parameters['mixup'].min) || [self.parameters['mixup'].min].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].max) || [self.parameters['mixup'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].value) || [self.parameters['mixup'].value].all(x,
@@ -1686,11 +1730,12 @@ spec:
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.layerDecay
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
-                || (!('layerDecay' in self.parameters) || (!has(self.parameters['layerDecay'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning) || (!('layerDecay' in self.parameters) || (!has(self.parameters['layerDecay'].choices)
                 && !has(self.parameters['layerDecay'].switch) && (!has(self.parameters['layerDecay'].min)
                 || [self.parameters['layerDecay'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].max)
                 || [self.parameters['layerDecay'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].value)
@@ -1698,11 +1743,12 @@ spec:
                 || self.parameters['layerDecay'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBackbone
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
-                || (!('freezeBackbone' in self.parameters) || (!has(self.parameters['freezeBackbone'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning) || (!('freezeBackbone' in self.parameters) || (!has(self.parameters['freezeBackbone'].choices)
                 && !has(self.parameters['freezeBackbone'].switch) && (!has(self.parameters['freezeBackbone'].min)
                 || [self.parameters['freezeBackbone'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].max)
                 || [self.parameters['freezeBackbone'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].value)
@@ -1710,11 +1756,12 @@ spec:
                 || self.parameters['freezeBackbone'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBatchNorm
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(self.task in ['Classification']
-                && (has(self.budget) || has(self.training.fineTuning) && self.training.fineTuning ||
-                !has(self.model.factory)) && !(has(self.dataset.factory) || has(self.training.loss) ||
-                has(self.trainer.command)) || has(self.training.fineTuning) && self.training.fineTuning)
-                || (!('freezeBatchNorm' in self.parameters) || (!has(self.parameters['freezeBatchNorm'].choices)
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
+                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning) || (!('freezeBatchNorm' in self.parameters) || (!has(self.parameters['freezeBatchNorm'].choices)
                 && !has(self.parameters['freezeBatchNorm'].switch) && (!has(self.parameters['freezeBatchNorm'].min)
                 || [self.parameters['freezeBatchNorm'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].max)
                 || [self.parameters['freezeBatchNorm'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].value)
@@ -1726,8 +1773,9 @@ spec:
                 self.parameters) || has(self.trainer.command) || (has(self.parameters[''optimizer''].choices)
                 ? self.parameters[''optimizer''].choices.all(c, c in [''sgd'', ''adam'', ''adamw''])
                 && !has(self.parameters[''optimizer''].when) && (!has(self.training.optimizer) || self.training.optimizer.name
-                == ''sgd'') : has(self.model.factory) || has(self.dataset.factory) || has(self.training.loss)
-                || self.task.contains('':'') || has(self.trainer.command)))'
+                == ''sgd'') : has(self.model) && has(self.model.factory) || has(self.dataset) && has(self.dataset.factory)
+                || has(self.training) && has(self.training.loss) || has(self.task) && self.task.matches('':'')
+                || has(self.trainer) && has(self.trainer.command)))'
             - fieldPath: .parameters.momentum
               message: only sgd has momentum
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('momentum' in self.parameters)
@@ -1788,16 +1836,20 @@ spec:
                 x >= 0.0 && x <= 1.0))))
             - fieldPath: .distillation.loss.taps
               message: 'only the built-in models have default taps: name the modules to compare'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.distillation.loss)
-                || !(self.distillation.loss.name in ['fitnets', 'attention']) || has(self.distillation.loss.taps)
-                || has(self.trainer.command) || has(self.model.name) && !self.model.name.contains('/'))
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.distillation)
+                && has(self.distillation.loss) && has(self.distillation.loss.name) && self.distillation.loss.name
+                in ['fitnets', 'attention']) || has(self.distillation) && has(self.distillation.loss)
+                && has(self.distillation.loss.taps) || has(self.trainer) && has(self.trainer.command)
+                || has(self.model) && has(self.model.name) && !(has(self.model) && has(self.model.name)
+                && self.model.name.matches('/')))
             - fieldPath: .distillation.loss.name
               message: kl compares class probabilities, so the task must be Classification or SemiSupervised
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!has(self.distillation.loss)
-                || self.distillation.loss.name != 'kl' || self.task in ['Classification', 'SemiSupervised'])
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.task) &&
+                self.task in ['Classification', 'SemiSupervised'] || !(has(self.distillation) && has(self.distillation.loss)
+                && has(self.distillation.loss.name) && self.distillation.loss.name in ['kl']))
             - fieldPath: .trials.warmup
               message: 'a budget decides how many trials start from scratch: leave it out'
-              rule: '!has(self.budget) || (!has(self.trials.warmup))'
+              rule: '!has(self.budget) || (!(has(self.trials) && has(self.trials.warmup)))'
             - fieldPath: .trials.total
               message: a budget in hours needs 5 trials or more, to measure how long a trial takes
               rule: '!has(self.budget) || (!has(self.budget.gpuHours) || !has(self.trials.total) || self.trials.total

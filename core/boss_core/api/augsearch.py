@@ -10,6 +10,7 @@ from boss_core.api.policy import OPERATIONS, Operation, SubPolicies
 from boss_core.api.spec import StudySpec, Trials
 from boss_core.api.status import BestTrial, PolicyFile, Status
 from boss_core.documents import Document, Rule
+from boss_core.predicates import among, given, has_key, require
 from boss_core.programs import Program
 from boss_core.programs.recipe import Recipe
 from boss_core.programs.recipe.rules import (
@@ -56,17 +57,15 @@ class AugTraining(Training):
 
     rules = (
         *Training.rules,
-        Rule(
+        require(
             "augmentation.policy",
             "an AugSearch finds its own policy",
-            "!has(self.augmentation.policy)",
-            lambda training: training.augmentation.policy is None,
+            ~given("augmentation.policy"),
         ),
-        Rule(
+        require(
             "fineTuning",
             "only a BossStudy has these defaults: give an optimizer and its parameters",
-            "!has(self.fineTuning)",
-            lambda training: training.fine_tuning is None,
+            ~given("fineTuning"),
         ),
     )
 
@@ -141,11 +140,10 @@ class AugSearchSpec(StudySpec, Recipe):
         *RECIPE_RULES,
         names_rule(),
         *PARAMETER_RULES,
-        Rule(
+        require(
             "dataset.factory",
             "an AugSearch needs the images themselves: give name or uri",
-            "!has(self.dataset.factory)",
-            lambda spec: spec.dataset.factory is None,
+            ~given("dataset.factory"),
         ),
         Rule(
             "parameters",
@@ -157,17 +155,13 @@ class AugSearchSpec(StudySpec, Recipe):
                 for p in spec.parameters.values()
             ),
         ),
-        Rule(
+        require(
             "dataset.selectOn",
             "an AugSearch keeps the test split for its comparison",
-            "self.dataset.selectOn != 'Test'",
-            lambda spec: spec.dataset.select_on != "Test",
+            ~among("dataset.selectOn", "Test"),
         ),
-        Rule(
-            "parameters.alpha",
-            "an AugSearch has no teacher",
-            "!('alpha' in self.parameters)",
-            lambda spec: "alpha" not in spec.parameters,
+        require(
+            "parameters.alpha", "an AugSearch has no teacher", ~has_key("parameters", "alpha")
         ),
         Rule(
             "operations",
@@ -175,11 +169,10 @@ class AugSearchSpec(StudySpec, Recipe):
             "self.operations.all(a, self.operations.exists_one(b, a == b))",
             lambda spec: len(set(spec.operations)) == len(spec.operations),
         ),
-        Rule(
+        require(
             "trials.initial",
             "the random sampler never looks at a score",
-            "self.sampler.name != 'random' || !has(self.trials.initial)",
-            lambda spec: spec.sampler.name != "random" or spec.trials.initial is None,
+            ~(among("sampler.name", "random") & given("trials.initial")),
         ),
     )
 

@@ -7,10 +7,7 @@ from pydantic import Field
 
 from boss_core.api.budget import BUDGET_RULES, Budget, Spending
 from boss_core.api.continuation import ContinueFrom, Inherited
-from boss_core.api.distillation import (
-    MAX_TOP_K,
-    Distillation,
-)
+from boss_core.api.distillation import MAX_TOP_K, Distillation
 from boss_core.api.export import ExportSettings
 from boss_core.api.kind import Column, Kind
 from boss_core.api.known_parameters import can_be, reaching
@@ -18,6 +15,7 @@ from boss_core.api.parameters import Parameter, Point, broken_conditions
 from boss_core.api.spec import StudySpec, Trials
 from boss_core.api.status import BestTrial, PolicyFile, Status, Uri
 from boss_core.documents import Digest, Document, Rule
+from boss_core.predicates import among, given, require
 from boss_core.programs import Program
 from boss_core.programs.registry import (
     PROGRAM_RULES,
@@ -80,22 +78,15 @@ class Sampler(Document):
     """Settings of the chosen sampler."""
 
     rules = (
-        Rule(
+        require(
             "options",
             "the random sampler has no options",
-            "self.name != 'random' || !has(self.options)",
-            lambda sampler: sampler.name != "random" or sampler.options is None,
+            ~(among("name", "random") & given("options")),
         ),
-        Rule(
+        require(
             "options",
             "only tpe has multivariate and constantLiar",
-            "self.name == 'tpe' || !has(self.options)"
-            " || !(has(self.options.multivariate) || has(self.options.constantLiar))",
-            lambda s: (
-                s.name == "tpe"
-                or s.options is None
-                or (s.options.multivariate is None and s.options.constant_liar is None)
-            ),
+            among("name", "tpe") | ~given("options.multivariate", "options.constantLiar"),
         ),
     )
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from boss_core.documents import Document, Rule
+from boss_core.predicates import exactly_one, given, require
 
 TEACHER_COST = Fraction(1, 3)  # one pass forward, beside the student's one forward and two back
 
@@ -26,11 +27,10 @@ class Budget(Document):
     GPUs, each trial or worker counts as one GPU."""
 
     rules = (
-        Rule(
+        require(
             "epochs",
             "give either epochs or gpuHours",
-            "has(self.epochs) != has(self.gpuHours)",
-            lambda budget: (budget.epochs is None) != (budget.gpu_hours is None),
+            exactly_one(given("epochs"), given("gpuHours")),
         ),
     )
 
@@ -65,11 +65,10 @@ _MIN_TRIALS_IN_HOURS = 5
 BUDGET_RULES = tuple(
     rule.unless("!has(self.budget)", lambda spec: not spec.budget)
     for rule in (
-        Rule(
+        require(
             "trials.warmup",
             "a budget decides how many trials start from scratch: leave it out",
-            "!has(self.trials.warmup)",
-            lambda spec: spec.trials.warmup is None,
+            ~given("trials.warmup"),
         ),
         Rule(
             "trials.total",
@@ -79,11 +78,8 @@ BUDGET_RULES = tuple(
             f" || self.trials.total >= {_MIN_TRIALS_IN_HOURS}",
             lambda spec: not spec.budget.gpu_hours or spec.trials.total >= _MIN_TRIALS_IN_HOURS,
         ),
-        Rule(
-            "pruner",
-            "a budget decides how long each trial is: leave it out",
-            "!has(self.pruner)",
-            lambda spec: spec.pruner is None,
+        require(
+            "pruner", "a budget decides how long each trial is: leave it out", ~given("pruner")
         ),
         Rule(
             "distillation",

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from boss_core.documents import Document, Rule
+from boss_core.predicates import among, given, require
 
 MAX_TOP_K = 64
 FEATURE_LOSSES = ["fitnets", "attention"]
@@ -27,17 +28,13 @@ class DistillationLoss(Document):
     three groups of layers, of which fitnets uses only the middle one."""
 
     rules = (
-        Rule(
-            "temperature",
-            "only kl has a temperature",
-            "self.name == 'kl' || !has(self.temperature)",
-            lambda loss: loss.name == "kl" or loss.temperature is None,
+        require(
+            "temperature", "only kl has a temperature", among("name", "kl") | ~given("temperature")
         ),
-        Rule(
+        require(
             "name",
             "only fitnets and attention have a weight and taps",
-            f"self.name in {FEATURE_LOSSES} || !(has(self.weight) || has(self.taps))",
-            lambda loss: loss.compares_features or not (loss.weight or loss.taps),
+            among("name", *FEATURE_LOSSES) | ~given("weight", "taps"),
         ),
     )
 
@@ -77,24 +74,21 @@ class Distillation(Document):
             "self.topK >= 2 || self.student != 'Pool' || self.teacher != 'Pool'",
             lambda distillation: distillation.top_k >= distillation.parents,
         ),
-        Rule(
+        require(
             "teacher",
             "a Fresh student needs the teacher Pool or Previous. For a plain search, set enabled "
             "to false instead",
-            "self.student == 'Pool' || self.teacher in ['Pool', 'Previous']",
-            lambda d: d.student == "Pool" or d.teacher in ("Pool", "Previous"),
+            among("student", "Pool") | among("teacher", "Pool", "Previous"),
         ),
-        Rule(
+        require(
             "startup",
             "a Fresh student has no parameters to stay near",
-            "self.student == 'Pool' || !has(self.startup) || self.startup == 'Random'",
-            lambda d: d.student == "Pool" or d.startup == "Random",
+            among("student", "Pool") | ~among("startup", "NearStudent"),
         ),
-        Rule(
+        require(
             "loss",
             "with no teacher there is nothing to distil",
-            "!has(self.loss) || self.loss.name == 'mse' || self.teacher != 'None'",
-            lambda distillation: distillation.loss.name == "mse" or distillation.teacher != "None",
+            ~(among("teacher", "None") & among("loss.name", "kl", *FEATURE_LOSSES)),
         ),
     )
 

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from boss_core.documents import Document, Rule
+from boss_core.documents import Document
+from boss_core.predicates import among, given, require
 from boss_core.tasks import METRIC_GOALS
 from boss_core.tasks.base import either
 
@@ -24,11 +25,10 @@ class Metric(Document):
     script."""
 
     rules = (
-        Rule(
+        require(
             "name",
             f"must be {either(METRIC_GOALS)}; or a metric of your own, with a goal",
-            f"self.name in {[*METRIC_GOALS]} || has(self.goal)",
-            lambda metric: metric.name in METRIC_GOALS or metric.goal is not None,
+            among("name", *METRIC_GOALS) | given("goal"),
         ),
     )
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, WithJsonSchema
 
 from boss_core.documents import NO_NUL, Document, Rule
+from boss_core.predicates import exactly_one, given, require
 
 Value = bool | int | float | str
 ParameterValues = dict[str, Value]
@@ -73,18 +74,11 @@ class Parameter(Document):
     from a student then keeps the student's value, so that the weights fit."""
 
     rules = (
-        Rule(
+        require(
             "value",
             "give exactly one of a range (min and max), values, choices, switch or value",
-            "[has(self.min) || has(self.max), has(self.values), has(self.choices),"
-            " has(self.switch), has(self.value)].exists_one(given, given)",
-            lambda p: (
-                (p.min is not None or p.max is not None)
-                + (p.values is not None)
-                + (p.choices is not None)
-                + (p.switch is not None)
-                + (p.value is not None)
-                == 1
+            exactly_one(
+                given("min", "max"), *map(given, ("values", "choices", "switch", "value"))
             ),
         ),
         Rule(
@@ -93,12 +87,7 @@ class Parameter(Document):
             "has(self.min) == has(self.max) && (!has(self.min) || self.min < self.max)",
             lambda p: (p.min is None) == (p.max is None) and (p.min is None or p.min < p.max),
         ),
-        Rule(
-            "scale",
-            "only a range has a scale",
-            "!has(self.scale) || has(self.min)",
-            lambda p: p.scale is None or p.min is not None,
-        ),
+        require("scale", "only a range has a scale", given("min") | ~given("scale")),
         Rule(
             "min",
             "a Log range must lie above 0",
@@ -131,11 +120,10 @@ class Parameter(Document):
             " && self.step == double(int(self.step))",
             lambda p: p.type != "Integer" or p.step is None or p.step % 1 == 0,
         ),
-        Rule(
+        require(
             "type",
             "only numbers have a type: choices are strings, and a switch is true or false",
-            "!has(self.type) || !has(self.choices) && !has(self.switch)",
-            lambda p: p.type is None or not p.categories,
+            ~(given("type") & given("choices", "switch")),
         ),
         Rule(
             "step",

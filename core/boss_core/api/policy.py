@@ -1,12 +1,12 @@
 """Augmentation policies: the file policy.json, and the ways in which a spec asks for one."""
 
 import codecs
-import re
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field
 
-from boss_core.documents import Document, Rule
+from boss_core.documents import Document
+from boss_core.predicates import exactly_one, given, matches, require
 
 # In the order of BO-Aug's encoding.
 Operation = Literal[
@@ -74,18 +74,15 @@ class PolicySource(Document):
     """The policy written inline, in the form that an AugSearch shows in its status."""
 
     rules = (
-        Rule(
+        require(
             "name",
             "give exactly one of augSearch, uri, name and subPolicies",
-            "[has(self.augSearch), has(self.uri), has(self.name), has(self.subPolicies)]"
-            ".exists_one(given, given)",
-            lambda source: sum(value is not None for _, value in source) == 1,
+            exactly_one(*map(given, ("augSearch", "uri", "name", "subPolicies"))),
         ),
-        Rule(
+        require(
             "uri",
             "must be s3://BUCKET/KEY or a path",
-            "!has(self.uri) || !self.uri.contains('://') || self.uri.matches('^s3://[^/]+/.')",
-            lambda s: not s.uri or "://" not in s.uri or bool(re.match("s3://[^/]+/.", s.uri)),
+            ~matches("uri", "://") | matches("uri", "^s3://[^/]+/."),
         ),
     )
 

@@ -1,15 +1,20 @@
 """The declaration of a task, and the kinds of rule that tasks add to a manifest."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
-from typing import Any, Literal
-
-from pydantic.alias_generators import to_snake
+from typing import Literal
 
 from boss_core.documents import Document, Rule
+from boss_core.predicates import Predicate, among, given, is_positive, require
 
 Goal = Literal["Maximize", "Minimize"]
+
+OWN_TRAINER = given("trainer.command")
+CROPS_OR_HAS_A_POLICY = (
+    is_positive("training.augmentation.cropPadding")
+    | is_positive("training.augmentation.cutout")
+    | given("training.augmentation.policy")
+)
 
 
 @dataclass(frozen=True)
@@ -41,29 +46,17 @@ class TaskSpec:
     @property
     def all_rules(self) -> list[Rule]:
         name, models, metrics = self.name, [*self.models], [*self.metrics]
+        is_own, wanted = among("model.name", *models), either([*models, "a factory"])
         model_rules = [
-            required_by(
-                name,
-                "model.name",
-                f"needs {either([*models, 'a factory'])}",
-                f"!has(self.model.name) || self.model.name in {models}",
-                lambda spec: spec.model.name in (None, *models),
-            ),
-            _unless_own_trainer(
+            required_by(name, "model.name", f"needs {wanted}", is_own | ~given("model.name")),
+            require(
                 "model.name",
                 f"this network is for task: {name}",
-                f"self.task == '{name}' || !has(self.model.name)"
-                f" || !(self.model.name in {models})",
-                lambda spec: spec.task == name or spec.model.name not in models,
+                OWN_TRAINER | among("task", name) | ~is_own,
             ),
         ]
-        metric_rule = required_by(
-            name,
-            "metric.name",
-            f"needs {either(metrics)}",
-            f"self.metric.name in {metrics}",
-            lambda spec: spec.metric.name in metrics,
-        )
+        has_metric = among("metric.name", *metrics)
+        metric_rule = required_by(name, "metric.name", f"needs {either(metrics)}", has_metric)
         return [*(model_rules if models else []), metric_rule, *self.rules]
 
 
@@ -73,37 +66,17 @@ def either(names: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def required_by(
-    task: str, path: str, message: str, cel: str, holds: Callable[[Any], object]
-) -> Rule:
+def required_by(task: str, path: str, message: str, predicate: Predicate) -> Rule:
     """Return a rule that applies only to this task. The message follows the task's name."""
-    return _unless_own_trainer(
-        path,
-        f"{task} {message}",
-        f"self.task != '{task}' || ({cel})",
-        lambda spec: spec.task != task or bool(holds(spec)),
-    )
+    return require(path, f"{task} {message}", OWN_TRAINER | ~among("task", task) | predicate)
 
 
 def refused_by(task: str, path: str, reason: str) -> Rule:
     """Return a rule that this task does not take a field."""
-    return required_by(task, path, reason, f"!has(self.{path})", lambda s: not _has(s, path))
+    return required_by(task, path, reason, ~given(path))
 
 
 def only_for(task: str, path: str) -> Rule:
     """Return a rule that no other task takes a field."""
-    return _unless_own_trainer(
-        path,
-        f"this field is for task: {task}",
-        f"self.task == '{task}' || !has(self.{path})",
-        lambda spec: spec.task == task or not _has(spec, path),
-    )
-
-
-def _unless_own_trainer(path: str, message: str, cel: str, holds: Callable[[Any], bool]) -> Rule:
-    rule = Rule(path, message, cel, holds)
-    return rule.unless("has(self.trainer.command)", lambda spec: spec.trainer.command)
-
-
-def _has(spec: Any, path: str) -> bool:
-    return attrgetter(to_snake(path))(spec) is not None
+    message = f"this field is for task: {task}"
+    return require(path, message, OWN_TRAINER | among("task", task) | ~given(path))

@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from boss_core.documents import Document, Rule
-from boss_core.tasks.base import TaskSpec, only_for, refused_by, required_by
+from boss_core.predicates import among, given, is_positive
+from boss_core.tasks.base import CROPS_OR_HAS_A_POLICY, TaskSpec, only_for, refused_by, required_by
 
 _NAME = "InstanceSegmentation"
 
@@ -57,27 +58,20 @@ TASK = TaskSpec(
             _NAME,
             "metric.name",
             "needs dataset.types for mpq",
-            "self.metric.name != 'mpq' || has(self.dataset.types)",
-            lambda spec: spec.metric.name != "mpq" or spec.dataset.types,
+            ~among("metric.name", "mpq") | given("dataset.types"),
         ),
         required_by(
             _NAME,
             "model.patch",
             "has a fixed patch with hovernet and hovernet-fast, and no margin with hovernet-small",
-            "!has(self.model.patch) || !has(self.model.name)"
-            " || self.model.name == 'hovernet-small' && self.model.patch.margin == 0",
-            lambda spec: (
-                not (spec.model.patch and spec.model.name)
-                or (spec.model.name == "hovernet-small" and spec.model.patch.margin == 0)
-            ),
+            ~(given("model.patch") & given("model.name"))
+            | (among("model.name", "hovernet-small") & ~is_positive("model.patch.margin")),
         ),
         required_by(
             _NAME,
             "training.augmentation",
             "cuts patches at random, and takes only flip",
-            "[self.training.augmentation].all(a, a.cropPadding == 0 && a.cutout == 0"
-            " && !has(a.policy))",
-            lambda s: not ((a := s.training.augmentation).crop_padding or a.cutout or a.policy),
+            ~CROPS_OR_HAS_A_POLICY,
         ),
         *(
             refused_by(_NAME, f"dataset.{source}", "reads images and masks from dataset.uri")

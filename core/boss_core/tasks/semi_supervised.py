@@ -1,6 +1,6 @@
 """Declares SemiSupervised."""
 
-from boss_core.documents import Rule
+from boss_core.predicates import among, exactly_one, given, require
 from boss_core.tasks import classification
 from boss_core.tasks.base import TaskSpec
 
@@ -12,19 +12,18 @@ TASK = TaskSpec(
     metrics=classification.TASK.metrics,
     outputs_class_logits=True,
     rules=(
-        Rule(
+        require(
             "task",
             f"{_NAME} needs dataset.labeledSamples or dataset.unlabeledUri, and no other task "
             "takes them",
-            f"(self.task == '{_NAME}')"
-            " == (has(self.dataset.labeledSamples) || has(self.dataset.unlabeledUri))",
-            lambda spec: (spec.task == _NAME) == spec.dataset.lacks_labels,
+            exactly_one(
+                ~among("task", _NAME), given("dataset.labeledSamples", "dataset.unlabeledUri")
+            ),
         ),
-        Rule(
+        require(
             "training.labeledShare",
             f"only {_NAME} has unlabelled images",
-            f"!has(self.training.labeledShare) || self.task == '{_NAME}'",
-            lambda spec: not spec.training.labeled_share or spec.task == _NAME,
+            among("task", _NAME) | ~given("training.labeledShare"),
         ),
     ),
 )

@@ -8,6 +8,7 @@ from pydantic import Field
 from boss_core.api.fields import URI_IS_S3_OR_A_PATH, Location
 from boss_core.api.metric import Metric
 from boss_core.documents import Digest, Document, Rule
+from boss_core.predicates import exactly_one, given, matches, require
 from boss_core.programs.recipe.dataset import Dataset
 from boss_core.programs.recipe.factories import CALLABLE, Args, FactoryName
 from boss_core.programs.recipe.training import Training
@@ -69,17 +70,13 @@ class Model(Document):
     InstanceSegmentation with hovernet-small or a factory takes this field."""
 
     rules = (
-        Rule(
-            "name",
-            "give either name or factory",
-            "has(self.name) != has(self.factory)",
-            lambda model: (model.name is None) != (model.factory is None),
+        require(
+            "name", "give either name or factory", exactly_one(given("name"), given("factory"))
         ),
-        Rule(
+        require(
             "args",
             "only a factory, or a network from timm or torchvision, takes args",
-            "!has(self.args) || !has(self.name) || self.name.contains('/')",
-            lambda model: model.args is None or model.name is None or bool(model.library),
+            ~given("args") | ~given("name") | matches("name", "/"),
         ),
         Rule.naming("args", "the study sets this itself", None, lambda model: model.reserved_args),
     )

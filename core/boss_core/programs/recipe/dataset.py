@@ -8,7 +8,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from boss_core.api.fields import URI_IS_S3_OR_A_PATH, Location, Seed, is_s3_or_a_path
 from boss_core.documents import Document, Rule
-from boss_core.programs.recipe.factories import ARGS_NEED_A_FACTORY, Args, FactoryName
+from boss_core.predicates import among, given, require
+from boss_core.programs.recipe.factories import Args, FactoryName
 from boss_core.tasks.segmentation import NucleusTypes
 
 DatasetName = Literal[
@@ -75,11 +76,10 @@ class LabelNoise(Document):
     CIFAR-10 and CIFAR-100, and to the next class for other data."""
 
     rules = (
-        Rule(
+        require(
             "flips",
             "only Asymmetric noise has flips",
-            "self.type == 'Asymmetric' || !has(self.flips)",
-            lambda noise: noise.type == "Asymmetric" or noise.flips is None,
+            among("type", "Asymmetric") | ~given("flips"),
         ),
     )
 
@@ -136,48 +136,35 @@ class Dataset(Document):
     makes the result optimistic."""
 
     rules = (
-        Rule(
-            "name",
-            "give name, uri or factory",
-            "has(self.name) || has(self.uri) || has(self.factory)",
-            lambda dataset: bool(dataset.name or dataset.uri or dataset.factory),
-        ),
+        require("name", "give name, uri or factory", given("name", "uri", "factory")),
         URI_IS_S3_OR_A_PATH,
-        Rule(
+        require(
             "uri",
             "digits comes with the trainer and has no files",
-            "!has(self.name) || self.name != 'digits' || !has(self.uri)",
-            lambda dataset: dataset.name != "digits" or dataset.uri is None,
+            ~(among("name", "digits") & given("uri")),
         ),
-        Rule(
+        require(
             "index",
             "an index lists images of your own: give uri, and neither name nor factory",
-            "!has(self.index) || !(has(self.name) || has(self.factory))",
-            lambda dataset: dataset.index is None or not (dataset.name or dataset.factory),
+            ~(given("index") & given("name", "factory")),
         ),
-        Rule(
+        require(
             "factory",
             "a factory reads and sizes its own data: leave out name and imageSize",
-            "!has(self.factory) || !(has(self.name) || has(self.imageSize))",
-            lambda dataset: dataset.factory is None or not (dataset.name or dataset.image_size),
+            ~(given("factory") & given("name", "imageSize")),
         ),
-        Rule(
+        require(
             "factory",
             "a factory has its own labels: leave out labelNoise, labeledSamples and unlabeledUri",
-            "!has(self.factory)"
-            " || !(has(self.labelNoise) || has(self.labeledSamples) || has(self.unlabeledUri))",
-            lambda dataset: (
-                not dataset.factory or not (dataset.label_noise or dataset.lacks_labels)
-            ),
+            ~(given("factory") & given("labelNoise", "labeledSamples", "unlabeledUri")),
         ),
         is_s3_or_a_path("unlabeledUri"),
-        Rule(
+        require(
             "unlabeledUri",
             "digits takes no other images: give labeledSamples",
-            "!has(self.name) || self.name != 'digits' || !has(self.unlabeledUri)",
-            lambda dataset: dataset.name != "digits" or dataset.unlabeled_uri is None,
+            ~(among("name", "digits") & given("unlabeledUri")),
         ),
-        ARGS_NEED_A_FACTORY,
+        require("args", "only a factory takes args", given("factory") | ~given("args")),
         _share_or_count("validation"),
         _share_or_count("test"),
         Rule("defaultTest", "unknown field", None, lambda dataset: dataset.default_test is None),

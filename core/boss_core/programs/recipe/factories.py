@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue, WithJsonSchema
 
-from boss_core.documents import Document, Rule
+from boss_core.documents import Document
 
 _DOTTED = r"[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*"
 CALLABLE = f"{_DOTTED}:{_DOTTED}"
@@ -14,13 +14,6 @@ Args = Annotated[
     dict[str, JsonValue],
     WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True}),
 ]
-
-ARGS_NEED_A_FACTORY = Rule(
-    "args",
-    "only a factory takes args",
-    "!has(self.args) || has(self.factory)",
-    lambda owner: owner.args is None or owner.factory is not None,
-)
 
 
 class Loss(Document):

@@ -12,17 +12,34 @@ from boss_core.api.known_parameters import (
     bounds_rule,
 )
 from boss_core.documents import Rule
+from boss_core.predicates import (
+    among,
+    exactly_one,
+    given,
+    has_key,
+    is_true,
+    keys_among,
+    matches,
+    require,
+)
 from boss_core.programs.recipe import KNOWN_MODELS
-from boss_core.programs.recipe.training import Augmentation
-from boss_core.tasks.base import either
+from boss_core.tasks.base import CROPS_OR_HAS_A_POLICY, OWN_TRAINER, either
 
 _OPTIMIZERS = ["sgd", "adam", "adamw"]
 
-POLICY_SEARCH_RULE = Rule(
+_OWN_TASK = matches("task", ":")
+_OWN_CODE = given("model.factory", "dataset.factory", "training.loss") | _OWN_TASK | OWN_TRAINER
+_FINE_TUNES = is_true("training.fineTuning")
+_REGULARIZES = (
+    among("task", *tasks.REGULARIZE)
+    & (given("budget") | _FINE_TUNES | ~given("model.factory"))
+    & ~(given("dataset.factory", "training.loss") | OWN_TRAINER)
+)
+
+POLICY_SEARCH_RULE = require(
     "task",
     "a policy would move an image and not its targets",
-    f"!(self.task in {tasks.TAKE_NO_POLICY})",
-    lambda spec: spec.task not in tasks.TAKE_NO_POLICY,
+    ~among("task", *tasks.TAKE_NO_POLICY),
 )
 
 RECIPE_RULES = (
@@ -35,24 +52,21 @@ RECIPE_RULES = (
         f" || self.model.name.matches('^({KNOWN_MODELS})$')",
         lambda spec: spec.trainer.command or spec.model.is_known,
     ),
-    Rule(
+    require(
         "metric.goal",
         "a task of your own needs a goal, and a built-in one takes none",
-        "has(self.metric.goal) == self.task.contains(':') || has(self.trainer.command)",
-        lambda spec: bool(spec.metric.goal) == (":" in spec.task) or spec.trainer.command,
+        OWN_TRAINER | exactly_one(given("metric.goal"), ~_OWN_TASK),
     ),
-    Rule(
+    require(
         "training.loss",
         f"only {either(tasks.TAKE_LOSS)} takes a loss: other tasks bring their own",
-        f"!has(self.training.loss) || self.task in {tasks.TAKE_LOSS}",
-        lambda spec: not spec.training.loss or spec.task in tasks.TAKE_LOSS,
+        among("task", *tasks.TAKE_LOSS) | ~given("training.loss"),
     ),
-    Rule(
+    require(
         "training.augmentation",
         "a data set from a factory augments its own items",
-        "!has(self.dataset.factory) || [self.training.augmentation].all(a, "
-        "a.cropPadding == 0 && a.cutout == 0 && !a.flip && !has(a.policy))",
-        lambda spec: not spec.dataset.factory or spec.training.augmentation == Augmentation(),
+        ~given("dataset.factory")
+        | ~(CROPS_OR_HAS_A_POLICY | is_true("training.augmentation.flip")),
     ),
     *(rule for task in tasks.TASKS for rule in task.all_rules),
 )
@@ -67,16 +81,6 @@ def _offers_known_optimizers(spec: Any) -> bool:
     return known and not given.when and spec.training.optimizer.name == "sgd"
 
 
-_OWN_CODE = (
-    "has(self.model.factory) || has(self.dataset.factory) || has(self.training.loss)"
-    " || self.task.contains(':') || has(self.trainer.command)"
-)
-_FINE_TUNES = "has(self.training.fineTuning) && self.training.fineTuning"
-_REGULARIZES = (
-    f"self.task in {tasks.REGULARIZE} && (has(self.budget) || {_FINE_TUNES}"
-    " || !has(self.model.factory))"
-    " && !(has(self.dataset.factory) || has(self.training.loss) || has(self.trainer.command))"
-)
 _IS_SGD = "(!has(self.training.optimizer) || self.training.optimizer.name == 'sgd')"
 _OPTIMIZER = "self.parameters['optimizer']"
 _ALWAYS_NEEDED = ["learningRate", "batchSize", "alpha"]
@@ -84,11 +88,10 @@ _ALWAYS_NEEDED = ["learningRate", "batchSize", "alpha"]
 
 def names_rule(*more: str) -> Rule:
     names = [*KNOWN_PARAMETERS, "optimizer", *more]
-    return Rule(
+    return require(
         "parameters",
         f"without code of your own, the trainer reads only {', '.join(names)}",
-        f"{_OWN_CODE} || self.parameters.all(name, name in {names})",
-        lambda spec: spec.program.user_code or spec.parameters.keys() <= set(names),
+        _OWN_CODE | keys_among("parameters", *names),
     )
 
 
@@ -100,7 +103,7 @@ PARAMETER_RULES = (
         "!('optimizer' in self.parameters) || has(self.trainer.command)"
         f" || (has({_OPTIMIZER}.choices)"
         f" ? {_OPTIMIZER}.choices.all(c, c in {_OPTIMIZERS}) && !has({_OPTIMIZER}.when)"
-        f" && {_IS_SGD} : {_OWN_CODE})",
+        f" && {_IS_SGD} : {_OWN_CODE.cel})",
         _offers_known_optimizers,
     ),
     Rule(
@@ -128,69 +131,48 @@ PARAMETER_RULES = (
 # For a spec that may search the optional parameters.
 _OPTIONAL_PARAMETER_RULES = (
     names_rule(*OPTIONAL_PARAMETERS),
-    Rule(
+    require(
         "parameters",
         f"only {either(tasks.REGULARIZE)} takes {', '.join(OPTIONAL_PARAMETERS)}",
-        f"{_OWN_CODE} || self.task in {tasks.REGULARIZE}"
-        f" || self.parameters.all(name, !(name in {OPTIONAL_PARAMETERS}))",
-        lambda spec: (
-            spec.program.user_code
-            or spec.task in tasks.REGULARIZE
-            or spec.parameters.keys().isdisjoint(OPTIONAL_PARAMETERS)
-        ),
+        _OWN_CODE
+        | among("task", *tasks.REGULARIZE)
+        | ~has_key("parameters", *OPTIONAL_PARAMETERS),
     ),
-    *(
-        bounds_rule(name).unless(
-            f"!({_REGULARIZES})", lambda spec: spec.trainer.command or not spec.program.regularizes
-        )
-        for name in REGULARIZERS
-    ),
-    *(
-        bounds_rule(name).unless(
-            f"!({_REGULARIZES} || {_FINE_TUNES})",
-            lambda spec: spec.trainer.command or not spec.program.tunes_backbone,
-        )
-        for name in OF_THE_BACKBONE
-    ),
+    *(bounds_rule(name).unless(*~_REGULARIZES) for name in REGULARIZERS),
+    *(bounds_rule(name).unless(*~(_REGULARIZES | _FINE_TUNES)) for name in OF_THE_BACKBONE),
 )
 
-_FINE_TUNING_RULE = Rule(
+_FINE_TUNING_RULE = require(
     "training.fineTuning",
     f"needs pretrained weights, the task {either(tasks.FINE_TUNE)} and the built-in trainer",
-    f"!({_FINE_TUNES}) || self.task in {tasks.FINE_TUNE} && !has(self.trainer.command)"
-    " && (has(self.model.weights) || has(self.model.name) && self.model.name.matches('/.*[.]'))",
-    lambda spec: (
-        not spec.training.fine_tuning or (not spec.trainer.command and spec.program.can_fine_tune)
+    ~_FINE_TUNES
+    | (
+        among("task", *tasks.FINE_TUNE)
+        & ~OWN_TRAINER
+        & (given("model.weights") | matches("model.name", "/.*[.]"))
     ),
 )
 
 _DISTILLATION_RULES = (
-    Rule(
+    require(
         "distillation.loss.taps",
         "only the built-in models have default taps: name the modules to compare",
-        f"!has(self.distillation.loss) || !(self.distillation.loss.name in {FEATURE_LOSSES})"
-        " || has(self.distillation.loss.taps)"
-        " || has(self.trainer.command) || has(self.model.name) && !self.model.name.contains('/')",
-        lambda spec: (
-            not spec.distillation.loss.compares_features
-            or spec.distillation.loss.taps
-            or spec.trainer.command
-            or (spec.model.name and not spec.model.library)
-        ),
+        ~among("distillation.loss.name", *FEATURE_LOSSES)
+        | given("distillation.loss.taps")
+        | OWN_TRAINER
+        | (given("model.name") & ~matches("model.name", "/")),
     ),
-    Rule(
+    require(
         "distillation.loss.name",
         "kl compares class probabilities, so the task must be "
         + either(tasks.OUTPUT_CLASS_LOGITS),
-        "!has(self.distillation.loss) || self.distillation.loss.name != 'kl'"
-        f" || self.task in {tasks.OUTPUT_CLASS_LOGITS}",
-        lambda spec: spec.distillation.loss.name != "kl" or spec.task in tasks.OUTPUT_CLASS_LOGITS,
+        among("task", *tasks.OUTPUT_CLASS_LOGITS) | ~among("distillation.loss.name", "kl"),
     ),
 )
 
 # A BossStudy with a script has no recipe.
 BOSS_STUDY_RULES = tuple(
-    rule.unless("has(self.script) || !has(self.dataset) || !has(self.model)", lambda s: s.script)
+    rule.unless(*(given("script") | ~given("dataset") | ~given("model")))
     for rule in (
         *RECIPE_RULES,
         _FINE_TUNING_RULE,

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from boss_core.api.policy import PolicySource
 from boss_core.documents import Document, Rule
+from boss_core.predicates import among, given, is_true, require
 from boss_core.programs.recipe.factories import Loss
 
 Epochs = Annotated[int, Field(ge=1, le=10_000)]
@@ -18,11 +19,10 @@ class Optimizer(Document):
     """Whether sgd uses Nesterov momentum."""
 
     rules = (
-        Rule(
+        require(
             "nesterov",
             "only sgd has Nesterov momentum: set it to false",
-            "self.name == 'sgd' || !self.nesterov",
-            lambda optimizer: optimizer.name == "sgd" or not optimizer.nesterov,
+            among("name", "sgd") | ~is_true("nesterov"),
         ),
     )
 
@@ -45,11 +45,10 @@ class Schedule(Document):
     rises from 0 to that of the schedule."""
 
     rules = (
-        Rule(
+        require(
             "name",
             "only step has milestones and a factor",
-            "self.name == 'step' || !(has(self.milestones) || has(self.factor))",
-            lambda s: s.name == "step" or (s.milestones is None and s.factor is None),
+            among("name", "step") | ~given("milestones", "factor"),
         ),
     )
 
