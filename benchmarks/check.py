@@ -31,7 +31,7 @@ class Cost(NamedTuple):
 
 
 def estimated(manifest: Path) -> tuple[Cost, float]:
-    """With the time that the check took."""
+    """Return the check's estimate, and the time that the check took."""
     started = time.perf_counter()
     forecast = json.loads(subprocess.check_output([BOSS, "check", manifest, "-o", "json"]))
     cost = Cost(forecast["seconds"], forecast["diskBytes"], forecast["peakDiskBytes"])

@@ -90,7 +90,7 @@ def study(name: str, stamps: Path, trials: int, epochs: int, **spec: object) -> 
 
 
 def seconds_by_the_pods(recorder: Recorder, name: str) -> float:
-    """From when each pod got its node until its container exited, by a watch of our own."""
+    """Measure the pods' time, from scheduling to exit, by an independent watch."""
     spans = {}
     for pod in recorder.versions("pods"):
         metadata, status = pod["metadata"], pod["status"]

@@ -80,7 +80,7 @@ def half_of(images: Images, half: str) -> Images:
 
 
 def edited(images: Images, edit: Edit, seed: int) -> Images:
-    """Return them edited, and scaled back to their size as a preparation would."""
+    """Return the images edited, and scaled back to their size as a preparation would."""
     random, size = np.random.default_rng(seed), images.shape[2:0:-1]
     copies = [edit(Image.fromarray(image.squeeze()), random) for image in images]
     scaled = [np.asarray(copy.resize(size, Image.Resampling.BILINEAR)) for copy in copies]

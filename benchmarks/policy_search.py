@@ -63,7 +63,7 @@ def final_training(name: str, images: Path, policy: Object | None, seed: int) ->
 
 
 def random_policy(seed: int) -> Object:
-    """As large as the searched one, and drawn uniformly from the same space."""
+    """Return a policy of the searched one's size, sampled uniformly from the same space."""
     draw = random.Random(seed)
 
     def step() -> Object:

@@ -173,7 +173,7 @@ def no_writes(bench: Bench) -> Iterator[str]:
 
 
 def seconds_of_a_quick_study(bench: Bench) -> float:
-    """Its trials take no time, so all of it is the reaction to each one's end."""
+    """Time a study whose trials take no time, which leaves only the operator's reactions."""
     times = []
     for _ in range(3):
         name = f"quick-{secrets.token_hex(4)}"

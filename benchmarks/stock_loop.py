@@ -23,7 +23,7 @@ MOST_WORKERS = 4
 
 
 class Pictures(Dataset[tuple[Tensor, int]]):
-    """As torchvision's CIFAR10: an array in memory, and Pillow for each image."""
+    """A Dataset like torchvision's CIFAR10: an array in memory, and Pillow for each image."""
 
     def __init__(self, split: Split, steps: list[Any]) -> None:
         self.images, self.labels = np.concatenate([*split.chunks()]), split.labels.tolist()
@@ -47,7 +47,7 @@ class Cutout:
 
 
 class Trainer:
-    """If `tuned`, with channels-last, and in the precision that a trial would have."""
+    """A plain training loop. If `tuned`, it uses channels-last and a trial's precision."""
 
     def __init__(
         self,
@@ -114,7 +114,7 @@ class Trainer:
         return best
 
     def floor(self) -> None:
-        """As many steps as a trial takes, all on one batch that is already on the device."""
+        """Take as many steps as a trial does, all on one batch that is already on the device."""
         size, count = int(self.assignment.parameters["batchSize"]), len(self.data.train().labels)
         batch = self._to_device(torch.randn(size, 3, 32, 32), torch.arange(size) % 10)
         for _ in range(self.assignment.training.epochs * count // size):

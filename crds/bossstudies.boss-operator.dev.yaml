@@ -400,13 +400,13 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
-                    description: In a cluster, the image that holds the script. It needs nothing of ours.
-                      If left out, the chart's trainer image.
+                    description: The container image that holds the script, for a study in a cluster.
+                      It needs nothing from boss-operator. Defaults to the chart's trainer image.
                   command:
-                    description: The program and its arguments; no shell reads them. {NAME} stands for
-                      a parameter, or for epochs, steps, seed, trial, dir, student, teacher or alpha.
-                      An argument whose placeholder has no value in a trial is left out, with the flag
-                      before it.
+                    description: The program and its arguments, which are run without a shell. {NAME}
+                      is a placeholder for a parameter, or for epochs, steps, seed, trial, dir, student,
+                      teacher or alpha. If a placeholder has no value in a trial, its argument is left
+                      out, along with the flag before it.
                     items:
                       maxLength: 4096
                       pattern: ^[^\x00]*$
@@ -418,15 +418,15 @@ spec:
                     maxLength: 1024
                     minLength: 1
                     type: string
-                    description: 'A regular expression, in Python''s syntax, whose first group is the
-                      score of one epoch. If left out: metric.name, then = or :, then a number. Scores
-                      of the training split and of single batches are passed over.'
+                    description: A Python regular expression whose first group captures one epoch's score
+                      in the script's output. By default it matches metric.name, then = or :, then a
+                      number. Scores of the training split and of single batches are ignored.
                   scoreFile:
                     properties:
                       path:
-                        description: A CSV, JSON or JSON Lines file of up to 64 MiB, or a pattern, as
-                          for checkpoint. It is read as it grows. Rows that came with a student or from
-                          an earlier attempt do not count again.
+                        description: The path of a CSV, JSON or JSON Lines file of up to 64 MiB, or a
+                          pattern, as for checkpoint. The file is read as it grows. Rows that came with
+                          a student or from an earlier attempt do not count again.
                         maxLength: 256
                         minLength: 1
                         pattern: ^[^\x00]*$
@@ -435,8 +435,8 @@ spec:
                         maxLength: 256
                         minLength: 1
                         type: string
-                        description: The column or JSON key of the score, with dots for nested keys.
-                          metric.name if left out.
+                        description: The column or JSON key of the score, with dots between nested keys.
+                          Defaults to metric.name.
                     required:
                     - path
                     type: object
@@ -445,31 +445,32 @@ spec:
                       message: must be a path under {dir}, or under the working folder if it starts with
                         ./, with no placeholder
                       rule: '!self.path.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]?/*$'')'
-                    description: Where the script logs its scores, if they are not to be read from its
-                      output.
+                    description: A file that the script logs its scores to. If set, scores are read from
+                      it instead of from the script's output.
                   checkpoint:
                     maxLength: 256
                     minLength: 1
                     type: string
-                    description: 'The file or folder that holds the model: under {dir}, or under the
-                      working folder if it starts with ./. With *, ? or **/ it is a pattern, and the
-                      match with the best score is kept. If left out, the study keeps all that the script
-                      writes to {dir} or to its working folder.'
+                    description: The file or folder that holds the model. It is relative to {dir}, or
+                      to the working folder if it starts with ./. With *, ? or **/ it is a pattern, and
+                      the match with the best score is kept. If left out, the study keeps everything
+                      that the script writes to {dir} or to its working folder.
                   files:
                     additionalProperties:
                       maxLength: 32768
                       type: string
                     maxProperties: 8
                     type: object
-                    description: Config files by their paths, written to {dir} before the start with
-                      their placeholders filled. A line whose placeholder has no value in a trial is
-                      left out.
+                    description: The contents of config files, by path. Each is written to {dir} before
+                      the script starts, with its placeholders filled in. If a placeholder has no value
+                      in a trial, its line is left out.
                   steps:
-                    description: Defines {steps}, for a script that counts its length in steps.
+                    description: Defines the placeholder {steps}, for a script that counts its length
+                      in steps instead of epochs.
                     properties:
                       perEpoch:
-                        description: The steps of one epoch. Best the steps between two of the script's
-                          scores.
+                        description: The number of steps that count as one epoch. Use the number of steps
+                          between two of the script's scores.
                         maximum: 1000000000
                         minimum: 1
                         type: integer
@@ -477,8 +478,8 @@ spec:
                         maximum: 1000000000
                         minimum: 0
                         type: integer
-                        description: 1 for a script that stops just before the step at which it would
-                          score.
+                        description: A number that is added to {steps}. Set it to 1 for a script that
+                          stops just before the step at which it would report a score.
                     required:
                     - perEpoch
                     type: object
@@ -489,9 +490,9 @@ spec:
                         minLength: 1
                         pattern: ^[^\x00]*$
                         type: string
-                        description: Where the student's checkpoint is put before the start, for a script
-                          that resumes in place. If the script never saves over it, the trial has the
-                          student's score.
+                        description: The path to which the student's checkpoint is copied before the
+                          script starts, for a script that resumes in place. If the script never saves
+                          over it, the trial gets the student's score.
                       args:
                         items:
                           maxLength: 4096
@@ -500,14 +501,16 @@ spec:
                         maxItems: 64
                         minItems: 1
                         type: array
-                        description: Added to the command. They may have placeholders.
+                        description: Arguments that are appended to the command when the trial has a
+                          student. They may contain placeholders.
                       length:
                         enum:
                         - Additional
                         - Total
                         type: string
-                        description: 'Total: {epochs} and {steps} include those that the student''s checkpoint
-                          was trained for. Additional if left out.'
+                        description: How the script counts its length after a warm start. With Additional,
+                          the default, {epochs} and {steps} count only the new training. With Total,
+                          they include what the student's checkpoint was already trained for.
                       keeps:
                         items:
                           maxLength: 64
@@ -516,26 +519,29 @@ spec:
                         minItems: 1
                         type: array
                         description: The parameters that the script restores from the checkpoint, whatever
-                          it is told. The trial has the student's values.
+                          its arguments say. The trial gets the student's values for them.
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .copyTo
                       message: must be a path under {dir}, or under the working folder if it starts with
                         ./, with no placeholder or wildcard
                       rule: '!has(self.copyTo) || !self.copyTo.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]/*$|[*?]'')'
-                    description: How a trial starts from its student.
+                    description: How the script starts from the trial's student, which is an earlier
+                      trial's checkpoint.
                   resume:
                     properties:
                       ifExists:
-                        description: The file, folder or pattern that an earlier attempt must have left.
+                        description: The file, folder or pattern that an earlier attempt must have left
+                          for the script to resume.
                         maxLength: 256
                         minLength: 1
                         pattern: ^[^\x00]*$
                         type: string
                       args:
-                        description: Added to the command. In them, the pattern of ifExists stands for
-                          its newest match. The script is taken to count its length as a total, unless
-                          these are the options by which it takes a student on top.
+                        description: Arguments that are appended to the command when the script resumes.
+                          In them, the pattern of ifExists is replaced by its newest match. {epochs}
+                          and {steps} are then totals. If these are the same options that load a student
+                          for additional training, they count only what is left.
                         items:
                           maxLength: 4096
                           pattern: ^[^\x00]*$
@@ -552,8 +558,8 @@ spec:
                       message: must be a path under {dir}, or under the working folder if it starts with
                         ./, with no placeholder
                       rule: '!self.ifExists.matches(''^/|[{}]|(^|/)[.][.](/|$)|(^|/)[.]/*$'')'
-                    description: How a later attempt goes on from what an interrupted one saved. It replaces
-                      warmStart.
+                    description: How a later attempt resumes from what an interrupted one saved. When
+                      it applies, it replaces warmStart.
                 required:
                 - command
                 type: object

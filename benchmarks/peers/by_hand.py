@@ -59,7 +59,7 @@ class Workshop:
         return best
 
     def search(self, trials: int, epochs: int, rate: float) -> Trained:
-        """It starts from the good rate, and looks at scores from the third trial on."""
+        """Search from the known good rate, and use the scores from the third trial on."""
         sampler = optuna.samplers.TPESampler(n_startup_trials=2, seed=self._seed)
         study = optuna.create_study(direction="maximize", sampler=sampler)
         study.enqueue_trial({"rate": rate, "decay": WEIGHT_DECAY})

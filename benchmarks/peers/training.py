@@ -54,7 +54,7 @@ class Gym:
 
 
 class Network:
-    """Its schedule lasts `epochs`. With a `source`, it goes on from where that one is."""
+    """A network whose schedule lasts `epochs`. With a `source`, it continues from that one."""
 
     def __init__(
         self,

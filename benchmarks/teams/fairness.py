@@ -34,7 +34,7 @@ def sleeper(name: str, seconds: int, **spec: object) -> dict:
 
 
 def spans_of(recorder: Recorder) -> list[Span]:
-    """Of the pods that had a GPU, from when each got its node until its container exited."""
+    """Find when each pod with a GPU got its node, and when its container exited."""
     spans = {}
     for pod in recorder.versions("pods"):
         metadata, status = pod["metadata"], pod["status"]

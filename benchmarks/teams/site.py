@@ -33,7 +33,7 @@ class Site:
 
 @contextlib.contextmanager
 def empty_site() -> Iterator[Site]:
-    """Its namespaces are as kubectl makes them, with no Pod Security level."""
+    """Set up a site whose namespaces are kubectl's defaults, with no Pod Security level."""
     with (
         tempfile.TemporaryDirectory(prefix="boss-e2e-") as folder,
         local_cluster(Path(folder)) as cluster,

@@ -1,5 +1,5 @@
 # BOSS, table 6: mammograms. Export CMMD as PNG files with an index, and set dataset.uri.
-# The paper gives no epochs, batch sizes, first weights or strengths: those here are guesses.
+# The paper gives no epochs, batch sizes, initial weights or strengths, so these are guesses.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: cmmd-baseline}

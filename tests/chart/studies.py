@@ -7,7 +7,7 @@ from tests.stand_in_trainer import COMMAND
 
 
 def start(where, name="study", gates=None, **spec):
-    """With `gates`, each pod waits for a file of its own name in that folder."""
+    """Start a study. With `gates`, each pod waits for a file of its name in that folder."""
     container = {"name": "trainer", "command": COMMAND}
     if gates:
         container["env"] = [
@@ -24,7 +24,7 @@ def succeeded(where, name="study"):
 
 
 def trial_pods(where, phase="Running"):
-    """Their images by name."""
+    """Return the image of each trial pod, by the pod's name."""
     found = where.get(
         "pods", "-lboss-operator.dev/study", f"--field-selector=status.phase={phase}"
     )

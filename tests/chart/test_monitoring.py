@@ -49,7 +49,7 @@ def scrape_config(objects, installation):
 
 
 def queries_of(dashboard, job):
-    """Those of its variables and of its panels, by title, as Grafana would send them."""
+    """Return the queries of variables and panels, by title, as Grafana would send them."""
     variables = {variable["name"]: variable for variable in dashboard["templating"]["list"]}
     queries = [
         (name, re.sub(r"label_values\((.*), (\w+)\)", r"count by (\2) (\1)", variable["query"]))

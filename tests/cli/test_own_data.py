@@ -1,4 +1,4 @@
-"""From 16-bit files and a spreadsheet to a pulled model, as a user goes."""
+"""A user's path from 16-bit files and a spreadsheet to a pulled model."""
 
 import csv
 import html

@@ -28,7 +28,7 @@ def test_the_committed_schemas_match_the_types():
 
 @pytest.fixture(scope="module")
 def status(tmp_path_factory):
-    """Of the example, cut down to two trials from scratch and one with parents."""
+    """The status of the example, cut down to two trials from scratch and one with parents."""
     folder = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("example") / "copy")
     study = yaml.safe_load((EXAMPLE / "study.yaml").read_text().replace("1e-", "1.0e-"))
     study["spec"] |= {"trials": {"total": 3, "warmup": 2}, "export": {"uri": "kept"}}

@@ -25,7 +25,7 @@ STRIPES, SLIDES = RELEASE / "images/stripes", RELEASE / "images/nuclei/images"
 
 @pytest.fixture
 def segment(boss, monkeypatch):
-    """With the module of the segmenter's factory in the working folder."""
+    """Run `boss predict` on a segmenter whose factory's module is in the working folder."""
     shutil.copy(RELEASE / "finished/manifests/networks.py", "outliner.py")
     monkeypatch.setattr(sys, "path", [*sys.path])
     yield lambda *args, winner=SEGMENTER: boss(

@@ -22,7 +22,7 @@ def dry_run(cluster, path):
 
 
 def dry_run_all(cluster, lines, folder):
-    """In one call of kubectl. Each line's file and study are named after its place in the list."""
+    """Dry-run all lines in one call of kubectl. Files and studies are named by their index."""
     for place, line in enumerate(lines):
         text = manifest_text(line).replace("{name: study}", f"{{name: case-{place}}}")
         (folder / f"case-{place}.yaml").write_text(text)

@@ -145,7 +145,7 @@ class Audit:
         return Finding("attempts resumed from snapshots", bool(used), evidence)
 
     def _resumed_epochs(self):
-        """By the trainers' own word: one that started over would end with the same weights."""
+        """Read resumed epochs from the logs, as starting over would give the same weights."""
         return {
             attempt: int(match[1])
             for attempt, output in self._outputs()

@@ -12,7 +12,7 @@ def system():
 
 @pytest.fixture(scope="session")
 def local_system(system):
-    """For tests that break parts of the cluster."""
+    """A system on the local cluster, for tests that break parts of it."""
     if not isinstance(system, LocalCluster):
         pytest.skip("this is not done to a cluster named by E2E_CONTEXT")
     return system

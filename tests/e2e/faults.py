@@ -72,7 +72,7 @@ def delete_pod(system, pod):
 
 
 def kill_worker(system, pod):
-    """With SIGKILL, wherever it is between its writes."""
+    """Kill a worker with SIGKILL, at any point between its writes."""
     system.kill_container(pod["status"]["containerStatuses"][0]["containerID"])
 
 
@@ -116,7 +116,7 @@ def server_down(system, component):
 
 
 def await_operator(system):
-    """It has to recover by itself, before the next kill would do that for it."""
+    """Wait for the operator to recover by itself, before the next kill restarts it."""
 
     def well():
         return operator_container(system)["ready"] and operator_is_watching(system)

@@ -73,7 +73,7 @@ def children(system, kinds, *studies):
 
 
 def pods_of(system, component):
-    """Of the chart's operator, postgres or store."""
+    """Return the pods of the chart's operator, postgres or store."""
     return system.get("pods", f"--selector=app.kubernetes.io/component={component}")["items"]
 
 
@@ -83,7 +83,7 @@ def operator_container(system):
 
 
 def operator_is_watching(system):
-    """Its resync would hide a dead watch. Kubernetes' own controllers watch cluster-wide."""
+    """Whether the operator has a live namespaced watch. Its resync would hide a dead one."""
     metrics = system.kubectl("get", "--raw=/metrics").stdout
     gauge = (
         r'^apiserver_longrunning_requests{.*resource="(\w+)",scope="namespace".*"WATCH".*} [1-9]'

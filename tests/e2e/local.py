@@ -24,7 +24,7 @@ class LocalCluster(Cluster):
         return self.folder / "root/var/log/pods"
 
     def kill_container(self, container_id):
-        """With SIGKILL, which nothing inside a container can send to its first process."""
+        """Send SIGKILL from outside, as nothing in a container can send it to its PID 1."""
         self._ctr("tasks", "kill", "--signal=SIGKILL", container_id.removeprefix("containerd://"))
 
     def import_image(self, archive):

@@ -29,7 +29,7 @@ def plain_study(name, trainer=None, pod=None, sidecars=(), total=1, parallel=1, 
 
 
 def stand_in_study(name, script=STAND_IN, trainer=None, pod=None, **settings):
-    """Its pods run a shell script, in which STAND_IN is a trainer. Apply `stand_in_code` too."""
+    """Return a study of a shell script in which STAND_IN is a trainer. Needs `stand_in_code`."""
     trainer, pod = dict(trainer or {}), dict(pod or {})
     mount = {"name": "stand-in", "mountPath": "/stand-in"}
     volume = {"name": "stand-in", "configMap": {"name": "stand-in"}}

@@ -154,7 +154,7 @@ def pretend_gpus(cluster, count):
 
 
 def create_volume(cluster, name):
-    """It is `local` because hostPath would ignore fsGroup."""
+    """Create a `local` volume, because hostPath would ignore fsGroup."""
     here = {"key": "kubernetes.io/hostname", "operator": "In", "values": [NAME]}
     (path := cluster.folder / "volumes" / name).mkdir(parents=True)
     spec = {

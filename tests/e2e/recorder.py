@@ -22,7 +22,7 @@ class Recorder:
         return [json.loads(line) for line in lines if line.startswith("{")]
 
     def logs(self, container):
-        """By pod and restart count."""
+        """Return a container's logs, by pod and restart count."""
         self.link_logs()
         found = {}
         for path in self._folder.glob(f"*_{container}_*.log"):

@@ -124,7 +124,7 @@ def blockage(status):
 
 
 def succeeds_at_once(system, name):
-    """With no attempt lost on the way."""
+    """Check that a study succeeds without losing an attempt."""
 
     def settled():
         status = status_of(system, f"bossstudy/{name}")

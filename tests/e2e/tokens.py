@@ -21,7 +21,7 @@ MOUNT = {"name": "token", "mountPath": FOLDER}
 
 
 class Token:
-    """It is bound to an empty Secret, and valid for as long as that exists."""
+    """A token that is bound to an empty Secret, and valid for as long as that exists."""
 
     def __init__(self, system, name):
         self._system = system

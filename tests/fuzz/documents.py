@@ -22,7 +22,7 @@ def _places(value):
 
 @st.composite
 def altered(draw, document):
-    """With a few values removed or replaced, most often by an odd one of the same type."""
+    """Return a copy with a few values removed, or replaced mostly by odd ones of their type."""
     document = copy.deepcopy(document)
     # Hypothesis's own draws would favour the first field, and the first value.
     chance = draw(st.randoms(use_true_random=True))

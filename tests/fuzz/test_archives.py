@@ -46,7 +46,7 @@ def pax_header(fields, kind=tarfile.XHDTYPE):
 
 
 def unpack(data):
-    """None if it is refused."""
+    """Unpack an archive, or return None if it is refused."""
     with capped(), tempfile.TemporaryFile() as packed, tempfile.TemporaryFile() as contents:
         packed.write(data)
         files = None

@@ -33,7 +33,7 @@ class Folder(Files):
 
 
 def labels_in(data):
-    """By split. None if the index is refused."""
+    """Return the labels by split, or None if the index is refused."""
     with capped():
         try:
             source = read_index(Folder(data), INDEX, None)

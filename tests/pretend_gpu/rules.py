@@ -86,7 +86,7 @@ class Call:
         return takes_numbers and tensor.ndim == 0
 
     def _copy_waits(self):
-        """Only an upload from pinned memory is both queued and safe to use at once."""
+        """Whether a copy blocks the host. Only an upload from pinned memory is safely queued."""
         if self._family is aten.copy_:
             _, source, *non_blocking = self._args
         else:

@@ -13,7 +13,7 @@ from tests.testbed.installation import prepared_installation
 
 @pytest.fixture
 def installation(cluster, postgres, s3):
-    """Not yet installed."""
+    """A release that is not installed yet."""
     yield from serve(prepared_installation, cluster, postgres, s3)
 
 
@@ -59,7 +59,7 @@ def patch(installation, study, change, *flags):
 
 
 def status_of(installation, study, generation):
-    """Once the operator has seen that generation, and has finished with it."""
+    """Return the status once the operator has seen that generation and finished with it."""
     for condition in (
         f"jsonpath={{.status.observedGeneration}}={generation}",
         "condition=Finished",

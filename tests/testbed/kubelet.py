@@ -140,7 +140,7 @@ class Kubelet:
 
 @contextlib.contextmanager
 def running_kubelet(cluster, namespace, images, folder, selector=""):
-    """Only `images` can be pulled. Each of them is the Python that runs the tests."""
+    """Run a kubelet that can pull only `images`, each of which is the tests' own Python."""
     kubelet, stopping = Kubelet(cluster, namespace, images, folder, selector), threading.Event()
     with ThreadPoolExecutor(1) as thread:
         loop = thread.submit(kubelet.run, stopping)

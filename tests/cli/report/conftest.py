@@ -21,6 +21,6 @@ def make_rig(tmp_path):
 
 @pytest.fixture
 def no_charts(monkeypatch):
-    """For tests that look at none, as charts take nearly all of the time."""
+    """Skip the charts, which take nearly all of a report's time."""
     for module in (convergence, curves, family_tree):
         monkeypatch.setattr(module, "draw", lambda *args, **options: "")

@@ -78,7 +78,7 @@ def browser():
 
 @pytest.fixture
 def show(browser, pages):
-    """Also fails a test whose page asks for anything, or is refused something by its policy."""
+    """Show a page, and fail if it makes a request or breaks its content security policy."""
     with browser.new_context(offline=True) as context:
         tab, complaints = context.new_page(), []
         for event in ("console", "dialog", "pageerror", "request"):

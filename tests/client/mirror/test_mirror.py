@@ -45,7 +45,7 @@ def server(mlflow_server):
 
 
 def everything(server):
-    """By the names of the runs, with each metric's whole history."""
+    """Return all that the server holds by run name, with each metric's whole history."""
     experiment = server.get_experiment_by_name(os.environ["MLFLOW_EXPERIMENT_NAME"])
     runs = server.search_runs([experiment.experiment_id])
     assert len({run.info.run_name for run in runs}) == len(runs)

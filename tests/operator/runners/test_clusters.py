@@ -78,7 +78,7 @@ def claiming(*names):
 
 
 def trainer(job):
-    """Its resources, and the GPUs that it is told of."""
+    """Return the trainer's resources, and the number of GPUs that it is told it has."""
     [container] = job["spec"]["template"]["spec"]["containers"]
     told = {v["name"]: v.get("value") for v in container["env"]}.get("BOSS_GPUS")
     return container["resources"], told

@@ -15,7 +15,7 @@ from boss_core.store import FolderStore
 
 
 def die_after(writes, counter):
-    """Its forks write too, so the count is the size of a file."""
+    """Die after some writes. Forks write too, so the count is kept as a file's size."""
     write, worker = FolderStore.write, os.getpid()
 
     def counted(store, key, data):

@@ -46,7 +46,7 @@ def finish(folder):
 
 
 def interrupt(folder):
-    """As by a power cut. The trainer dies with the command."""
+    """Kill the command together with its trainer, as a power cut would."""
     env = os.environ | {"BOSS_SNAPSHOT_SECONDS": "0.02"}
     for manifest, trial in studies.HALF_FINISHED:
         command = [BOSS, "run", write(manifest, folder), "--dir", folder / "runs"]

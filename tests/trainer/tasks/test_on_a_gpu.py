@@ -84,7 +84,7 @@ def own_task(monkeypatch):
 
 @pytest.fixture
 def steps_may_not_wait(monkeypatch):
-    """From an attempt's second epoch on. The first sets up buffers."""
+    """Forbid host syncs from an attempt's second epoch on, as the first sets up buffers."""
     train_epoch, started = Loop.train_epoch, []
 
     def strictly(loop, *args):

@@ -106,7 +106,7 @@ def test_without_a_gpu_a_trial_that_asks_for_a_graph_runs_eagerly_and_says_so(at
 
 
 class TestWhichStepsAreReplayed:
-    """On a CPU, with a recording that runs the step again on the tensors that it was made with."""
+    """Replay on a CPU, with a recording that reruns the step on its original tensors."""
 
     @pytest.fixture
     def replays(self, monkeypatch):

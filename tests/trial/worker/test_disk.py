@@ -31,7 +31,7 @@ def store(remote, disk):
 
 
 def read(store, key):
-    """As a trainer does, which opens the prepared copy as a store of its own."""
+    """Read as a trainer does, which opens the prepared copy as a store of its own."""
     folder, _, name = key.rpartition("/")
     return store.within(folder).read(name, limit=1000)
 

@@ -20,7 +20,7 @@ def render(name: str, template: str, values: Mapping[str, object]) -> str:
     lines: list[str] = []
     for line in template.removeprefix("\ufeff").replace("\r\n", "\n").split("\n"):
         if all(each in values for each in placeholders_in(line)):
-            lines.append(fill(line, lambda each, place: _text(values[each], place, suffix)))
+            lines.append(fill(line, lambda each, match: _text(values[each], match, suffix)))
         elif suffix == ".json" and lines and not line.rstrip().endswith(","):
             lines[-1] = lines[-1].rstrip().removesuffix(",")  # it is now the last member
     return "\n".join(lines)
@@ -32,20 +32,20 @@ def has_several_settings(line: str) -> bool:
     return code.count("{") != code.count("}") or bool(re.search(r"^\s*\{|,.*[:=]", code))
 
 
-def _text(value: object, place: re.Match[str], suffix: str) -> str:
+def _text(value: object, match: re.Match[str], suffix: str) -> str:
     if isinstance(value, bool):
         return str(value) if suffix == ".py" else json.dumps(value)
     if isinstance(value, float):
         return _with_a_point(repr(value))
-    text, line = str(value), place.string
+    text, line = str(value), match.string
     if suffix not in _WITH_QUOTES:
         return text
     quoted = json.dumps(text, ensure_ascii=False)
     for string in _STRING.finditer(line):
-        if string.start() < place.start() < string.end():
+        if string.start() < match.start() < string.end():
             return quoted[1:-1] if string[0][0] == '"' else text.replace("'", "''")
     if not (
-        _STARTS_A_VALUE.search(line, 0, place.start()) and _ENDS_A_VALUE.match(line, place.end())
+        _STARTS_A_VALUE.search(line, 0, match.start()) and _ENDS_A_VALUE.match(line, match.end())
     ):
         return text
     if not _LITERAL.fullmatch(text):

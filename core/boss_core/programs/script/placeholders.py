@@ -18,7 +18,7 @@ def escaped(text: str) -> str:
 
 
 def fill(text: str, value_of: Callable[[str, re.Match[str]], str]) -> str:
-    """Replace each placeholder with what `value_of` gives for its name and its place."""
+    """Replace each placeholder with what `value_of` gives for its name and its match."""
 
     def filled(found: re.Match[str]) -> str:
         if found[0].startswith("$"):

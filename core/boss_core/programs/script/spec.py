@@ -63,10 +63,12 @@ def _options_in(words: Sequence[str]) -> set[str]:
 
 class ScoreFile(Document):
     path: _Path
-    """A CSV, JSON or JSON Lines file of up to 64 MiB, or a pattern, as for checkpoint. It is read
-    as it grows. Rows that came with a student or from an earlier attempt do not count again."""
+    """The path of a CSV, JSON or JSON Lines file of up to 64 MiB, or a pattern, as for checkpoint.
+    The file is read as it grows. Rows that came with a student or from an earlier attempt do not
+    count again."""
     key: Annotated[str, Field(min_length=1, max_length=256)] | None = None
-    """The column or JSON key of the score, with dots for nested keys. metric.name if left out."""
+    """The column or JSON key of the score, with dots between nested keys. Defaults to
+    metric.name."""
 
     rules = (
         Rule(
@@ -79,29 +81,34 @@ class ScoreFile(Document):
 
 
 class Steps(Document):
-    """{steps} is {epochs} * perEpoch + plus."""
+    """Defines {steps} as {epochs} * perEpoch + plus."""
 
     per_epoch: int = Field(ge=1, le=10**9)
-    """The steps of one epoch. Best the steps between two of the script's scores."""
+    """The number of steps that count as one epoch. Use the number of steps between two of the
+    script's scores."""
     plus: Annotated[int, Field(ge=0, le=10**9)] | None = None
-    """1 for a script that stops just before the step at which it would score."""
+    """A number that is added to {steps}. Set it to 1 for a script that stops just before the step
+    at which it would report a score."""
 
 
 class WarmStart(Document):
     copy_to: _Path | None = None
-    """Where the student's checkpoint is put before the start, for a script that resumes in place.
-    If the script never saves over it, the trial has the student's score."""
+    """The path to which the student's checkpoint is copied before the script starts, for a script
+    that resumes in place. If the script never saves over it, the trial gets the student's
+    score."""
     args: Arguments | None = None
-    """Added to the command. They may have placeholders."""
+    """Arguments that are appended to the command when the trial has a student. They may contain
+    placeholders."""
     length: Literal["Additional", "Total"] | None = None
-    """Total: {epochs} and {steps} include those that the student's checkpoint was trained for.
-    Additional if left out."""
+    """How the script counts its length after a warm start. With Additional, the default, {epochs}
+    and {steps} count only the new training. With Total, they include what the student's checkpoint
+    was already trained for."""
     keeps: (
         Annotated[list[Annotated[str, Field(max_length=64)]], Field(min_length=1, max_length=64)]
         | None
     ) = None
-    """The parameters that the script restores from the checkpoint, whatever it is told. The trial
-    has the student's values."""
+    """The parameters that the script restores from the checkpoint, whatever its arguments say. The
+    trial gets the student's values for them."""
 
     rules = (
         Rule(
@@ -115,11 +122,12 @@ class WarmStart(Document):
 
 class Resume(Document):
     if_exists: _Path
-    """The file, folder or pattern that an earlier attempt must have left."""
+    """The file, folder or pattern that an earlier attempt must have left for the script to
+    resume."""
     args: Arguments
-    """Added to the command. In them, the pattern of ifExists stands for its newest match. The
-    script is taken to count its length as a total, unless these are the options by which it takes
-    a student on top."""
+    """Arguments that are appended to the command when the script resumes. In them, the pattern of
+    ifExists is replaced by its newest match. {epochs} and {steps} are then totals. If these are
+    the same options that load a student for additional training, they count only what is left."""
 
     rules = (
         Rule(
@@ -133,33 +141,38 @@ class Resume(Document):
 
 class Script(Document):
     image: Annotated[str, Field(min_length=1, max_length=512)] | None = None
-    """In a cluster, the image that holds the script. It needs nothing of ours. If left out, the
-    chart's trainer image."""
+    """The container image that holds the script, for a study in a cluster. It needs nothing from
+    boss-operator. Defaults to the chart's trainer image."""
     command: Arguments
-    """The program and its arguments; no shell reads them. {NAME} stands for a parameter, or for
-    epochs, steps, seed, trial, dir, student, teacher or alpha. An argument whose placeholder has
-    no value in a trial is left out, with the flag before it."""
+    """The program and its arguments, which are run without a shell. {NAME} is a placeholder for a
+    parameter, or for epochs, steps, seed, trial, dir, student, teacher or alpha. If a placeholder
+    has no value in a trial, its argument is left out, along with the flag before it."""
     score: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
-    """A regular expression, in Python's syntax, whose first group is the score of one epoch. If
-    left out: metric.name, then = or :, then a number. Scores of the training split and of single
-    batches are passed over."""
+    """A Python regular expression whose first group captures one epoch's score in the script's
+    output. By default it matches metric.name, then = or :, then a number. Scores of the training
+    split and of single batches are ignored."""
     score_file: ScoreFile | None = None
-    """Where the script logs its scores, if they are not to be read from its output."""
+    """A file that the script logs its scores to. If set, scores are read from it instead of from
+    the script's output."""
     checkpoint: Annotated[str, Field(min_length=1, max_length=256)] | None = None
-    """The file or folder that holds the model: under {dir}, or under the working folder if it
-    starts with ./. With *, ? or **/ it is a pattern, and the match with the best score is kept.
-    If left out, the study keeps all that the script writes to {dir} or to its working folder."""
+    """The file or folder that holds the model. It is relative to {dir}, or to the working folder
+    if it starts with ./. With *, ? or **/ it is a pattern, and the match with the best score is
+    kept. If left out, the study keeps everything that the script writes to {dir} or to its working
+    folder."""
     files: (
         Annotated[dict[str, Annotated[str, Field(max_length=32768)]], Field(max_length=8)] | None
     ) = None
-    """Config files by their paths, written to {dir} before the start with their placeholders
-    filled. A line whose placeholder has no value in a trial is left out."""
+    """The contents of config files, by path. Each is written to {dir} before the script starts,
+    with its placeholders filled in. If a placeholder has no value in a trial, its line is left
+    out."""
     steps: Steps | None = None
-    """Defines {steps}, for a script that counts its length in steps."""
+    """Defines the placeholder {steps}, for a script that counts its length in steps instead of
+    epochs."""
     warm_start: WarmStart | None = None
-    """How a trial starts from its student."""
+    """How the script starts from the trial's student, which is an earlier trial's checkpoint."""
     resume: Resume | None = None
-    """How a later attempt goes on from what an interrupted one saved. It replaces warmStart."""
+    """How a later attempt resumes from what an interrupted one saved. When it applies, it replaces
+    warmStart."""
 
     rules = (
         Rule.naming(
@@ -255,13 +268,13 @@ class Script(Document):
         off = {f"{{{name}}}" for name in switches or {} if name not in on}
         words, values = [*self.command, *more], {**values, **on}
         left_out = set()
-        for place, word in enumerate(words):
+        for index, word in enumerate(words):
             if word in off:
-                left_out.add(place)
+                left_out.add(index)
             elif not all(name in values for name in placeholders_in(word)):
-                left_out.add(place)
+                left_out.add(index)
                 is_a_value = not word.startswith("-") and "=" not in word.partition("{")[0]
-                if place and is_a_value and _FLAG.fullmatch(words[place - 1]):
-                    left_out.add(place - 1)
-        kept = (word for place, word in enumerate(words) if place not in left_out)
+                if index and is_a_value and _FLAG.fullmatch(words[index - 1]):
+                    left_out.add(index - 1)
+        kept = (word for index, word in enumerate(words) if index not in left_out)
         return [fill(word, lambda name, _: _as_argument(values[name])) for word in kept]

@@ -11,7 +11,7 @@ A_WEEK = 7 * 24 * 3600
 
 
 def advance(rig, title):
-    """It reports one more epoch than any earlier attempt, and saves a snapshot."""
+    """Have the attempt report one more epoch than any earlier one, and save a snapshot."""
     rig.report(title, [0.5] * len(rig.runner.started))
     rig.store.write(f"{rig.attempt_of(title)}/snapshot.safetensors", b"state")
 

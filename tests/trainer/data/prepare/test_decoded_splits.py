@@ -11,7 +11,7 @@ from tests.trainer.data.preparing import images_of
 
 
 def picture(number):
-    """Its first two pixels hold its number."""
+    """Return a picture whose first two pixels hold its number."""
     pixels = np.random.default_rng(number).integers(256, size=(4, 4), dtype=np.uint8)
     pixels[0, :2] = divmod(number, 256)
     return pixels
@@ -23,7 +23,7 @@ def save(path, pixels):
 
 
 def folders(root, **splits):
-    """Even pictures are of the class a, and odd ones of b."""
+    """Write class folders, with the even pictures in class a and the odd ones in b."""
     for split, numbers in splits.items():
         for place, number in enumerate(numbers):
             save(root / split / "ab"[number % 2] / f"{place}.png", picture(number))

@@ -153,7 +153,7 @@ def test_names_that_look_the_same_are_one_class(tmp_path, name):
 
 
 def zip_of(path, stored_names, extra=b""):
-    """With no flag for UTF-8, which zipfile would set."""
+    """Make a zip file without the UTF-8 flag, which zipfile would set."""
     stand_ins = [bytes([letter]) * len(name) for letter, name in enumerate(stored_names, 88)]
     with zipfile.ZipFile(path, "w") as archive:
         for stand_in in stand_ins:

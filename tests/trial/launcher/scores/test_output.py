@@ -1,4 +1,4 @@
-"""From what a script prints to the validation score of each epoch."""
+"""How a script's output becomes the validation score of each epoch."""
 
 import contextlib
 import math

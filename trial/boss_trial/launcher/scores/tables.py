@@ -16,7 +16,7 @@ _NEXT_OBJECT = re.compile(r"\n(?=\{)")
 
 
 class MalformedError(Exception):
-    """The file cannot be read. The message goes on from its name."""
+    """The file cannot be read. The message is worded to follow the file's name."""
 
 
 def rows_in(data: bytes, key: str, *, is_complete: bool) -> Iterator[Row]:
