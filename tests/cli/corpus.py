@@ -31,6 +31,7 @@ def script(arguments="", *lines, more=", checkpoint: best.pt"):
 
 VALID = [
     script(more=""),
+    script(more=", checkpoint: './runs/**/*.ckpt', scoreFile: {path: '*/log.csv', key: top1}"),
     "continueFrom: {study: last-week}",
     "model: {name: timm/resnet18.a1_in1k, args: {drop_rate: 0.1}}\n  training: {fineTuning: true}",
     "parameters: {layerDecay: {min: 0.6, max: 1}, freezeBackbone: {values: [0, 1]}}",
@@ -113,6 +114,8 @@ INVALID = [
     ("script.checkpoint", script("'{student}'", more="")),
     ("script.checkpoint", script(more=", checkpoint: '{dir}/best.pt'")),
     ("script.checkpoint", script(more=", checkpoint: ../best.pt")),
+    ("script.scoreFile.path", script(more=", scoreFile: {path: '{dir}/log.csv'}")),
+    ("script.scoreFile", script(more=", score: '(.*)', scoreFile: {path: log.csv}")),
     ("distillation", script("", "distillation: {teacher: Previous}")),
     ("training", script("", "training: {augmentation: {flip: true}}")),
     ("dataset", script("", "dataset: {name: digits}")),

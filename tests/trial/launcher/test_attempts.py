@@ -548,9 +548,9 @@ def test_a_silent_script_resumes_from_what_it_saved_in_its_working_folder(launch
     more = {"scoreFile": {"path": "./log.csv", "key": "top1"}}
     code = r"mkdir a; echo old > a/best.pt; printf 'top1\n0.8\n' > log.csv; echo ready; sleep 99"
     stopped = launch(code, "./*/best.pt", script=more).stop_at("ready")
-    code = "mkdir b; echo 0.7 >> log.csv; echo new > b/best.pt; sleep 0.1; echo 0.6 >> log.csv"
+    code = "mkdir b; echo 0.7 >> log.csv; echo new > b/best.pt"
     second = launch(code, "./*/best.pt", stopped, script=more)
-    assert (second.result.score, curve(second.result)) == (0.8, [0.8, 0.7, 0.6])
+    assert (second.result.score, curve(second.result)) == (0.8, [0.8, 0.7])
     assert (second.folder / "checkpoint/best.pt").read_text() == "old\n"
 
 

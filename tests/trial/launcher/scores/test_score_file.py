@@ -70,6 +70,7 @@ def test_half_a_line_is_no_score(follow):
     "versions",
     [
         ["epoch,acc\n0,0.5\n", "", "epoch,loss,acc\n0,,0.5\n1,3,0.9\n"],
+        ["acc\n0.5\n", "acc\n0.5\n0.", "acc\n0.5\n0.9\n"],
         ['{"acc": 0.5}', '{"acc":', '{"acc": 0.9}'],
         ["epoch,acc\n0,0.5\n", ("b/log", TWO), ("c/log", TWO)],
     ],
@@ -86,6 +87,8 @@ def test_a_row_counts_once_however_often_it_is_written(follow, versions):
         ({"restored": f"{TWO}2,0."}, [f"{TWO}2,0.2,0.7\n"], [0.7]),
         ({"restored": TWO}, ["epoch,acc\n0,0.5\n", TWO], [0.5, 0.9]),
         ({"restored": TWO}, [("b/log", "epoch,acc\n0,0.5\n"), ("b/log", TWO)], [0.5, 0.9]),
+        ({"restored": "acc\n0.5\n0."}, ["acc\n", "acc\n0.5\n0.9\n"], [0.5, 0.9]),
+        ({"restored": '{"acc": 0.5}'}, ['{"acc": 0.5}'], [0.5]),
         ({"student": TWO}, [TWO, f"{TWO}2,0.7\n"], [0.7]),
         ({"student": TWO}, ["epoch,acc\n0,0.5\n1,0.7\n"], [0.7]),
     ],

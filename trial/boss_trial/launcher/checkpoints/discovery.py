@@ -31,7 +31,7 @@ _NO_MODEL = re.compile(
     r"|result|config|args|score|trainer_state|summary|report|tfevents|params.*\.(json|ya?ml|txt)$"
     r"|\.(out|[ct]sv|jsonl|ya?ml|md|html|png|jpe?g|svg|pdf|db)$"
 )
-_RESUME_FOLDER = re.compile(r"(?i)(checkpoint|ckpt)[-_]\d+/")
+_RESUME_FOLDER = re.compile(r"(?i)(checkpoint|ckpt|epoch|(global_)?step|iter)[-_=]?\d+")
 _MOST_COPIES = 16  # among more models than this, none is taken for a copy of another
 _SMALLEST_SHARE = 0.1  # of the largest file. Smaller ones hold a scheduler's state and the like
 
@@ -84,8 +84,9 @@ class CheckpointFiles:
         if not (match and self.is_named):
             return dict(found)
         # Until its end, such a script has its model only in the folders that it resumes from.
-        if not has_finished and _RESUME_FOLDER.match(inside := file.relative_to(match).as_posix()):
-            match /= inside.partition("/")[0]
+        first, *below = file.relative_to(match).parts
+        if not has_finished and below and _RESUME_FOLDER.fullmatch(first):
+            match /= first
         inside_it = (each for each in found.values() if each.is_relative_to(match))
         return {each.relative_to(match).as_posix(): each for each in inside_it}
 
@@ -253,7 +254,7 @@ def _without_earlier_saves(found: dict[str, Path]) -> dict[str, Path]:
     for name, file in found.items():
         path = PurePosixPath(name)
         final = found.get(str(path.parent.parent / path.name))
-        is_numbered = names.series_of(path.parent.name) and _kind(name) == _Kind.WEIGHTS
+        is_numbered = _RESUME_FOLDER.fullmatch(path.parent.name) and _kind(name) == _Kind.WEIGHTS
         if final and is_numbered and final.stat().st_mtime_ns >= file.stat().st_mtime_ns:
             earlier.add(path.parent)
     return {n: file for n, file in found.items() if earlier.isdisjoint(PurePosixPath(n).parents)}

@@ -21,7 +21,9 @@ from boss_trial.launcher.script.folders import Folders, matches_name, shown
 
 MAX_BYTES = 2**26
 _PAUSE = 10  # times as long as a look took, so that a large file costs a tenth of a core
+# A file that has lost rows for this long was started over, and is not just being rewritten.
 _SECONDS_TO_REWRITE = 0.05
+_SECONDS_EMPTY = 1
 _NAMES_SHOWN = 12
 _NO_ROWS = "It has no whole row of CSV under a header, and no whole JSON object."
 
@@ -137,20 +139,23 @@ class ScoreFile:
 
     def _update(self, path: Path, stamp: Stamp, is_last: bool, is_complete: bool) -> None:
         file, data = self._files[path], _read(path)
-        if stamps(path).get(path) != stamp:  # it grew meanwhile, so its time is not that one
-            written_at = time.time()
-        else:
-            written_at = min(time.time(), stamp.modified_ns / 1e9 + CLOCK_TICK)
-        if data.startswith(cut := file.restored) and cut[-1:] not in b"\n\0":
-            data = b"%b\n%b" % (cut, data[len(cut) :])  # a new row may follow half of an old one
+        now = stamps(path).get(path, stamp)  # the script may have written meanwhile
+        stamp = now if now.size == len(data) else stamp
+        written_at = min(time.time(), now.modified_ns / 1e9 + CLOCK_TICK)
+        if not data.startswith(cut := file.restored):
+            file.restored = b""
+        elif cut[-1:] not in b"\n\0":  # a new row may follow half of an old one
+            data = b"%b\n%b" % (cut, data[len(cut) :])
         readings, names, rows = _parse(data, self.key, is_complete=is_complete)
         marks = [*map(_mark, readings)]
         if len(marks) < len(file.marks) and marks == file.marks[: len(marks)]:
-            if not is_last and time.time() - written_at < _SECONDS_TO_REWRITE:
+            patience = _SECONDS_TO_REWRITE if data else _SECONDS_EMPTY
+            if not is_last and time.time() - written_at < patience:
                 return  # as when a logger writes it again, with more columns
             self._old.pop(path, None)
             file.marks = []
-        is_one_again = len(rows) == 1 and stamp != file.stamp and marks == file.marks
+        is_rewritten = file.stamp and stamp != file.stamp and stamp.size == file.stamp.size
+        is_one_again = is_rewritten and len(rows) == 1 and marks == file.marks
         known = 0 if is_one_again else self._count_known(marks, file.marks)
         file.stamp, file.marks, file.names, file.problem = stamp, marks, names, None
         since = self._scored_at
