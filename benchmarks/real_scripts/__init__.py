@@ -1,0 +1,1 @@
+"""Runs the seven scripts of examples/real-scripts on their own frameworks."""
