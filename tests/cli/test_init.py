@@ -1,6 +1,5 @@
 """`boss init`, from a script or a folder to a manifest."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -33,7 +32,7 @@ for step in range(args.max_steps):
 def init(*words):
     """Run it in a process of its own, as it forks, and reaps whatever children it has."""
     command = [Path(sys.executable).with_name("boss"), "init", *words]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"TERM": ""})
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def drafted():
@@ -61,7 +60,7 @@ def test_a_script_is_drafted_without_its_secret_or_a_change_to_its_folder(boss):
         "trials": {"first": [{"lr": 0.1}]},
     }
     assert "horse" not in done.stdout + done.stderr + Path("study.yaml").read_text()
-    assert sorted(os.listdir()) == ["notes.txt", "study.yaml", "train.py"]
+    assert sorted(map(str, Path().iterdir())) == ["notes.txt", "study.yaml", "train.py"]
     assert Path("notes.txt").read_text() == "mine"
 
 

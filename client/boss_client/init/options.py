@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 _MAX_CONFIG_BYTES = 2**15  # that of an entry in script.files
 _MAX_SOURCE_BYTES = 2**20
@@ -96,10 +97,10 @@ def read_options(words: list[str], help_text: str) -> Options:
             (same or flags)[0].given = setting.given
         else:
             options.append(setting)
-    for flag, value, _ in in_command(words, options):
+    for flag, given, _ in in_command(words, options):
         if not (option := options.with_flag(flag)):
-            options.append(option := Option(flag, is_a_switch=value is None))
-        option.given = "true" if value is None else value
+            options.append(option := Option(flag, is_a_switch=given is None))
+        option.given = "true" if given is None else given
     return options
 
 

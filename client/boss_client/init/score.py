@@ -66,6 +66,7 @@ def choose_score(probe: Probe) -> tuple[Score | None, list[Score]]:
             score.name not in watched,  # the script keeps the best model by that one
             _kind(score.name),
             bool(is_in_a_bar),
+            bool(score.pattern),
             not score.file,  # which has all the digits
             len(score.name),
         )
@@ -99,9 +100,9 @@ def _printed(probe: Probe) -> Iterator[Score]:
             name, words = found["name"], f"{found['split'] or ''}{found['name']}"
             if found["sign"]:
                 ways[name, None] = None
-            elif _names(_HELD_OUT, words):
-                pattern = re.escape(words).replace("\\ ", " ")
-                ways[words.replace(" ", "_"), rf"\b{pattern} +([^\s,;|]+)"] = None
+            elif _names(_HELD_OUT, words) and not _names("best|improved", line):
+                escaped = re.escape(words).replace("\\ ", " ")
+                ways[words.replace(" ", "_"), rf"\b{escaped} +([^\s,;|]+)"] = None
     likely = sorted((w for w in ways if not _NO_SCORE.search(w[0])), key=lambda w: _kind(w[0]))
     for name, pattern in likely[:_MAX_NAMES]:
         output = Output(name, pattern)

@@ -91,7 +91,8 @@ class _Drafter:
             settings |= dict.fromkeys(lengths, "{steps}" if steps else "{epochs}")
         if (seed := self.options.first("(random_)?seed")) and (seed.number or -1) < 0:
             settings |= {} if seed.number == 0 else {seed: "{seed}"}  # all trials need one split
-        warm_start = checkpoint and find_warm_start(self.options, checkpoint, self.probe.source)
+        source = self.probe.source
+        warm_start = find_warm_start(self.options, checkpoint, source) if checkpoint else None
         if warm_start and warm_start.option.place and not warm_start.doubt:
             settings[warm_start.option] = "{student}"
         command = Command.of(self.words, self.options, settings)
