@@ -43,7 +43,8 @@ def draft_script(words: list[str], out: Path, *, seconds: float, notify: Notify)
     with tempfile.TemporaryDirectory(prefix="boss-init-", ignore_cleanup_errors=True) as scratch:
 
         def run(options: Options, settings: dict[Option, str], *more: str) -> Probe:
-            command = Command.of([*words, *more], options, settings)
+            command = Command.of(words, options, settings)
+            command = Command([*command.words, *more], command.files)
             notify(f"Running {shlex.join(secrets.redact_settings(command.words))}")
             probe = Probe(command, Path(tempfile.mkdtemp(dir=scratch)).resolve())
             # A script that has no --help may train instead, and one that has no length never ends.
