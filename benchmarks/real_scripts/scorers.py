@@ -24,6 +24,8 @@ class Score(NamedTuple):
     tolerance: float
     stored: float | None = None
     """The score that the script wrote into the checkpoint."""
+    accuracy: float | None = None
+    """Where the value is a loss, and the script reports both."""
 
 
 def nanogpt(winner: Path, folder: Path) -> Score:
@@ -79,15 +81,15 @@ def huggingface(winner: Path, folder: Path) -> Score:
         texts, truncation=True, max_length=16, padding=True, return_tensors="pt"
     )
     labels = torch.tensor([names.index(row["label"]) for row in rows])
-    loss = model(**batch, labels=labels).loss.item()
-    return Score(loss, ROUNDING + 5e-4 * loss)  # it prints four digits
+    score = _of_probabilities(labels.numpy(), model(**batch).logits.softmax(1).numpy())
+    return score._replace(tolerance=ROUNDING + 5e-4 * score.value)  # it prints four digits
 
 
 def lightning(winner: Path, folder: Path) -> Score:
     model = runpy.run_path(str(folder / "train.py"))["Classifier"]().eval()
     model.load_state_dict(torch.load(winner)["state_dict"])
     images, labels = _digits()
-    return Score(log_loss(labels, model(torch.tensor(images / 16).float()).softmax(1)), ROUNDING)
+    return _of_probabilities(labels, model(torch.tensor(images / 16).float()).softmax(1).numpy())
 
 
 def keras(winner: Path, folder: Path) -> Score:
@@ -95,7 +97,7 @@ def keras(winner: Path, folder: Path) -> Score:
 
     images, labels = _digits()
     probabilities = keras.saving.load_model(winner).predict(images / 16, verbose=0)
-    return Score(log_loss(labels, probabilities), ROUNDING)
+    return _of_probabilities(labels, probabilities)
 
 
 def lightgbm(winner: Path, folder: Path) -> Score:
@@ -103,6 +105,11 @@ def lightgbm(winner: Path, folder: Path) -> Score:
 
     images, labels = _digits()
     return Score(log_loss(labels, lightgbm.Booster(model_file=winner).predict(images)), ROUNDING)
+
+
+def _of_probabilities(labels: np.ndarray, probabilities: np.ndarray) -> Score:
+    loss = log_loss(labels, probabilities, labels=range(probabilities.shape[1]))
+    return Score(loss, ROUNDING, accuracy=float((probabilities.argmax(1) == labels).mean()))
 
 
 def _digits() -> tuple[np.ndarray, np.ndarray]:

@@ -46,6 +46,10 @@ class Score:
     printed: Scores | None = None
 
     @property
+    def is_in_a_bar(self) -> bool:
+        return bool(self.printed and any(reading.is_in_a_bar for reading in self.printed.all))
+
+    @property
     def goal(self) -> str | None:
         return [*_GOALS.values(), None][_kind(self.name)]
 
@@ -57,7 +61,6 @@ def choose_score(probe: Probe) -> tuple[Score | None, list[Score]]:
     watched = re.findall(r"""monitor["']?\s*[=:]\s*["']?([\w/]+)""", probe.source)
 
     def rank(score: Score) -> tuple[object, ...]:
-        is_in_a_bar = score.printed and any(r.is_in_a_bar for r in score.printed.all)
         return (
             not (score.is_held_out and score.goal),
             score.is_of_a_test and score.count == 1,
@@ -65,7 +68,7 @@ def choose_score(probe: Probe) -> tuple[Score | None, list[Score]]:
             score.is_of_a_test,
             score.name not in watched,  # the script keeps the best model by that one
             _kind(score.name),
-            bool(is_in_a_bar),
+            score.is_in_a_bar,
             bool(score.pattern),
             not score.file,  # which has all the digits
             len(score.name),

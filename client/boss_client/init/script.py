@@ -29,6 +29,11 @@ _LEAST_BUDGET = 12
 _USUAL_LENGTH = 10
 _TRIALS = 16
 _ENOUGH_SCORES = 3
+_OF_A_TEST = "The search selects on what the script calls its test split. Test on other data."
+_IN_A_BAR = (
+    "The score shows only in a progress bar. If that skips epochs, have the script log to a CSV "
+    "file, and run boss init again."
+)
 
 
 def draft_script(words: list[str], out: Path, *, seconds: float, notify: Notify) -> Draft:
@@ -166,9 +171,9 @@ class _Drafter:
             draft.add(f"metric: {{name: {TODO}, goal: {TODO}}}", todo=todo)
             return
         note = f"The script also gives {seen}." if seen else ""
-        todo = "The script calls this split test. A search overfits it, so keep another for that."
+        todos = [_OF_A_TEST] * score.is_of_a_test + [_IN_A_BAR] * score.is_in_a_bar
         metric = scalar({"name": score.name, "goal": score.goal})
-        draft.add(f"metric: {metric}", note, todo if score.is_of_a_test else "")
+        draft.add(f"metric: {metric}", note, " ".join(todos))
 
     def _add_parameters(self, draft: Draft, searched: list[Searched]) -> None:
         rate, todo = self.options.first(LEARNING_RATE), ""
