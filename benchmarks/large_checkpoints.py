@@ -21,6 +21,7 @@ from boss_core.programs.script.assignments import ExportScript, ScriptResult, Tr
 from boss_core.store import open_store
 from tests.testbed.s3 import running_s3
 
+STORES = ["Folder", "S3"]
 SMALL_MIB = 256  # enough to fill the buffers of an upload
 # It saves a folder and has its launcher stopped. The next attempt finds that folder, and ends.
 SCRIPT = """
@@ -95,10 +96,12 @@ def measure(kind: str, mib: int) -> dict[str, Measured]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gib", type=float, default=5)
-    gib = parser.parse_args().gib
+    parser.add_argument("--store", choices=STORES, help="only this one")
+    options = parser.parse_args()
+    gib = options.gib
     print(f"| Store | Step | MiB at {SMALL_MIB} MiB | MiB at {gib:g} GiB | Ratio | Seconds |")
     print("|---|---|---|---|---|---|")
-    for kind in ("Folder", "S3"):
+    for kind in [options.store] if options.store else STORES:
         small = measure(kind, SMALL_MIB)
         for step, (peak, seconds) in measure(kind, int(gib * 1024)).items():
             peaks = f"{small[step][0]:.0f} | {peak:.0f} | {peak / small[step][0]:.2f}"

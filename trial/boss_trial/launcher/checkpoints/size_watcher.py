@@ -53,10 +53,9 @@ class SizeWatcher:
         size = self._size() if size is None else size
         if problem := self._checkpoint.why_too_large(size):
             return problem
-        problem = self._store and disk_space.why_no_room("Its checkpoint", size, self._store)
-        return (
-            f"{problem} Make room, or give --dir a folder on a larger disk." if problem else None
-        )
+        if self._store and (full := disk_space.why_no_room("Its checkpoint", size, self._store)):
+            return f"{full} Make room, or give --dir a folder on a larger disk."
+        return None
 
     def why_crashed(self) -> str:
         """Name a full disk, which many libraries report only as a failed write."""
