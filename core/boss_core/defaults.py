@@ -72,9 +72,9 @@ def _for_a_budget(spec: BossStudySpec) -> BossStudySpec:
 def _with_plan(spec: BossStudySpec) -> BossStudySpec:
     """Return the spec with its warm-up, its sampler's options and the parents that it can use."""
     program, distillation = spec.program, spec.distillation
-    if not program.takes_parents:
+    if not program.traits.takes_parents:
         distillation = distillation.replace(enabled=False)
-    if not program.takes_teacher:
+    if not program.traits.takes_teacher:
         distillation = distillation.replace(teacher="None")
     options = spec.sampler.options or (None if spec.sampler.name == "random" else SamplerOptions())
     warmup = None if spec.budget else spec.trials.warmup or max(2, spec.trials.total // 4)
@@ -93,7 +93,8 @@ def _with_space(spec: BossStudySpec, written: BossStudySpec, images: int | None)
         return spec.replace(parameters=space)
     defaults = {name: p for name, p in space.items() if name not in written.parameters}
     point: ParameterValues = {}
-    if program.starts_in_the_middle:
+    # No one learning rate suits several optimisers.
+    if program.has_tuned_defaults and not ("optimizer" in space and space["optimizer"].choices):
         point = {name: _middle(name, parameter) for name, parameter in defaults.items()}
     if spec.inherited:
         best = spec.inherited.parameters
@@ -125,7 +126,7 @@ def _with_search_of(spec: BossStudySpec, frozen: BossStudySpec) -> BossStudySpec
     """Return the spec with the search that the study's trials were drawn from."""
     warmup = frozen.trials.warmup and min(frozen.trials.warmup, spec.trials.total)
     # A script that is fixed before its first success may gain or lose its teacher.
-    is_same = spec.program.takes_teacher == frozen.program.takes_teacher
+    is_same = spec.program.traits.takes_teacher == frozen.program.traits.takes_teacher
     return spec.replace(
         parameters=frozen.parameters if is_same else spec.space(),
         sampler=frozen.sampler,
@@ -145,7 +146,7 @@ def _aug_search(spec: AugSearchSpec, frozen: AugSearchSpec | None) -> AugSearchS
         )
     is_sgd = spec.training.optimizer.name == "sgd"
     values = _AUG_PARAMETERS | ({} if is_sgd else _AUG_ADAM_PARAMETERS)
-    read = spec.program.default_ranges(None)
+    read = spec.program.search_space()
     defaults = {name: Parameter(value=value) for name, value in values.items() if name in read}
     return spec.replace(
         trials=trials,

@@ -43,4 +43,4 @@ def anonymized(study: Study) -> Study:
 
 def _is_about_the_data(study: Study) -> bool:
     """Whether the preparation failed. Its errors quote names that no pattern could find."""
-    return study.spec.program.needs_preparation and not (study.overview.data or study.trials)
+    return bool(study.spec.program.preparation) and not (study.overview.data or study.trials)

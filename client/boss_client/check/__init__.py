@@ -52,7 +52,7 @@ def check(
             spec, notes = sources.without_missing(manifest, specs[key])
             command = plan.command_of(manifest)
             env = {**command.env, "PYTHONDONTWRITEBYTECODE": "1"}
-            if spec.program.times_its_steps:
+            if spec.program.traits.times_its_steps:
                 env[REHEARSAL_VARIABLE] = "1"
             runner = LocalRunner(replace(command, env=env), scratch / key, [*slots], fork_servers)
             with _explaining(f"{manifest.path}: {manifest.name}"):
@@ -60,7 +60,7 @@ def check(
                 tried = rehearsal.Rehearsal(
                     short,
                     Attempts(runner, short.folder),
-                    StepTimer if spec.program.times_its_steps else EpochTimer,
+                    StepTimer if spec.program.traits.times_its_steps else EpochTimer,
                     limit,
                     partial(_say, notify, manifest.name),
                 )

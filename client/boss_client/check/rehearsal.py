@@ -104,7 +104,7 @@ class Rehearsal:
         warm = [
             run for run in self.trials if run.work.succeeded and run.work.assignment.own_student
         ]
-        if warm and isinstance(spec, BossStudySpec) and spec.program.may_restore_settings:
+        if warm and isinstance(spec, BossStudySpec) and spec.program.traits.may_restore_settings:
             self.notes += WarmStartProbe(
                 spec, self._attempts, warm[0], self.limit, self._say
             ).run()

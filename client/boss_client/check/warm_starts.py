@@ -16,7 +16,7 @@ from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Epoch
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.shared.parents import is_inherited
+from boss_operator.methods.shared.parents import shaping
 from boss_operator.samplers.space import applicable, axes_of, middle
 
 _CLEAR_DIFFERENCE = 10  # in units of a score's last digit
@@ -81,7 +81,7 @@ class WarmStartProbe:
         spec, changes = self._spec, {}
         space = {n: p for n, p in spec.parameters.items() if n in self._values or p.when}
         for name, axis in axes_of(space).items():
-            is_fixed = is_inherited(spec, name) or name in spec.program.kept_parameters
+            is_fixed = name in shaping(spec) or name in spec.program.traits.kept_parameters
             if name in self._values and name != "epochs" and not is_fixed:
                 other = axis.from_unit(float(axis.to_unit(self._values[name]) < 0.5))
                 if other != self._values[name]:

@@ -90,8 +90,8 @@ def _opening(study: LocalStudy, status: Status, ended: int) -> Iterator[str]:
     if status.reason in reasons.WAITING:
         yield status.message
     given = spec.model_dump(exclude_defaults=True)
-    unused = [name for name in _CLUSTER_FIELDS if name in given]
-    if unused := unused + [field for field, image in spec.program.images.items() if image]:
+    images = [f"{part}.image" for part in ("trainer", "script") if "image" in given.get(part, {})]
+    if unused := [name for name in _CLUSTER_FIELDS if name in given] + images:
         yield f"these apply only in a cluster: {', '.join(unused)}"
 
 

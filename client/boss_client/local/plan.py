@@ -73,7 +73,7 @@ def stored_policy(source: PolicySource, manifest: Manifest, folder: Path) -> pol
 def command_of(manifest: Manifest) -> Command:
     """Return how the study's attempts start. The user's code is looked for beside the manifest."""
     program, home = manifest.resource.spec.program, manifest.path.resolve().parent
-    if not program.user_code:
+    if not program.has_user_code:
         return Command(program.worker)
     if program.runs_in_a_copy:
         return Command(program.worker, home, {"PATH": script_path()})
@@ -88,11 +88,12 @@ def command_of(manifest: Manifest) -> Command:
 def local_spec(manifest: Manifest, slots: int) -> StudySpec:
     """Return the spec to run on that many slots. Raise if it needs what is not installed."""
     spec = manifest.located_spec
-    for field, extra in spec.operator_extras.items():
-        installation.require_extra(extra, f"{field}: {extra}")
+    sampler = spec.to_dict()["sampler"]["name"]
+    if sampler == "smac":
+        installation.require_extra("smac", "spec.sampler.name: smac")
     if spec.program.needs_torch:
         installation.require_trainer(f"{manifest.name} uses the built-in trainer. That")
-    if spec.to_dict()["sampler"]["name"] == "gp":
+    if sampler == "gp":
         installation.require_gp_sampler()
     # A trial that waited for a slot would start with parents from an older pool.
     parallel = min(spec.trials.parallel, slots * spec.trials_per_gpu)

@@ -10,7 +10,7 @@ from boss_core.api.continuation import ContinueFrom, Inherited
 from boss_core.api.distillation import MAX_TOP_K, Distillation
 from boss_core.api.export import ExportSettings
 from boss_core.api.kind import Column, Kind
-from boss_core.api.known_parameters import can_be, reaching
+from boss_core.api.known_parameters import can_be
 from boss_core.api.parameters import Parameter, Point, broken_conditions
 from boss_core.api.spec import StudySpec, Trials
 from boss_core.api.status import BestTrial, PolicyFile, Status, Uri
@@ -207,21 +207,14 @@ class BossStudySpec(StudySpec, ProgramFields):
     ) -> dict[str, Parameter]:
         """Return `parameters` with their defaults, for that many training images."""
         program = self.program
-        defaults = program.default_ranges(images)
-        if program.has_tuned_defaults:
-            defaults = reaching(defaults, self.first_points)
-        space = program.search_space(defaults)
-        if program.takes_teacher and not with_teacher:
+        space = program.search_space(images)
+        if program.traits.takes_teacher and not with_teacher:
             space.pop("alpha", None)
         return space
 
     @property
     def sampled_trials(self) -> int | None:
         return None if self.budget else self.trials.total
-
-    @property
-    def operator_extras(self) -> dict[str, str]:
-        return {"spec.sampler.name": "smac"} if self.sampler.name == "smac" else {}
 
     def with_locations(self, locate: Callable[[str], str]) -> Self:
         export = self.export.replace(uri=self.export.uri and locate(self.export.uri))

@@ -46,12 +46,15 @@ KNOWN_PARAMETERS = {
     ),
     "alpha": _SHARE,
 }
-BUDGET_ALPHA = Parameter(value=0.3)
 
 # Each is off unless the search space has it.
 REGULARIZERS = ["shift", "resizedCrop", "colorJitter", "cutout", "labelSmoothing", "mixup"]
 OF_THE_BACKBONE = ["layerDecay", "freezeBackbone", "freezeBatchNorm"]
 OPTIONAL_PARAMETERS = [*REGULARIZERS, *OF_THE_BACKBONE]
+
+
+def default_alpha(has_budget: bool) -> Parameter:
+    return Parameter(value=0.3) if has_budget else _SHARE.default
 
 
 def is_integer(name: str, parameter: Parameter) -> bool:

@@ -189,11 +189,6 @@ class StudySpec(Document):
     def planned_trials(self) -> int | None:
         return self.sampled_trials
 
-    @property
-    def operator_extras(self) -> dict[str, str]:
-        """The optional libraries that the operator needs for it, by the field that names each."""
-        return {}
-
     def with_locations(self, locate: Callable[[str], str]) -> Self:
         """Return a copy with the address of each file or folder passed through `locate`."""
         return self.replace(**self.program.with_locations(locate))

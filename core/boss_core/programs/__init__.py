@@ -7,13 +7,13 @@ and is listed in `registry`.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from boss_core.api.distillation import DistillationLoss
 from boss_core.api.export import ExportSettings
-from boss_core.api.known_parameters import BUDGET_ALPHA, KNOWN_PARAMETERS, Ranges
+from boss_core.api.known_parameters import Ranges, default_alpha
 from boss_core.api.parameters import ParameterValues
 from boss_core.api.policy import PolicySource
 from boss_core.contract import Artifact, Assignment, Checkpoint, TrainingAssignment
@@ -56,6 +56,45 @@ class ExportFiles(NamedTuple):
     card: str
     has_card: bool = True
     """Whether an export without the card is damaged."""
+
+
+class References(NamedTuple):
+    """The user's code and data that a spec names, beside its command."""
+
+    modules: Sequence[str] = ()
+    arguments: Sequence[Any] = ()
+    """The JSON values that are passed to the user's code. They may name files."""
+    data: Mapping[str, str] = {}
+    """The address of each file or folder of data, by its field."""
+
+
+class Traits(NamedTuple):
+    """What a search may count on. The defaults assume no more than the trial contract."""
+
+    takes_epochs: bool = True
+    """Whether training.epochs decides how long a trial is."""
+    tracks_epochs: bool = False
+    """Whether it reports every epoch that it spends, and always resumes from its snapshot."""
+    times_its_steps: bool = False
+    """Whether `boss check` can have it time a few steps in place of training."""
+    takes_parents: bool = True
+    """Whether a trial can build on another's checkpoint."""
+    takes_teacher: bool = True
+    """Whether a trial can have a teacher. If not, alpha is a parameter like any other."""
+    max_teachers: int = 1
+    """How many teachers' probabilities it can average, for the kl loss."""
+    parents_must_match: bool = False
+    """Whether a student and its teacher must have the same shape and splits."""
+    may_restore_settings: bool = False
+    """Whether a warm start may take more from its student than the weights."""
+    kept_parameters: Sequence[str] = ()
+    """The parameters that a warm start restores from its student, whatever it is given."""
+    split_parameters: Sequence[str] = ()
+    """The parameters that may decide the splits, so that a warm start must keep them."""
+    splits_by_seed: bool = True
+    """Whether a trial's seed may decide its splits, so that a warm start must keep it."""
+    is_told_seed: bool = False
+    """Whether its command names the seed, so that another seed may mean other splits."""
 
 
 @dataclass(frozen=True)
@@ -132,26 +171,17 @@ class Program(ABC):
         """The loss of a study with a budget."""
         return DistillationLoss()
 
-    def default_ranges(self, images: int | None) -> Ranges:
-        """Return the parameters that are searched unasked, for that many training images."""
-        if not self.takes_teacher:
-            return {}
-        usual = KNOWN_PARAMETERS["alpha"].default
-        return {"alpha": BUDGET_ALPHA if self.spec.has_budget else usual}
-
-    def search_space(self, defaults: Ranges) -> Ranges:
-        """Return the spec's parameters over these defaults."""
+    def search_space(self, images: int | None = None) -> Ranges:
+        """Return the spec's parameters and the default ranges, for that many training images."""
+        defaults = (
+            {"alpha": default_alpha(self.spec.has_budget)} if self.traits.takes_teacher else {}
+        )
         return defaults | self.spec.parameters
 
     @property
     def has_tuned_defaults(self) -> bool:
         """Whether the default ranges lie around values that are known to be good."""
         return self.spec.has_budget
-
-    @property
-    def starts_in_the_middle(self) -> bool:
-        """Whether the first trial takes the middle of each default range."""
-        return self.has_tuned_defaults
 
     # Its assignments
 
@@ -175,18 +205,10 @@ class Program(ABC):
     ) -> AnyExport:
         """Return the assignment that exports the winner, which was `trained` in that way."""
 
-    def assign_preparation(self) -> AnyPreparation | None:
-        """Return the assignment that decodes the data before any trial, if there is to be one."""
-        return None
-
-    def is_prepared_by(self, assignment: AnyPreparation) -> bool:
-        """Whether trials are to read what that preparation has decoded."""
-        return False
-
     @property
-    def needs_preparation(self) -> bool:
-        """Whether a Job decodes the data before any trial."""
-        return False
+    def preparation(self) -> AnyPreparation | None:
+        """The assignment that decodes the data before any trial, if there is to be one."""
+        return None
 
     @property
     def training_images(self) -> int | None:
@@ -221,86 +243,28 @@ class Program(ABC):
         return []
 
     @property
-    def user_modules(self) -> list[str]:
-        """The user's Python modules that the spec names."""
-        return []
+    def references(self) -> References:
+        return References()
 
     @property
-    def user_code(self) -> list[str]:
-        """The user's command, followed by the user's modules."""
-        return [*self.user_command, *self.user_modules]
+    def has_user_code(self) -> bool:
+        return bool(self.user_command or self.references.modules)
 
     # What `boss run` needs to know
 
     needs_torch: ClassVar[bool] = False
     """Whether it takes the full install, and not only the light one."""
     runs_in_a_copy: ClassVar[bool] = False
-    """Whether it runs in a copy of the project's folder, and with the user's own Python."""
-    export_reads_inputs: ClassVar[bool] = True
-    """Whether its export reads the study's code and data, and does not only copy a checkpoint."""
+    """Whether it runs in a copy of the project's folder, and with the user's own Python.
 
-    @property
-    def user_arguments(self) -> list[Any]:
-        """The JSON values that the spec passes to the user's modules. They may name files."""
-        return []
-
-    @property
-    def data_files(self) -> dict[str, str]:
-        """The address of each file or folder of data that the spec names, by its field."""
-        return {}
-
-    @property
-    def images(self) -> dict[str, str | None]:
-        """The container images that the spec names, by their fields."""
-        return {"trainer.image": self.spec.trainer.image}
+    Its export then only copies a checkpoint, and reads neither code nor data.
+    """
 
     # What a search may count on
 
-    splits_by_seed: ClassVar[bool] = True
-    """Whether a trial's seed may decide its splits, so that a warm start must keep it."""
-    reports_every_epoch: ClassVar[bool] = False
-    """Whether its progress shows how many epochs it has spent, also when it ends early."""
-    times_its_steps: ClassVar[bool] = False
-    """Whether `boss check` can have it time a few steps in place of training."""
-    always_resumes: ClassVar[bool] = False
-    """Whether a new attempt goes on from the snapshot, and never starts again."""
-    may_restore_settings: ClassVar[bool] = False
-    """Whether a warm start may take more from its student than the weights."""
-    parents_must_match: ClassVar[bool] = False
-    """Whether a student and its teacher must have the same shape and splits."""
-
     @property
-    def takes_epochs(self) -> bool:
-        """Whether training.epochs decides how long a trial is."""
-        return True
-
-    @property
-    def takes_parents(self) -> bool:
-        """Whether a trial can build on another's checkpoint."""
-        return True
-
-    @property
-    def takes_teacher(self) -> bool:
-        """Whether a trial can have a teacher. If not, alpha is a parameter like any other."""
-        return True
-
-    def max_teachers(self, loss: DistillationLoss) -> int:
-        """Return how many teachers can teach one trial together."""
-        return 1
-
-    @property
-    def is_told_seed(self) -> bool:
-        """Whether its command names the seed, so that another seed may mean other splits."""
-        return False
-
-    def may_choose_split(self, parameter: str) -> bool:
-        """Whether that parameter may decide the splits, so that a warm start must keep it."""
-        return False
-
-    @property
-    def kept_parameters(self) -> list[str]:
-        """The parameters that a warm start restores from its student, whatever it is given."""
-        return []
+    def traits(self) -> Traits:
+        return Traits()
 
     def unused_parameter_advice(self, parameter: str) -> tuple[str, str]:
         """Return the reason and the advice of the warning that no trial has read it."""

@@ -27,7 +27,7 @@ class InputGuard:
     ) -> None:
         self._name, self._folder, self._notify = manifest.name, folder, notify
         self._inputs = inputs = Inputs(manifest.located_spec, manifest.path, store)
-        self._export_reads_inputs = manifest.resource.spec.program.export_reads_inputs
+        self._export_reads_inputs = not manifest.resource.spec.program.runs_in_a_copy
         self._may_start_over = not has_scores
         self._has_launched = self._has_prepared_again = False
         self._changes = inputs.changes()

@@ -39,9 +39,9 @@ def referenced_by(spec: StudySpec, home: Path) -> set[Path]:
     """Return files and folders, each relative to `home` unless it is named by an absolute path."""
     finder, program = _Finder(home), spec.program
     finder.follow_command(program.user_command)
-    for module in program.user_modules:
+    for module in program.references.modules:
         finder.follow_module(module, Path())
-    for value in _strings_in(program.user_arguments):
+    for value in _strings_in(program.references.arguments):
         finder.follow_name(value, Path(), is_given=True)
     for value in _strings_in(spec.to_dict().get("parameters")):
         finder.follow_name(value, Path())

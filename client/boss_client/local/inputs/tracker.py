@@ -47,7 +47,8 @@ class Inputs:
         self._spec = spec
         self._program = spec.program
         self._home = manifest.resolve().parent
-        self._data = self._program.data_files
+        self._data = self._program.references.data
+        self._prepared = set(self._data if self._program.preparation else ())
         self._known: dict[str, Fingerprint] = {}
         self._written: set[tuple[str, str]] = set()
         self._list_at = 0.0
@@ -57,12 +58,12 @@ class Inputs:
 
     def is_prepared(self, name: str) -> bool:
         """Whether trials read the study's own copy of this input."""
-        return name in self._data and self._program.needs_preparation
+        return name in self._prepared
 
     def record(self, *, keep_prepared: bool = False) -> None:
         """Record the current inputs as the study's."""
         kept = {n: f for n, f in self._known.items() if keep_prepared and self.is_prepared(n)}
-        named = referenced_by(self._spec, self._home) if self._program.user_code else set()
+        named = referenced_by(self._spec, self._home) if self._program.has_user_code else set()
         self._known = {
             name: kept.get(name) or fingerprint(self._location(name), self._listing(name))
             for name in [*self._data, *sorted(map(str, named))]

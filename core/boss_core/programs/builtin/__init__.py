@@ -5,28 +5,23 @@ from typing import Any, Self
 
 from boss_core import tasks
 from boss_core.api.distillation import DistillationLoss
-from boss_core.api.known_parameters import Ranges
+from boss_core.api.known_parameters import Ranges, default_alpha, reaching
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Assignment, TrainingAssignment
 from boss_core.contract.earlier_study import Predecessor
-from boss_core.programs import Container, Fields, Program
+from boss_core.programs import Container, Fields, Program, Traits
 from boss_core.programs.builtin import fine_tuning, ranges, splits
 from boss_core.programs.recipe.assignments import BackboneSettings, Prepare, Regularizers, Train
 from boss_core.programs.recipe.program import RecipeProgram
 from boss_core.programs.recipe.rules import BOSS_STUDY_RULES
 from boss_core.store import Store
 
-_MAX_TEACHERS = 3
-
 
 @dataclass(frozen=True)
 class BuiltInTrainer(RecipeProgram):
     rules = BOSS_STUDY_RULES
     needs_torch = True
-    splits_by_seed = False
-    reports_every_epoch = True
-    times_its_steps = True
-    always_resumes = True
+    traits = Traits(tracks_epochs=True, times_its_steps=True, max_teachers=3, splits_by_seed=False)
 
     @classmethod
     def parse(cls, spec: Any) -> Self | None:
@@ -35,20 +30,11 @@ class BuiltInTrainer(RecipeProgram):
         return cls(spec, spec.training, spec.task, spec.dataset, spec.model)
 
     @property
-    def can_fine_tune(self) -> bool:
-        return self.model.is_pretrained and self.task in tasks.FINE_TUNE
-
-    @property
     def regularizes(self) -> bool:
         """Whether it applies mixup and the like. If not, the user's code may use those names."""
         if self.task not in tasks.REGULARIZE or self.dataset.factory or self.training.loss:
             return False
         return self.has_tuned_defaults or not self.model.factory
-
-    @property
-    def tunes_backbone(self) -> bool:
-        """Whether it applies layerDecay and the like."""
-        return self.regularizes or bool(self.training.fine_tuning)
 
     @property
     def searched_optimizers(self) -> list[str]:
@@ -63,7 +49,8 @@ class BuiltInTrainer(RecipeProgram):
         earlier = frozen if isinstance(frozen, RecipeProgram) else None
         fine_tunes = self.training.fine_tuning
         if fine_tunes is None:
-            fine_tunes = self.can_fine_tune and bool(not earlier or earlier.training.fine_tuning)
+            can_fine_tune = self.model.is_pretrained and self.task in tasks.FINE_TUNE
+            fine_tunes = can_fine_tune and bool(not earlier or earlier.training.fine_tuning)
         training = self.training.replace(fine_tuning=None)
         if fine_tunes:
             # Only sgd has momentum.
@@ -79,13 +66,13 @@ class BuiltInTrainer(RecipeProgram):
         has_classes = self.task in tasks.OUTPUT_CLASS_LOGITS
         return DistillationLoss(name="kl", temperature=2) if has_classes else DistillationLoss()
 
-    def default_ranges(self, images: int | None) -> Ranges:
+    def search_space(self, images: int | None = None) -> Ranges:
         optimizers, augmentation = self.optimizers, self.training.augmentation
         if self.spec.has_budget:
             defaults = ranges.for_a_budget(optimizers, images)
         else:
             defaults = ranges.of_the_paper(optimizers)
-        defaults |= super().default_ranges(images)
+        defaults["alpha"] = default_alpha(self.spec.has_budget)
         if self.training.fine_tuning:
             defaults |= fine_tuning.optimization(optimizers, self.model, images)
             defaults |= fine_tuning.optional(augmentation, regularizes=self.regularizes)
@@ -93,10 +80,9 @@ class BuiltInTrainer(RecipeProgram):
             defaults |= ranges.regularization(augmentation)
         if "sgd" not in optimizers:
             del defaults["momentum"]
-        return defaults
-
-    def search_space(self, defaults: Ranges) -> Ranges:
-        space = super().search_space(defaults)
+        if self.has_tuned_defaults:
+            defaults = reaching(defaults, self.spec.first_points)
+        space = defaults | self.spec.parameters
         if self.searched_optimizers and (momentum := space.get("momentum")):
             when = {"optimizer": ["sgd"]} | (momentum.when or {})
             space["momentum"] = momentum.replace(when=when)
@@ -106,11 +92,6 @@ class BuiltInTrainer(RecipeProgram):
     def has_tuned_defaults(self) -> bool:
         return super().has_tuned_defaults or bool(self.training.fine_tuning)
 
-    @property
-    def starts_in_the_middle(self) -> bool:
-        # No one learning rate suits several optimisers.
-        return self.has_tuned_defaults and not self.searched_optimizers
-
     def assign_trial(self, trial: int, seed: int, parameters: ParameterValues) -> Train:
         training = self.training
         if self.searched_optimizers:
@@ -119,24 +100,19 @@ class BuiltInTrainer(RecipeProgram):
             optimizer = training.optimizer.replace(name=name, nesterov=nesterov)
             training = training.replace(optimizer=optimizer)
         assignment = super().assign_trial(trial, seed, parameters)
+        tunes_backbone = self.regularizes or training.fine_tuning
         return assignment.replace(
             training=training,
             regularizers=Regularizers.among(parameters) if self.regularizes else None,
-            backbone=BackboneSettings.among(parameters) if self.tunes_backbone else None,
+            backbone=BackboneSettings.among(parameters) if tunes_backbone else None,
         )
 
     @property
-    def needs_preparation(self) -> bool:
-        return self.dataset.has_files_to_decode
-
-    def assign_preparation(self) -> Prepare | None:
-        if not self.needs_preparation:
+    def preparation(self) -> Prepare | None:
+        if not self.dataset.has_files_to_decode:
             return None
         continues = True if self.spec.continues else None
         return Prepare(**self.recipe, trial=0, seed=0, parameters={}, continues=continues)
-
-    def is_prepared_by(self, assignment: Prepare) -> bool:
-        return self.needs_preparation and assignment.dataset == self.dataset
 
     def container(self, assignment: Assignment) -> Container:
         return Container(self.spec.trainer.image)
@@ -144,9 +120,6 @@ class BuiltInTrainer(RecipeProgram):
     @property
     def worker(self) -> list[str]:
         return ["boss_trainer.worker"]
-
-    def max_teachers(self, loss: DistillationLoss) -> int:
-        return _MAX_TEACHERS if loss.name == "kl" else 1  # it averages their probabilities
 
     def inherited_parameters(self, best: TrainingAssignment) -> ParameterValues:
         assert isinstance(best, Train)

@@ -171,10 +171,6 @@ class Dataset(Document):
     )
 
     @property
-    def lacks_labels(self) -> bool:
-        return bool(self.labeled_samples or self.unlabeled_uri)
-
-    @property
     def has_files_to_decode(self) -> bool:
         return self.factory is None and self.name != "digits"
 

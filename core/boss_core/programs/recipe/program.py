@@ -15,7 +15,7 @@ from boss_core.contract import (
     Checkpoint,
     TrainingAssignment,
 )
-from boss_core.programs import AssignmentT, ExportFiles, Fields, Program
+from boss_core.programs import AssignmentT, ExportFiles, Fields, Program, References
 from boss_core.programs.recipe import Model
 from boss_core.programs.recipe.assignments import Export, Train
 from boss_core.programs.recipe.dataset import Dataset
@@ -106,21 +106,16 @@ class RecipeProgram(Program):
         return ExportFiles(WEIGHTS_FILE, MODEL_CARD_FILE)
 
     @property
-    def user_modules(self) -> list[str]:
-        loss = self.training.loss
-        names = self.model.factory, self.dataset.factory, loss and loss.factory, self.task
-        return [name.partition(":")[0] for name in names if name and ":" in name]
-
-    @property
-    def user_arguments(self) -> list[Any]:
-        return [owner.args for owner in (self.model, self.dataset, self.training.loss) if owner]
-
-    @property
-    def data_files(self) -> dict[str, str]:
-        dataset = self.dataset
+    def references(self) -> References:
+        dataset, loss = self.dataset, self.training.loss
+        names = self.model.factory, dataset.factory, loss and loss.factory, self.task
         index = dataset.uri and dataset.index and f"{dataset.uri}/{dataset.index.path}"
         uris = {"uri": dataset.uri, "unlabeledUri": dataset.unlabeled_uri, "index": index}
-        return {f"dataset.{field}": uri for field, uri in uris.items() if uri}
+        return References(
+            modules=[name.partition(":")[0] for name in names if name and ":" in name],
+            arguments=[owner.args for owner in (self.model, dataset, loss) if owner],
+            data={f"dataset.{field}": uri for field, uri in uris.items() if uri},
+        )
 
     def inherited_parameters(self, best: TrainingAssignment) -> ParameterValues:
         assert isinstance(best, Train)

@@ -9,7 +9,15 @@ from boss_core.api.distillation import DistillationLoss
 from boss_core.api.export import ExportSettings
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Artifact, Assignment, Checkpoint, TrainingAssignment
-from boss_core.programs import AssignmentT, Container, ExportFiles, Fields, Program
+from boss_core.programs import (
+    AssignmentT,
+    Container,
+    ExportFiles,
+    Fields,
+    Program,
+    References,
+    Traits,
+)
 from boss_core.programs.recipe.training import Training
 from boss_core.programs.script.assignments import ExportScript, TrainScript
 from boss_core.programs.script.rules import SCRIPT_RULES
@@ -27,9 +35,6 @@ class ScriptProgram(Program):
     revision_fields = frozenset({"metric", "script"})
     rules = SCRIPT_RULES
     runs_in_a_copy = True
-    export_reads_inputs = False
-    may_restore_settings = True
-    parents_must_match = True  # it has one set of arguments for both
 
     @classmethod
     def parse(cls, spec: Any) -> Self | None:
@@ -120,43 +125,25 @@ class ScriptProgram(Program):
         return self.script.command
 
     @property
-    def user_arguments(self) -> list[Any]:
+    def references(self) -> References:
         texts = (
             t for field, own in self.script.templates.items() if field != "command" for t in own
         )
-        return [word for text in texts for word in _PATH.findall(text)]
+        return References(arguments=[word for text in texts for word in _PATH.findall(text)])
 
     @property
-    def images(self) -> dict[str, str | None]:
-        return super().images | {"script.image": self.script.image}
-
-    @property
-    def takes_epochs(self) -> bool:
-        return self.script.takes_a_length and "epochs" not in self.spec.parameters
-
-    @property
-    def takes_parents(self) -> bool:
-        names_one = not {"student", "teacher"}.isdisjoint(self.script.placeholders)
-        return names_one or self.script.checkpoint is not None
-
-    @property
-    def takes_teacher(self) -> bool:
-        return "teacher" in self.script.placeholders
-
-    @property
-    def is_told_seed(self) -> bool:
-        return self._is_told("seed")
-
-    def may_choose_split(self, parameter: str) -> bool:
-        return bool(_NAME_OF_A_SPLIT.search(parameter))
-
-    @property
-    def kept_parameters(self) -> list[str]:
-        return (self.script.warm_start and self.script.warm_start.keeps) or []
+    def traits(self) -> Traits:
+        script, parameters, names = self.script, self.spec.parameters, self.script.placeholders
+        return Traits(
+            takes_epochs=script.takes_a_length and "epochs" not in parameters,
+            takes_parents="student" in names or "teacher" in names or bool(script.checkpoint),
+            takes_teacher="teacher" in names,
+            parents_must_match=True,  # it has one set of arguments for both
+            may_restore_settings=True,
+            kept_parameters=(script.warm_start and script.warm_start.keeps) or [],
+            split_parameters=[*filter(_NAME_OF_A_SPLIT.search, parameters)],
+            is_told_seed="seed" in names and "seed" not in parameters,
+        )
 
     def unused_parameter_advice(self, parameter: str) -> tuple[str, str]:
         return "CheckScript", f"Put {{{parameter}}} in script.command"
-
-    def _is_told(self, placeholder: str) -> bool:
-        """Whether the command has that placeholder, and no parameter has taken its name."""
-        return placeholder in self.script.placeholders and placeholder not in self.spec.parameters

@@ -40,7 +40,7 @@ def _unknown_placeholders(field: str, spec: Any) -> Iterator[str]:
 def _arguments_at_risk(field: str, spec: Any) -> Iterator[str]:
     """Yield the arguments or lines that would take more than was meant with them, if left out."""
     optional = {"student", "teacher", *(name for name, p in spec.parameters.items() if p.when)}
-    optional |= {"alpha"} if spec.program.takes_teacher else set()
+    optional |= {"alpha"} if spec.program.traits.takes_teacher else set()
     optional -= {"student"} if field == "warmStart.args" else set()
     for before, word in itertools.pairwise(["", *spec.script.templates[field]]):
         names = set(placeholders_in(word))
@@ -127,11 +127,11 @@ def _warm_start_problems(spec: Any) -> Iterator[str]:
 
 
 def _kept_problems(spec: Any) -> Iterator[str]:
-    kept = spec.program.kept_parameters
+    kept = spec.program.traits.kept_parameters
     for name in kept:
         if name not in spec.parameters:
             yield f"{name} is none of {', '.join(spec.parameters) or 'them'}"
-        elif name == "alpha" and spec.program.takes_teacher:
+        elif name == "alpha" and spec.program.traits.takes_teacher:
             yield "a student may have had no teacher, and so no alpha"
         else:
             for other in spec.parameters[name].when or {}:
@@ -238,7 +238,7 @@ _WITH_A_SCRIPT = (
         "!has(self.budget) || !('epochs' in self.parameters) && ("
         f"{_names('epochs', in_every_trial=True)}"
         f" || has(self.script.steps) && {_names('steps', in_every_trial=True)})",
-        lambda spec: not spec.budget or spec.program.takes_epochs,
+        lambda spec: not spec.budget or spec.program.traits.takes_epochs,
     ),
 )
 

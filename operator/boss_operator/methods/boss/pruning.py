@@ -28,7 +28,7 @@ class CurvePruner:
         program = self.spec.program
         last = program.training.epochs
         first = self.settings.min_epochs or (
-            max(1, last // REDUCTION**2) if program.takes_epochs else 1
+            max(1, last // REDUCTION**2) if program.traits.takes_epochs else 1
         )
         if finished_epochs >= last:
             return None

@@ -8,13 +8,7 @@ from boss_core.api.parameters import ParameterValues
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared import assignments, parameters, seeds, warm_start
 from boss_operator.methods.shared.parameters import space_of
-from boss_operator.methods.shared.parents import (
-    Parents,
-    inherited,
-    is_plain,
-    pool_size,
-    possible,
-)
+from boss_operator.methods.shared.parents import Parents, inherited, is_plain, pool_size, possible
 from boss_operator.samplers import sampling, untried
 from boss_operator.samplers.background import Background
 from boss_operator.samplers.space import near
@@ -90,7 +84,7 @@ def _openings(
         for parents in possible(spec, trials, seed) if stage == "Distillation" else [Parents()]:
             space = space_of(spec, parents)
             is_given = len(trials) < len(spec.trials.first or [])
-            may_run_out = untried.may_run_out(space) or spec.program.kept_parameters
+            may_run_out = untried.may_run_out(space) or spec.program.traits.kept_parameters
             if not is_given and (stage != preferred or may_run_out):
                 tried = tried or _tried(trials)
                 fixed = inherited(spec, trials, parents)

@@ -81,7 +81,11 @@ def within_the_time_left(state: StudyState, work: Trial) -> Trial:
     spec = state.spec
     assert spec.budget
     reached = max(attempt.epoch or 0 for attempt in work.attempts)
-    if not spec.budget.gpu_hours or spec.program.always_resumes or 2 * reached >= work.epochs:
+    if (
+        not spec.budget.gpu_hours
+        or spec.program.traits.tracks_epochs
+        or 2 * reached >= work.epochs
+    ):
         return work
     funds = account(state)
     if funds.left >= 0:
@@ -107,9 +111,9 @@ def _leader(spec: BossStudySpec, trials: Sequence[Trial]) -> Trial | None:
 
 def _keeps_everything(spec: BossStudySpec) -> bool:
     """Whether a warm start can only go on with its student's settings."""
-    kept, space = spec.program.kept_parameters, parameters.space_of(spec, Parents())
-    free = (n for n, p in space.items() if p.value is None and not parents.is_inherited(spec, n))
-    return bool(kept) and all(name in kept for name in free)
+    kept, space = spec.program.traits.kept_parameters, parameters.space_of(spec, Parents())
+    free = {name for name, p in space.items() if p.value is None} - parents.shaping(spec)
+    return bool(kept) and free.issubset(kept)
 
 
 def _not_yet_continued(spec: BossStudySpec, trials: Sequence[Trial], epochs: int) -> Trial | None:

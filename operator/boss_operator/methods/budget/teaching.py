@@ -26,9 +26,9 @@ def teachers(
     spec: BossStudySpec, trials: Sequence[Trial], student: Checkpoint | None
 ) -> list[Checkpoint]:
     """Return the leaders if the program takes several, or else the best beside the student."""
-    members = eligible(spec, trials)
-    if (most := spec.program.max_teachers(spec.distillation.loss)) > 1:
-        return members[:most]
-    if spec.program.parents_must_match and student:
+    members, traits = eligible(spec, trials), spec.program.traits
+    if traits.max_teachers > 1 and spec.distillation.loss.name == "kl":
+        return members[: traits.max_teachers]
+    if traits.parents_must_match and student:
         members = [member for member in members if fit_together(spec, trials, student, member)]
     return [member for member in members if member != student][:1]

@@ -31,7 +31,7 @@ def with_parents(
     assignment = spec.program.assign_parents(
         work.assignment, parents.student, teachers, spec.distillation.loss
     )
-    if spec.program.splits_by_seed and (inputs := assignment.own_inputs):
+    if spec.program.traits.splits_by_seed and (inputs := assignment.own_inputs):
         assignment = assignment.replace(seed=trials[inputs[0].trial].assignment.seed)
     return work.replace(assignment=assignment)
 

@@ -16,7 +16,7 @@ _LONG_HISTORY = 100  # from here on, TPE would hold up the studies that share th
 
 
 def space_of(spec: BossStudySpec, parents: Parents) -> Space:
-    has_alpha = parents.teacher or not spec.program.takes_teacher
+    has_alpha = parents.teacher or not spec.program.traits.takes_teacher
     return {name: p for name, p in spec.parameters.items() if name != "alpha" or has_alpha}
 
 

@@ -4,7 +4,7 @@ import heapq
 import itertools
 import operator
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from boss_core.api.bossstudy import BossStudySpec
@@ -103,14 +103,13 @@ def shape_of(
     spec: BossStudySpec, trials: Sequence[Trial], of: Checkpoint | Trial
 ) -> ParameterValues:
     """Return the parameters that a warm start from that trial inherits."""
-    values = trials[of.trial].assignment.parameters.items()
-    return {name: value for name, value in values if is_inherited(spec, name)}
+    return _values_of(trials[of.trial], shaping(spec))
 
 
-def is_inherited(spec: BossStudySpec, parameter: str) -> bool:
-    """Whether a warm start keeps its student's value."""
-    shapes_network = spec.parameters[parameter].shapes_network
-    return shapes_network or spec.program.may_choose_split(parameter)
+def shaping(spec: BossStudySpec) -> set[str]:
+    """Return the parameters that shape the network or the splits, which a warm start inherits."""
+    of_the_network = (name for name, p in spec.parameters.items() if p.shapes_network)
+    return {*of_the_network, *spec.program.traits.split_parameters}
 
 
 def fit_together(spec: BossStudySpec, trials: Sequence[Trial], *parents: Checkpoint) -> bool:
@@ -124,15 +123,20 @@ def fit_together(spec: BossStudySpec, trials: Sequence[Trial], *parents: Checkpo
 
 def inherited(spec: BossStudySpec, trials: Sequence[Trial], parents: Parents) -> ParameterValues:
     """Return the values that a trial must have: its parents' shape, and what its student keeps."""
-    source = parents.student or (parents.teacher if spec.program.parents_must_match else None)
+    source = parents.student or (
+        parents.teacher if spec.program.traits.parents_must_match else None
+    )
     shape = shape_of(spec, trials, source) if source else {}
     return shape | (kept(spec, trials, parents.student) if parents.student else {})
 
 
 def kept(spec: BossStudySpec, trials: Sequence[Trial], of: Checkpoint | Trial) -> ParameterValues:
     """Return the parameters that a warm start from that trial restores, whatever it is given."""
-    values = trials[of.trial].assignment.parameters.items()
-    return {name: value for name, value in values if name in spec.program.kept_parameters}
+    return _values_of(trials[of.trial], spec.program.traits.kept_parameters)
+
+
+def _values_of(work: Trial, names: Container[str]) -> ParameterValues:
+    return {name: value for name, value in work.assignment.parameters.items() if name in names}
 
 
 def fitting(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> list[Checkpoint]:
@@ -145,7 +149,7 @@ def _with_a_matching_teacher(
     spec: BossStudySpec, trials: Sequence[Trial], drawn: Parents, members: list[Checkpoint]
 ) -> Parents:
     student, teacher = drawn
-    if not (spec.program.parents_must_match and student and teacher):
+    if not (spec.program.traits.parents_must_match and student and teacher):
         return drawn
     others = [m for m in members if m != student] if spec.distillation.teacher == "Pool" else []
     matching = (one for one in (teacher, *others) if fit_together(spec, trials, student, one))
@@ -161,5 +165,5 @@ def _previous(spec: BossStudySpec, trials: Sequence[Trial]) -> Checkpoint | None
 
 
 def checkpoint_of(spec: BossStudySpec, work: Trial) -> Checkpoint:
-    parameters = work.assignment.parameters if spec.program.user_code else None
+    parameters = work.assignment.parameters if spec.program.has_user_code else None
     return work.checkpoint.replace(parameters=parameters)

@@ -21,18 +21,18 @@ def for_training(spec: BossStudySpec, number: int) -> int:
     """Return the seed in that trial's assignment. The built-in trainer splits by another."""
     if spec.inherited and spec.inherited.seed is not None:
         return spec.inherited.seed
-    program = spec.program
+    traits = spec.program.traits
     untaught = {
-        n: p for n, p in spec.parameters.items() if n != "alpha" or not program.takes_teacher
+        n: p for n, p in spec.parameters.items() if n != "alpha" or not traits.takes_teacher
     }
     axes = axes_of(untaught).values()
-    is_shared = program.splits_by_seed and any(axis.scale.value_count > 1 for axis in axes)
+    is_shared = traits.splits_by_seed and any(axis.scale.value_count > 1 for axis in axes)
     return for_sampling(spec, 0 if is_shared else number)
 
 
 def of_lineage(spec: BossStudySpec, trials: Sequence[Trial], number: int) -> set[int]:
     """Return the seeds that the script was given in that trial and in all its ancestors."""
-    if not spec.program.is_told_seed:
+    if not spec.program.traits.is_told_seed:
         return set()
     line, unvisited = {number}, [number]
     while unvisited:

@@ -8,7 +8,7 @@ from boss_core.api.status import StudyWarning
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared import seeds
-from boss_operator.methods.shared.parents import is_inherited, leaders
+from boss_operator.methods.shared.parents import leaders, shaping
 from boss_operator.reconcile.attempts import warm_starts
 
 
@@ -22,7 +22,7 @@ def continuing(
     pool = [m for m in pool if seeds.of_lineage(earlier, trials, m.trial) <= {seed}]
     inherited = Inherited(
         pool=pool[: spec.distillation.top_k],
-        seed=seed if spec.program.splits_by_seed else None,
+        seed=seed if spec.program.traits.splits_by_seed else None,
         parameters=spec.program.inherited_parameters(best.assignment),
         has_same_splits=spec.program.has_same_splits(earlier.program),
     )
@@ -36,12 +36,11 @@ def with_inherited_student(
     if work.stage != "Warmup" or not spec.inherited or warm_starts.are_given_up(trials):
         return work
     values = work.assignment.parameters
-    shaping = [name for name in spec.parameters if is_inherited(spec, name)]
-    shaping += spec.program.kept_parameters
+    fixed = shaping(spec).union(spec.program.traits.kept_parameters)
     fitting = [
         member
         for member in spec.inherited.pool
-        if all((member.parameters or {}).get(name) == values.get(name) for name in shaping)
+        if all((member.parameters or {}).get(name) == values.get(name) for name in fixed)
     ]
     student = fitting[index % len(fitting)] if fitting else None
     return work.replace(assignment=work.assignment.replace(student=student))
@@ -49,7 +48,7 @@ def with_inherited_student(
 
 def warnings(spec: BossStudySpec) -> list[StudyWarning]:
     """Warn that the earlier study may have trained on held-out data, if nothing checks that."""
-    if not spec.inherited or spec.inherited.has_same_splits or spec.program.needs_preparation:
+    if not spec.inherited or spec.inherited.has_same_splits or spec.program.preparation:
         return []
     message = (
         f"Make sure that {spec.continues} did not train on what this study scores on. That is "

@@ -7,7 +7,8 @@ from boss_operator.ledger.records import Preparation
 
 def prepared(spec: StudySpec, latest: Preparation | None) -> Artifact | None:
     """Return the decoded copy of the spec's data, if there is one."""
-    if not (latest and spec.program.is_prepared_by(latest.assignment)):
+    wanted = spec.program.preparation
+    if not (latest and wanted and latest.assignment.dataset == wanted.dataset):
         return None
     digest = latest.outcome and latest.outcome.data
     return Artifact(key=f"{latest.attempt.key}/{DATA_FILE}", digest=digest) if digest else None
@@ -21,12 +22,12 @@ def training_images(spec: StudySpec, latest: Preparation | None) -> int | None:
 
 
 def is_due(spec: StudySpec, latest: Preparation | None) -> bool:
-    return spec.program.needs_preparation and prepared(spec, latest) is None
+    return bool(spec.program.preparation) and prepared(spec, latest) is None
 
 
 def next_try(spec: StudySpec, latest: Preparation | None) -> Preparation | None:
     """Return the preparation to attempt next, unless one is running."""
-    assignment = spec.program.assign_preparation()
+    assignment = spec.program.preparation
     if assignment is None or (latest and latest.attempt.ended_at is None):
         return None
     # The attempts at earlier data stay on record, so that clean-up knows of their files.

@@ -191,7 +191,7 @@ class Supervisor:
                 ending = results.crowded(ending.message)
         # Other programs may train on after they have diverged, and need not report each epoch.
         ended_early = isinstance(ending, Outcome) and ending.state != "Succeeded"
-        if ended_early and ctx.spec.program.reports_every_epoch:
+        if ended_early and ctx.spec.program.traits.tracks_epochs:
             progress = results.read_progress(self._store, work.attempt.key)
             ending = ending.replace(
                 epochs=_started_epochs(work, progress.epoch if progress else 0)
@@ -237,7 +237,7 @@ class Supervisor:
     def _outcome_if_given_up(self, ctx: Context, work: Work, fault: Fault) -> Outcome | None:
         """Return how a trial ends after this fault, or None if it gets another attempt."""
         if failures.should_give_up(work, self._ledger.trials, ctx.spec, closing=ctx.is_exhausted):
-            is_known = ctx.spec.program.reports_every_epoch or any(a.epoch for a in work.attempts)
+            is_known = ctx.spec.program.traits.tracks_epochs or any(a.epoch for a in work.attempts)
             epochs = _started_epochs(work) if is_known else None
             return Outcome(state="Failed", message=fault.message, epochs=epochs)
         if isinstance(work, Trial) and self._is_out_of_time(work):
