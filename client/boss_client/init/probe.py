@@ -38,6 +38,7 @@ class Probe:
     def __init__(self, command: Command, scratch: Path) -> None:
         values = {"dir": scratch / "dir"}
         values["dir"].mkdir()
+        self.secrets = command.secrets
         self.source = best_weights.source_of(command.words, Path.cwd())
         working = WorkingFolder(Path.cwd(), scratch / "root", [scratch], self.source)
         self._copied = _copy_linked_models(working.path)

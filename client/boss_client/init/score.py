@@ -15,11 +15,11 @@ from boss_trial.launcher.scores.tables import MalformedError, Row, rows_in
 
 # In the order of preference. A loss is last, as it is seldom what the model is for.
 _GOALS = {
-    r"acc(uracy)?|top_?1|prec1": "Maximize",
+    r"acc(uracy)?|top_?1|prec@?1": "Maximize",
     r"(roc|pr)?auc|auroc|f1|m?iou|dice|map|bleu|rouge\w*|r2|ndcg|psnr|ssim|mcc|reward": "Maximize",
     r"err(or)?|rmse|mae|mse|mape|wer|cer|fid|ppl|perplexity|l1|l2": "Minimize",
-    r"(log)?loss|nll|bpc|bpb|entropy": "Minimize",
-    r"score|precision|recall": "Maximize",
+    r"(log)?loss|nll|bpc|bpb|cross_?entropy|brier": "Minimize",
+    r"precision|recall": "Maximize",
 }
 _VALIDATION = r"val(?:id(?:ation)?)?|eval|dev|holdout"
 _HELD_OUT = rf"(?i:{_VALIDATION}|test)"
@@ -27,7 +27,7 @@ _PRINTED = re.compile(
     rf"""(?<![\w./-])(?P<split>{_HELD_OUT} )?(?P<name>[A-Za-z][\w/@.-]{{0,50}})"""
     r"""(?:["']? *(?P<sign>[=:]) *(?:["']|[\w.]+\()?| +)[-+]?\d*\.\d"""
 )
-_NO_SCORE = re.compile(r"(?i)time|second|speed|samples|best|std|_step$|epoch$(?<!_epoch)|(^|_)lr")
+_NO_SCORE = re.compile(r"(?i)time|second|speed|samples|best|std|gap|diff|delta|_step$|(^|_)lr")
 _TABLES = (".csv", ".tsv", ".json", ".jsonl")
 _MAX_NAMES = 16
 _MAX_LINES = 20_000
@@ -79,20 +79,17 @@ def choose_score(probe: Probe) -> tuple[Score | None, list[Score]]:
 
 
 def _kind(name: str) -> int:
-    """Return the place of its kind in the list. In accuracy_loss, the last word decides."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    found = [
-        (match.end(), -place)
-        for place, pattern in enumerate(_GOALS)
-        for match in re.finditer(rf"(?<![a-z])({pattern})(?![a-z])", words)
-    ]
-    specific = [each for each in found if -each[1] < len(_GOALS) - 1]  # as f1 is in f1_score
-    is_negated = re.search(r"(?<![a-z])neg(ative)?_", words)
-    return -max(specific or found)[1] if found and not is_negated else len(_GOALS)
+    """Return the place of its kind in the list, or the list's length if it has none."""
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", "_", name)
+    found = [place for place, pattern in enumerate(_GOALS) if _names(pattern, words)]
+    if _names("err|error|loss", words):  # as in error_top1 and dice_loss
+        found = [place for place in found if [*_GOALS.values()][place] == "Minimize"]
+    is_clear = len({[*_GOALS.values()][place] for place in found}) == 1
+    return found[0] if is_clear and not _names("neg|negative", words) else len(_GOALS)
 
 
-def _names(split: str, text: str) -> bool:
-    return bool(re.search(rf"(?i)(?<![a-z])({split})(?![a-z])", text))
+def _names(words: str, text: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![a-z])({words})(?![a-z])", text))
 
 
 def _printed(probe: Probe) -> Iterator[Score]:

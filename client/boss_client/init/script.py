@@ -1,6 +1,7 @@
 """Drafts the manifest of a script."""
 
 import shlex
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,8 +22,8 @@ from boss_client.init.probe import Probe
 from boss_client.init.ranges import LEARNING_RATE, Searched, find_ranges
 from boss_client.init.score import Score, choose_score
 from boss_client.init.warm_start import WarmStart, find_warm_start
+from boss_client.local.search_path import script_path
 from boss_client.terminal import Notify
-from boss_core.redaction import Secrets
 
 _RUNS_IN_A_BUDGET = 5
 _LEAST_BUDGET = 12
@@ -44,13 +45,14 @@ def draft_script(words: list[str], out: Path, *, seconds: float, notify: Notify)
             f"boss init in {out.parent}."
         )
     words = [words[0], *map(relative, words[1:])]
-    secrets = Secrets.of(words)
+    if not shutil.which(words[0], path=script_path()) and not Path(words[0]).is_file():
+        raise BadInputError(f"{words[0]} is neither a folder nor a program.")
     with tempfile.TemporaryDirectory(prefix="boss-init-", ignore_cleanup_errors=True) as scratch:
 
         def run(options: Options, settings: dict[Option, str], *more: str) -> Probe:
             command = Command.of(words, options, settings)
             command = Command([*command.words, *more], command.files)
-            notify(f"Running {shlex.join(secrets.redact_settings(command.words))}")
+            notify(f"Running {shlex.join(command.secrets.redact_settings(command.words))}")
             probe = Probe(command, Path(tempfile.mkdtemp(dir=scratch)).resolve())
             # A script that has no --help may train instead, and one that has no length never ends.
             has_a_length = not more and Length.find(options)
@@ -65,7 +67,7 @@ def draft_script(words: list[str], out: Path, *, seconds: float, notify: Notify)
         if probe.exit_code and length and told != length.own:  # a schedule may need its length
             probe, told = run(options, outputs(options)), length.own
         if probe.exit_code:
-            last_lines = secrets.redact(probe.terminal.last_lines())
+            last_lines = probe.secrets.redact(probe.terminal.last_lines())
             raise BadInputError(f"The script exited with {probe.exit_code}:\n{last_lines}")
         return _Drafter(words, options, probe, length, told, seconds).draft()
 
@@ -95,8 +97,8 @@ class _Drafter:
         if self.length:
             lengths = [self.length.option, *self.length.followers]
             settings |= dict.fromkeys(lengths, "{steps}" if steps else "{epochs}")
-        if (seed := self.options.first("(random_)?seed")) and (seed.number or -1) < 0:
-            settings |= {} if seed.number == 0 else {seed: "{seed}"}  # all trials need one split
+        if (seed := self.options.first("(random_)?seed")) and not (seed.value or "").isdigit():
+            settings[seed] = "{seed}"  # all trials need the same split
         source = self.probe.source
         warm_start = find_warm_start(self.options, checkpoint, source) if checkpoint else None
         if warm_start and warm_start.option.place and not warm_start.doubt:

@@ -13,6 +13,7 @@ from boss_client.init.checkpoint import Checkpoint, outputs, pattern_of
 from boss_client.init.command import Command
 from boss_client.init.draft import Draft, scalar
 from boss_client.init.options import read_options
+from boss_client.init.score import Score
 from boss_client.init.warm_start import find_warm_start
 from boss_core.programs.script.config_files import render
 from boss_core.redaction import Secrets
@@ -129,6 +130,18 @@ def test_a_warm_start_is_sure_only_of_weights_and_one_split(help_text, saved, so
     checkpoint = Checkpoint("model.pt", Path("model.pt"))
     found = find_warm_start(read_options(["t"], help_text), checkpoint, source)
     assert (not found.doubt) == is_sure
+
+
+@pytest.mark.parametrize(
+    ("goal", "names"),
+    [
+        ("Maximize", ["val_acc", "Acc@1", "eval_top1", "val/f1_score", "valAUC", "val_mAP"]),
+        ("Minimize", ["val_error_top1", "val_loss_dice", "multi_logloss", "val_rmse"]),
+        (None, ["val_score", "val_neg_mse", "val_acc_l2"]),
+    ],
+)
+def test_a_name_gives_a_goal_only_if_it_is_clear(goal, names):
+    assert [Score(name, 1, True).goal for name in names] == [goal] * len(names)
 
 
 def test_text_stays_text():
