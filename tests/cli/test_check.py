@@ -151,6 +151,12 @@ def test_a_trial_that_diverges_is_named_and_another_is_timed(boss):
     assert forecast["seconds"] > 0
 
 
+def test_a_budget_that_ends_before_a_warm_start_is_noted(boss):
+    study = scripted(SCRIPT, "{epochs}", "{student}", budget={"gpuHours": 1e-5}, trials={})
+    result = boss("check", write("study.yaml", study))
+    assert "Not tried: a warm start." in result.stdout, result.stderr
+
+
 def test_a_trainer_of_ones_own_is_not_told_to_rehearse(boss):
     command = ["sh", "-c", f"echo rehearsing=${REHEARSAL_VARIABLE}.; exit 1"]
     result = boss("check", write("study.yaml", manifest(trainer={"command": command})))

@@ -15,6 +15,7 @@ from boss_core.api.bossstudy import MAX_GP_TRIALS, BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_core.rounding import few_digits
 from boss_operator.ledger.records import Preparation, Trial, Work
+from boss_operator.methods.shared.parents import is_plain
 from boss_operator.samplers.space import middle
 
 _MAX_SCORELESS_ROUNDS = 3
@@ -101,13 +102,14 @@ class Rehearsal:
 
     def _probe_a_warm_start(self) -> None:
         spec = self.driver.spec
-        warm = [
-            run for run in self.trials if run.work.succeeded and run.work.assignment.own_student
-        ]
-        if warm and isinstance(spec, BossStudySpec) and spec.program.traits.may_restore_settings:
-            self.notes += WarmStartProbe(
-                spec, self._attempts, warm[0], self.limit, self._say
-            ).run()
+        if not isinstance(spec, BossStudySpec) or is_plain(spec, self.driver.ledger.trials):
+            return
+        if not any(run.work.assignment.own_inputs for run in self.trials):
+            self.notes.append("Not tried: a warm start. The budget or the check ended before one.")
+        warm = [r for r in self.trials if r.work.succeeded and r.work.assignment.own_student]
+        if warm and spec.program.traits.may_restore_settings:
+            probe = WarmStartProbe(spec, self._attempts, warm[0], self.limit, self._say)
+            self.notes += probe.run()
 
     def _can_go_on(self) -> bool:
         in_time = all(run.work.outcome for run in self.trials)
@@ -133,7 +135,8 @@ class Rehearsal:
     def _run_round(self, trials: Sequence[Trial]) -> list[Run[Trial]]:
         spec = self.driver.spec
         trials = self.timer.shorten([_with_a_teacher(spec, trial) for trial in trials])
-        self._say(f"running a trial {self._describe(trials[0])}")
+        for description in dict.fromkeys(map(self._describe, trials)):
+            self._say(f"running a trial {description}")
         try:
             runs = self._attempts.run(spec, trials, self.limit)
         except AttemptError as error:

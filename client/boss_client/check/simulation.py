@@ -19,7 +19,7 @@ from boss_operator.methods import method_for
 from boss_operator.reconcile.method import State
 from boss_operator.samplers.background import WORKERS, PendingError
 
-_MAX_SECONDS = 15  # of this process, after which the rest of the study is extrapolated
+_MAX_SECONDS = 5  # of this process, after which the rest of the study is extrapolated
 _SAMPLED_PROPOSALS = 16
 
 

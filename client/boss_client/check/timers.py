@@ -132,6 +132,8 @@ class EpochTimer(Timer):
 
     def shorten(self, trials: Sequence[Trial]) -> list[Trial]:
         length = self._next_length() if self.rounds and self.needs_another_round() else 1
+        if self.rounds and any(trial.assignment.own_inputs for trial in trials):
+            length = max(length, min(2, self._next_length()))
         return [with_length(trial, length) for trial in trials]
 
     def needs_another_round(self) -> bool:

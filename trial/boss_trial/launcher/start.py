@@ -85,12 +85,13 @@ class Start:
             return max(0, math.ceil(planned - (len(scores.epochs) - count) * stride - 1e-6))
         return min(planned, math.ceil(self._done + count * (stride or 1) - 1e-6))
 
-    def position(self, reading: Reading, scores: Scores, *, has_finished: bool) -> Position:
-        """Return how far the network that has this score was trained."""
+    def position(self, reading: Reading, scores: Scores, *, has_finished: bool) -> Position | None:
+        """Return how far the network that has this score was trained, if the script needs it."""
+        script = self.assignment.script
+        if not (script.warm_start or script.resume or script.steps):
+            return None
         epochs = self.student_epochs + self.trained(reading, scores, has_finished=has_finished)
-        may_rescore = reading.epoch is None and (
-            scores.initial or self.assignment.script.counts_a_total
-        )
+        may_rescore = reading.epoch is None and (scores.initial or script.counts_a_total)
         return Position(epochs=epochs, step=reading.step if may_rescore else None)
 
     def _stride(self, scores: Scores) -> float:
