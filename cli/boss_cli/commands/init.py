@@ -22,7 +22,7 @@ def init(
         "study.yaml"
     ),
     seconds: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Stop the script after so long.")
+        int, typer.Option(min=1, metavar="N", help="Stop the script after N seconds.")
     ] = 120,
 ) -> None:
     """Draft a manifest for a training script, or for a folder of images."""

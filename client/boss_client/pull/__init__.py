@@ -1,4 +1,4 @@
-"""Copies the result of a study to a folder: all of its files, checked, or none."""
+"""Downloads and verifies a study's result. It writes all of the files or none."""
 
 import json
 import shutil

@@ -239,7 +239,7 @@ def test_a_folder_reaches_the_next_trial_as_it_was_left(launch):
 
 
 @pytest.mark.parametrize(
-    ("code", "outcome", "said"),
+    ("code", "outcome", "expected"),
     [
         (
             "echo acc=0.5; touch $1/best",
@@ -254,10 +254,10 @@ def test_a_folder_reaches_the_next_trial_as_it_was_left(launch):
         ("echo 'RuntimeError: CUDA out of memory.'; exit 1", "OutOfMemory", "GPU memory"),
     ],
 )
-def test_a_script_that_gives_no_result_is_told_what_was_missing(launch, code, outcome, said):
+def test_a_script_that_gives_no_result_is_told_what_was_missing(launch, code, outcome, expected):
     result = launch(code).result
     assert (result.outcome, result.score) == (outcome, None)
-    assert said in result.message
+    assert expected in result.message
 
 
 @pytest.mark.parametrize(
@@ -566,16 +566,16 @@ def test_a_folder_is_kept_without_the_folders_that_the_script_resumes_from(launc
 
 
 @pytest.mark.parametrize(
-    ("pattern", "said"),
+    ("pattern", "expected"),
     [
         ("*.ckpt", "no checkpoint at {dir}/*.ckpt. {dir} holds best.pt, last.pt. In its working"),
         ("best*", "matches best.pt. End it with .pt"),
         ("*.pt", "matches best.pt and last.pt, and the script gave only one score"),
     ],
 )
-def test_a_pattern_that_gives_no_single_model_says_what_there_was(launch, pattern, said):
+def test_a_pattern_that_gives_no_single_model_says_what_there_was(launch, pattern, expected):
     code = "echo 1 > $1/best.pt; echo 2 > $1/last.pt; touch a.ckpt; echo accuracy=1"
-    assert said in launch(code, pattern).result.message
+    assert expected in launch(code, pattern).result.message
 
 
 def test_a_checkpoint_past_the_limit_stops_the_script_at_its_first_save(launch):

@@ -1,4 +1,4 @@
-"""`python -m boss_trial.launcher`: runs one attempt of a script, as a trainer would its own."""
+"""`python -m boss_trial.launcher`: runs one attempt of a script."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""Hands a script's checkpoint on: to a later trial, or to the user as the winner."""
+"""Delivers a script's checkpoint to a later trial, or to the user as the winner."""
 
 from pathlib import Path, PurePosixPath
 

@@ -185,7 +185,7 @@ def test_a_missing_doubled_or_cut_off_file_is_named(study, tmp_path):
         return str(raised.value)
 
     (tmp_path / "README").touch()
-    assert "has no test split" in complaint()
+    assert "has none" in complaint()
     write_mnist(tmp_path)
     os.truncate(tmp_path / "train-images-idx3-ubyte.gz", 500)
     assert "damaged" in complaint()
