@@ -29,7 +29,7 @@ def measure(case: Case, checkouts: Path, folder: Path, *, cluster: bool) -> dict
     from benchmarks.real_scripts import scorers  # after ENVIRONMENT is set
 
     shutil.rmtree(folder, ignore_errors=True)
-    work, began = folder / "work", time.monotonic()
+    work, started = folder / "work", time.monotonic()
     prepare(case, checkouts, work)
     with (running.in_a_cluster if cluster else running.on_this_machine)(case, work) as boss:
         trials = json.loads(boss("trials", case.name, "-o", "json"))
@@ -44,7 +44,7 @@ def measure(case: Case, checkouts: Path, folder: Path, *, cluster: bool) -> dict
         "epochsByAttempt": [running.epochs_in(case, output) for output in attempts],
         "card": card,
         "rescored": score._asdict(),
-        "seconds": time.monotonic() - began,
+        "seconds": time.monotonic() - started,
     }
 
 

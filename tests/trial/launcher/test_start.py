@@ -61,5 +61,5 @@ def test_a_resumed_warm_start_ends_where_its_first_attempt_would(warm_start, res
 )
 def test_a_checkpoint_has_the_epochs_up_to_its_own_score(lines, done, has_finished, epochs):
     scores = Scores([Reading(1, Interval(0, 0), **line) for line in lines])
-    begun = start(done, warmStart=TOTAL, steps={"perEpoch": 100})
-    assert begun.position(scores.epochs[1], scores, has_finished=has_finished).epochs == epochs
+    started = start(done, warmStart=TOTAL, steps={"perEpoch": 100})
+    assert started.position(scores.epochs[1], scores, has_finished=has_finished).epochs == epochs
