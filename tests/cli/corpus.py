@@ -129,6 +129,8 @@ INVALID = [
     ("step", "parameters: {learningRate: {min: 0.1, max: 1, step: 0.1, scale: Log}}"),
     ("step", script("", "parameters: {k: {min: 1, max: 9, step: 0.5, type: Integer}}")),
     ("type", script("", "parameters: {k: {choices: [a], type: Integer}}")),
+    ("parameters", "model: {factory: 'acme:net'}\n  parameters: {amp: {switch: --amp}}"),
+    ("batchSize", "parameters: {batchSize: {values: [8], type: Float}}"),
     ("parameters.learningRate", "parameters: {learningRate: {choices: [low]}}"),
     ("parameters.optimizer", "parameters: {optimizer: {choices: [sgd, lion]}}"),
     ("parameters.momentum", "parameters: {optimizer: {choices: [adam]}, momentum: {value: 0}}"),
