@@ -47,7 +47,7 @@ def _pattern_problems(script: "Script") -> Iterator[str]:
 
 def _file_problems(script: "Script") -> Iterator[str]:
     taken = {"script.checkpoint": script.checkpoint}
-    taken["script.warmStart.copyTo"] = script.warm_start and script.warm_start.copy_to
+    taken["script.warmStart.copyTo"] = script.warm_start.copy_to if script.warm_start else None
     for name in script.files or {}:
         if re.search(_BAD_PATH, name) or "\0" in name or len(name) > 256:
             yield f"{name[:60]!r} is not"

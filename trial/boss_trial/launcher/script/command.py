@@ -18,7 +18,7 @@ _LAUNCHER_VARIABLES = (
 )
 
 
-def placeholder_values(start: Start, paths: Mapping[str, Path]) -> dict[str, object]:
+def placeholder_values(start: Start, paths: Mapping[str, Path]) -> Mapping[str, object]:
     """Return the values by name. `paths` has {dir} and, if the trial has them, its parents."""
     assignment, steps = start.assignment, start.assignment.script.steps
     values = {"seed": assignment.seed, "trial": assignment.trial, **assignment.parameters, **paths}
