@@ -23,7 +23,7 @@ from boss_core.programs.registry import (
     ProgramFields,
     parse_program,
 )
-from boss_core.programs.yaml_words import NO_BOOLEAN_NAMES
+from boss_core.programs.yaml_booleans import NO_BOOLEAN_NAMES
 
 MAX_TRIALS = 10_000
 MAX_GP_TRIALS = 500  # the time of a proposal grows with the cube of this

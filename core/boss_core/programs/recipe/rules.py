@@ -76,7 +76,7 @@ def _offers_known_optimizers(spec: Any) -> bool:
     if (given := spec.parameters.get("optimizer")) is None or spec.trainer.command:
         return True
     if given.choices is None:
-        return spec.program.has_user_code  # a number that a factory reads
+        return bool(spec.program.has_user_code)  # a number that a factory reads
     known = set(given.choices) <= set(_OPTIMIZERS)
     return known and not given.when and spec.training.optimizer.name == "sgd"
 

@@ -2,7 +2,7 @@
 
 from boss_core.api.bossstudy import BossStudyStatus
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.budget import ladder, spending, suggest
+from boss_operator.methods.budget import rungs, spending, suggest
 from boss_operator.methods.shared import parents, status
 from boss_operator.methods.shared.base import PoolMethod, StudyState
 from boss_operator.reconcile.limits import Limit
@@ -23,7 +23,7 @@ class Budgeted(PoolMethod):
         )
 
     def needs_every_result(self, state: StudyState) -> bool:
-        return ladder.next_rung(state.spec, state.trials, spending.account(state)).number > 0
+        return rungs.next_rung(state.spec, state.trials, spending.account(state)).number > 0
 
     def limit(self, state: StudyState) -> Limit | None:
         return super().limit(state) or spending.overrun(state)

@@ -7,7 +7,7 @@ from boss_core.api.bossstudy import BossStage, BossStudySpec
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.budget import ladder, teaching
+from boss_operator.methods.budget import distillation, rungs
 from boss_operator.methods.budget.spending import Account, account
 from boss_operator.methods.shared import assignments, parameters, parents, seeds, warm_start
 from boss_operator.methods.shared.base import StudyState
@@ -29,24 +29,24 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
     spec, trials = state.spec, state.trials
     assert spec.budget
     funds, leader = account(state), _leader(spec, trials)
-    rung = ladder.next_rung(spec, trials, funds)
-    builds = rung.number > 0 and not ladder.is_given(spec, trials)
+    rung = rungs.next_rung(spec, trials, funds)
+    builds = rung.number > 0 and not rungs.is_given(spec, trials)
     # A budget in hours says nothing until a trial has been timed.
     if (builds or spec.budget.gpu_hours) and not leader and any(w.is_active for w in trials):
         return None
     leader = leader if builds else None
     if leader and _keeps_everything(spec):
         leader = (
-            _not_yet_continued(spec, trials, ladder.length(spec, trials, funds, rung, 0)) or leader
+            _not_yet_continued(spec, trials, rungs.length(spec, trials, funds, rung, 0)) or leader
         )
     student = _as_student(spec, trials, leader) if leader else None
     teachers = _teachers(spec, trials, funds, rung, student) if leader else []
-    epochs = ladder.length(spec, trials, funds, rung, len(teachers))
-    if rung.number == ladder.LAST and ladder.is_too_early(trials, epochs):
+    epochs = rungs.length(spec, trials, funds, rung, len(teachers))
+    if rung.number == rungs.LAST and rungs.is_too_early(trials, epochs):
         return None
 
     chosen = Parents(student, *teachers[:1])
-    space, index = parameters.space_of(spec, chosen), ladder.index_in_first(spec, trials)
+    space, index = parameters.space_of(spec, chosen), rungs.index_in_first(spec, trials)
     if leader:
         drawn = _near_the_leader(spec, trials, space, leader, rung)
         fixed = parents.inherited(spec, trials, chosen)
@@ -65,7 +65,7 @@ def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) 
     """Give the trial the best parents that fit it, and no more teachers than it paid for."""
     fitting = parents.fitting(spec, trials, work)
     student = fitting[0] if fitting and work.assignment.student else None
-    teachers = teaching.teachers(spec, trials, student) if student else fitting
+    teachers = distillation.teachers(spec, trials, student) if student else fitting
     teachers = teachers[: len(work.assignment.teachers)]
     return assignments.with_parents(
         spec, trials, work, Parents(student, *teachers[:1]), teachers[1:]
@@ -128,19 +128,19 @@ def _teachers(
     spec: BossStudySpec,
     trials: Sequence[Trial],
     funds: Account,
-    rung: ladder.Rung,
+    rung: rungs.Rung,
     student: Checkpoint | None,
 ) -> list[Checkpoint]:
     # A trial with teachers is short, so it must not be the last that trials.total allows.
-    has_room = rung.number == ladder.LAST and len(trials) + 1 < spec.trials.total
-    if not (has_room and teaching.is_worth_it(spec, trials)):
+    has_room = rung.number == rungs.LAST and len(trials) + 1 < spec.trials.total
+    if not (has_room and distillation.is_worth_it(spec, trials)):
         return []
-    teachers = teaching.teachers(spec, trials, student)
+    teachers = distillation.teachers(spec, trials, student)
     return teachers if funds.epochs_for(funds.left, len(teachers)) else []
 
 
 def _near_the_leader(
-    spec: BossStudySpec, trials: Sequence[Trial], space: Space, leader: Trial, rung: ladder.Rung
+    spec: BossStudySpec, trials: Sequence[Trial], space: Space, leader: Trial, rung: rungs.Rung
 ) -> ParameterValues:
     """Return parameters halfway between the known good values and the leader's.
 
