@@ -9,13 +9,16 @@ No step may edit an assignment: its digest names the attempts and their results.
 import json
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, TypeAdapter
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
+from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.documents import Document
 from boss_core.redaction import Secrets
+from boss_core.store import MissingError, Store, TooLargeError
 
 Json = dict[str, Any]
 Step = Callable[[Json], None]
@@ -28,6 +31,15 @@ def load(model: type[DocumentT], stored: bytes | Json) -> DocumentT:
     """Read a document that any release has stored. Raise `ValidationError` if it is damaged."""
     reader: TypeAdapter[DocumentT] = _reader(model)
     return reader.validate_json(stored if isinstance(stored, bytes) else json.dumps(stored))
+
+
+def read_if_valid(
+    store: Store, key: str, model: type[DocumentT], limit: int = MAX_DOCUMENT_BYTES
+) -> DocumentT | None:
+    """Return a document, or None if it is missing or damaged, as a trainer's may be."""
+    with suppress(MissingError, TooLargeError, ValidationError):
+        return load(model, store.read(key, limit=limit))
+    return None
 
 
 @cache

@@ -3,25 +3,21 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import TypeVar
 
 from boss_cli.report.study import Study
 from boss_client.errors import BadInputError
 from boss_client.storage.published import (
     explaining_store_errors,
-    read_if_valid,
     read_overview,
     read_status,
     read_trials,
     spec_of,
 )
-from boss_core.documents import Document
+from boss_core.migrations import DocumentT, read_if_valid
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY
 from boss_core.store import Store, StoreError
 
 _READERS = 16
-
-DocumentT = TypeVar("DocumentT", bound=Document)
 
 
 def read_study(store: Store) -> Study:

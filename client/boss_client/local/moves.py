@@ -6,14 +6,12 @@ count as an edit. If they were not compared, a study could mix the scores of two
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from boss_core.api.spec import StudySpec
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, EarlierStudy
-from boss_core.store import MissingError, Store, TooLargeError
+from boss_core.migrations import read_if_valid
+from boss_core.store import Store
 
 _MAX_BYTES = 2**26  # it lists every class
 
@@ -30,10 +28,9 @@ def find_moves(stored: StudySpec, spec: StudySpec, home: Path, study: Path) -> d
 
 def follow_earlier_study(store: Store, uri: str) -> None:
     """Record where the study that this one continues is now, for its preparation."""
-    with suppress(MissingError, TooLargeError, ValidationError):
-        text = store.read(EARLIER_STUDY_KEY, limit=_MAX_BYTES)
-        if (earlier := EarlierStudy.model_validate_json(text)).uri != uri:
-            store.write(EARLIER_STUDY_KEY, earlier.replace(uri=uri).to_bytes())
+    earlier = read_if_valid(store, EARLIER_STUDY_KEY, EarlierStudy, _MAX_BYTES)
+    if earlier and earlier.uri != uri:
+        store.write(EARLIER_STUDY_KEY, earlier.replace(uri=uri).to_bytes())
 
 
 def _paths_in(spec: StudySpec) -> dict[str, str]:

@@ -19,18 +19,13 @@ from boss_client.mirror import artifacts
 from boss_client.mirror.runs import Contents, runs_with, update_run
 from boss_client.pull import pull_result
 from boss_client.pull.source import find_source
-from boss_client.storage.published import (
-    OpenStudy,
-    identity_of,
-    read_if_valid,
-    read_overview,
-    read_trials,
-)
+from boss_client.storage.published import OpenStudy, identity_of, read_overview, read_trials
 from boss_client.terminal import Notify
 from boss_core.api.kind import TrialRow
 from boss_core.api.status import Status
 from boss_core.contract import PROGRESS_FILE, RESULT_FILE, Progress, Result
 from boss_core.file_names import without_file_names
+from boss_core.migrations import read_if_valid
 from boss_core.redaction import redacted
 from boss_core.store import Store
 

@@ -12,19 +12,14 @@ from typing import Any
 from boss_client.backends import Backend, ResourceBackend
 from boss_client.errors import BadInputError, DeletedError
 from boss_client.monitor import polling
-from boss_client.storage.published import (
-    OpenStudy,
-    read_if_valid,
-    read_overview,
-    read_trials,
-    spec_of,
-)
+from boss_client.storage.published import OpenStudy, read_overview, read_trials, spec_of
 from boss_client.terminal import Notify
 from boss_core import contract
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
+from boss_core.migrations import read_if_valid
 from boss_core.store import Store
 
 _READERS = 8  # the store may lie behind a slow port-forward

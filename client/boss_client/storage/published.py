@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,9 +16,8 @@ from boss_core.api.kind import TrialRow
 from boss_core.api.resources import KINDS
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
-from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.documents import Document, problems
-from boss_core.migrations import DocumentT
+from boss_core.migrations import read_if_valid
 from boss_core.programs.registry import parse_program
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
 from boss_core.store import MissingError, Store, StoreError, TooLargeError
@@ -122,15 +121,6 @@ def read_trials(store: Store) -> Sequence[TrialRow]:
     if any(row.state == "Running" for row in rows) and stop_message(store):
         return [row.replace(state="Queued") if row.state == "Running" else row for row in rows]
     return rows
-
-
-def read_if_valid(
-    store: Store, key: str, model: type[DocumentT], limit: int = MAX_DOCUMENT_BYTES
-) -> DocumentT | None:
-    """Return a document, or None if it is missing or damaged, as a trainer's may be."""
-    with suppress(MissingError, TooLargeError, ValidationError):
-        return model.model_validate_json(store.read(key, limit=limit))
-    return None
 
 
 @contextmanager

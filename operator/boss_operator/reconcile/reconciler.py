@@ -31,7 +31,7 @@ from boss_operator.reconcile.attempts.supervision import Supervisor
 from boss_operator.reconcile.billing import Meter
 from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.method import AnyMethod, MethodFor, State
-from boss_operator.reconcile.spec.freezing import InvalidSpecError, SpecChangedError, freeze
+from boss_operator.reconcile.spec.freezing import freeze
 from boss_operator.reconcile.spec.inheritance import inherit
 from boss_operator.reconcile.spec.relocation import relocated
 from boss_operator.reconcile.status import summary
@@ -173,17 +173,9 @@ class Reconciler:
                 frozen = frozen.replace(resolved=resolved)
         except StoreError as error:
             return resolve(study.spec).resolved, _outage(self.store, error)
-        except SpecChangedError as error:
-            assert self.ledger.spec
-            spec = self.ledger.spec.resolved.replace(suspend=study.spec.suspend)
-            return spec, Fault.configuration(reasons.SPEC_CHANGED, str(error))
-        except InvalidSpecError as error:
-            last = self.ledger.spec
-            spec = last.resolved if last else resolve(study.spec).resolved
-            fault = Fault.configuration(reasons.INVALID_SPEC, str(error))
-            return spec.replace(suspend=study.spec.suspend), fault
         except failures.CannotStartError as error:
-            return resolve(study.spec).resolved, error.fault
+            last = self.ledger.spec or resolve(study.spec)
+            return last.resolved.replace(suspend=study.spec.suspend), error.fault
         if record and study.moves and record != stored:
             self.ledger.save_record(record)
         self.ledger.save_spec(frozen, study.holder)

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
@@ -12,15 +12,14 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 from torch import Tensor
 from torch.utils import _pytree as pytree
 from xxhash import xxh3_64
 
-from boss_core import migrations
 from boss_core.api.status import StudyWarning
 from boss_core.documents import Document
-from boss_core.store import MissingError, Store
+from boss_core.migrations import read_if_valid
+from boss_core.store import Store
 from boss_trainer.data.arrays import Integers
 from boss_trainer.data.audit import leakage, sizes
 from boss_trainer.data.audit.fingerprints import FINGERPRINT, Fingerprints, fingerprints_of
@@ -66,9 +65,8 @@ def time_limit(seconds: float) -> Iterator[TimeLimit]:
 
 def audit_once(store: Store, key: str, audit: Callable[[], Audit]) -> Audit:
     """Return the stored audit, or run and store it, so that all trials score the same items."""
-    with suppress(MissingError, ValidationError):
-        return migrations.load(Audit, store.read(key, limit=_MAX_BYTES))
-    store.write(key, (found := audit()).to_bytes())
+    if not (found := read_if_valid(store, key, Audit, _MAX_BYTES)):
+        store.write(key, (found := audit()).to_bytes())
     return found
 
 

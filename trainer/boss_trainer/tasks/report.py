@@ -1,12 +1,10 @@
 """The interface between `boss report` and a task's section of the page. It needs no torch."""
 
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
-from boss_core.documents import Document
+from boss_core.migrations import DocumentT
 from boss_core.programs.recipe.model_card import ModelCard
-
-DocumentT = TypeVar("DocumentT", bound=Document)
 
 
 class Reader(Protocol):

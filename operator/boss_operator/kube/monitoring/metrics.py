@@ -33,8 +33,7 @@ class _Studies(Collector):
         self._known: dict[Entry, tuple[str, str, TrialCounts, GpuTime | None]] = {}
 
     def show(self, entry: Entry, status: Status) -> None:
-        reason = status.condition("Finished").reason
-        self._known[entry] = status.phase, reason, status.trials, status.gpu_time
+        self._known[entry] = status.phase, status.reason, status.trials, status.gpu_time
 
     def forget(self, entry: Entry) -> None:
         self._known.pop(entry, None)

@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from optuna.storages import BaseStorage
-from pydantic import ValidationError
 
 from boss_core.api.policy import POLICY_KEY
 from boss_core.api.resources import GROUP
 from boss_core.api.status import Retention
-from boss_core.contract import MAX_DOCUMENT_BYTES
+from boss_core.migrations import read_if_valid
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview
-from boss_core.store import MissingError, Store, TooLargeError
+from boss_core.store import Store
 from boss_operator.kube_api import Api, Object
 from boss_operator.ledger import ledger
 from boss_operator.ledger.layout import AnyLayout
@@ -73,10 +72,7 @@ def delete_data(
 
 
 def read_overview(store: Store) -> Overview | None:
-    try:
-        return Overview.model_validate_json(store.read(OVERVIEW_KEY, limit=MAX_DOCUMENT_BYTES))
-    except (MissingError, TooLargeError, ValidationError):
-        return None
+    return read_if_valid(store, OVERVIEW_KEY, Overview)
 
 
 def publish(store: Store, retention: Retention) -> None:

@@ -19,21 +19,13 @@ _MAX_MESSAGE = 1024
 
 
 def of_change(previous: Status | None, status: Status) -> Iterator[Notice]:
-    if transition := _transition(previous, status):
-        yield transition
+    trouble = status.phase in ("Blocked", "Failed")
+    has_new_phase = not previous or previous.phase != status.phase
+    if has_new_phase or (trouble and previous and previous.reason != status.reason):
+        yield Notice(status.reason, f"{status.phase}. {status.message}", warning=trouble)
     for warning in status.warnings or []:
         if not previous or warning not in (previous.warnings or []):
             yield Notice(warning.reason, warning.message)
-
-
-def _transition(previous: Status | None, status: Status) -> Notice | None:
-    finished = status.condition("Finished")
-    trouble = status.phase in ("Blocked", "Failed")
-    if previous and previous.phase == status.phase:
-        same_reason = previous.condition("Finished").reason == finished.reason
-        if same_reason or not trouble:
-            return None
-    return Notice(finished.reason, f"{status.phase}. {finished.message}", warning=trouble)
 
 
 def post(api: Api, study: Object, notice: Notice) -> None:

@@ -2,13 +2,12 @@
 
 import os
 
-from pydantic import ValidationError
-
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
 from boss_core.contract import MAX_CARD_BYTES, ONNX_FILE, Checkpoint
 from boss_core.documents import Digest, Document
-from boss_core.store import MissingError, Store, TooLargeError
+from boss_core.migrations import read_if_valid
+from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting
 from boss_operator.reconcile.artifacts import checkpoints, preparation, transfers
@@ -65,9 +64,7 @@ def _other_damage(spec: StudySpec, export: Exporting, store: Store) -> str:
     if not files.has_card:
         return ""
     folder, name = store.within(export.attempt.key), files.card
-    try:
-        card = _Card.model_validate_json(folder.read(name, limit=MAX_CARD_BYTES))
-    except (MissingError, TooLargeError, ValidationError):
+    if not (card := read_if_valid(folder, name, _Card, MAX_CARD_BYTES)):
         return folder.uri_of(name)
     if card.onnx and not _matches(folder, ONNX_FILE, card.onnx):
         return folder.uri_of(ONNX_FILE)

@@ -39,7 +39,7 @@ _DELIBERATE = {
 
 
 class CannotStartError(Exception):
-    """An input that the study needs in order to start is missing. Each pass tries again."""
+    """The study's spec, or an input that it starts from, is unusable. Each pass tries again."""
 
     reason: ClassVar[str]
 

@@ -10,6 +10,7 @@ from boss_core.api.known_parameters import KNOWN_PARAMETERS, OPTIONAL_PARAMETERS
 from boss_core.api.status import MAX_EXAMPLE, MAX_MESSAGE, StudyWarning
 from boss_core.contract import MAX_CARD_BYTES, DataSummary, Progress, Result
 from boss_core.documents import problems
+from boss_core.migrations import read_if_valid
 from boss_core.redaction import redacted
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.records import Exporting, Fault, Outcome, Preparation, Trial, Work
@@ -20,10 +21,7 @@ STALL_SECONDS = 15 * 60
 
 
 def read_progress(store: Store, attempt_key: str) -> Progress | None:
-    try:
-        return Progress.model_validate_json(_read(store, attempt_key, contract.PROGRESS_FILE))
-    except (MissingError, TooLargeError, ValidationError):
-        return None
+    return read_if_valid(store, f"{attempt_key}/{contract.PROGRESS_FILE}", Progress)
 
 
 def read_result(
@@ -96,9 +94,9 @@ def missing_checkpoint(store: Store, work: Work) -> str | None:
 
 
 def _parsed(store: Store, work: Work, name: str) -> Result | Fault | None:
-    kind = work.assignment.result_type
     try:
-        result = kind.model_validate_json(_read(store, work.attempt.key, name))
+        text = store.read(f"{work.attempt.key}/{name}", limit=contract.MAX_DOCUMENT_BYTES)
+        result = work.assignment.result_type.model_validate_json(text)
     except MissingError:
         return None
     except TooLargeError as error:
@@ -150,7 +148,8 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
     if digest != getattr(result, field):
         return _refused(f"{name} does not have the digest that it states")
     if isinstance(work, Preparation):
-        outcome = outcome.replace(training_images=_training_images(store, work))
+        summary = read_if_valid(store, f"{work.attempt.key}/{name}", DataSummary)
+        outcome = outcome.replace(training_images=summary and summary.training_images)
     if isinstance(work, Exporting):
         outcome = outcome.replace(card=_card_digest(store, work))
     return outcome.replace(**{field: digest})
@@ -171,14 +170,6 @@ def _redacted_warning(warning: StudyWarning) -> StudyWarning:
     return warning.replace(message=message, examples=examples or None)
 
 
-def _training_images(store: Store, work: Preparation) -> int | None:
-    try:
-        text = _read(store, work.attempt.key, contract.DATA_FILE)
-        return DataSummary.model_validate_json(text).training_images
-    except (MissingError, TooLargeError, ValidationError):
-        return None
-
-
 def _smaller_one_worked(work: Work, trials: Sequence[Trial]) -> bool:
     """Whether a trial that may need less memory has succeeded, as by a smaller batch."""
     parameters = work.assignment.parameters
@@ -187,10 +178,6 @@ def _smaller_one_worked(work: Work, trials: Sequence[Trial]) -> bool:
     if not isinstance(size, int) or parameters.keys() - {*KNOWN_PARAMETERS, *OPTIONAL_PARAMETERS}:
         return bool(worked)
     return any(float(other.get("batchSize", 0)) < size for other in worked)
-
-
-def _read(store: Store, attempt_key: str, name: str) -> bytes:
-    return store.read(f"{attempt_key}/{name}", limit=contract.MAX_DOCUMENT_BYTES)
 
 
 def _refused(why: str) -> Fault:

@@ -5,20 +5,26 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from boss_core.api import reasons
 from boss_core.api.policy import PolicySource
 from boss_core.api.spec import StudySpec
 from boss_core.defaults import resolve
 from boss_core.documents import problems
 from boss_operator.ledger.records import FrozenSpec
+from boss_operator.reconcile.attempts.failures import CannotStartError
 from boss_operator.reconcile.study import Study
 
 
-class SpecChangedError(Exception):
+class SpecChangedError(CannotStartError):
     """An edit would make new trials incomparable with earlier ones."""
 
+    reason = reasons.SPEC_CHANGED
 
-class InvalidSpecError(Exception):
+
+class InvalidSpecError(CannotStartError):
     """The spec breaks a rule that the API server cannot check."""
+
+    reason = reasons.INVALID_SPEC
 
 
 def freeze(

@@ -3,21 +3,15 @@
 from collections.abc import Iterator
 
 from optuna.storages import BaseStorage
-from pydantic import ValidationError
 
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
-from boss_core.contract import (
-    INHERITED_FOLDER,
-    MAX_DOCUMENT_BYTES,
-    MODEL_CARD_FILE,
-    Checkpoint,
-    DataSummary,
-)
+from boss_core.contract import INHERITED_FOLDER, MODEL_CARD_FILE, Checkpoint, DataSummary
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, Predecessor
+from boss_core.migrations import read_if_valid
 from boss_core.programs import SplitConflictError
-from boss_core.store import MissingError, Store, TooLargeError
+from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.reconcile.artifacts import checkpoints, preparation, transfers
 from boss_operator.reconcile.attempts.failures import CannotStartError
@@ -82,7 +76,9 @@ def _continuing(
         raise CannotContinueError(f"The checkpoints in {theirs.uri} are missing or corrupt.")
     data = preparation.prepared(earlier, ledger.preparation)
     card = f"{ledger.export.attempt.key}/{MODEL_CARD_FILE}" if ledger.export else None
-    classes = _classes_in(theirs, data.key if data else card)
+    listing = data.key if data else card  # data.json and model.json both name the classes
+    summary = read_if_valid(theirs, listing, DataSummary) if listing else None
+    classes = summary and summary.classes
     continued = Predecessor(name, theirs, earlier.to_dict(), data)
     store.write(EARLIER_STUDY_KEY, continued.copied_to(store).replace(classes=classes).to_bytes())
     return method.continuing(spec, earlier, ledger.trials, pool), continued
@@ -98,12 +94,3 @@ def _copies(
             transfers.copy(theirs, member.key, store, copy.key)
             if checkpoints.is_intact(store, copy):
                 yield copy
-
-
-def _classes_in(store: Store, key: str | None) -> list[str] | None:
-    """Return the classes that a data.json or a model.json lists."""
-    try:
-        text = store.read(key, limit=MAX_DOCUMENT_BYTES) if key else b"{}"
-        return DataSummary.model_validate_json(text).classes
-    except (MissingError, TooLargeError, ValidationError):
-        return None

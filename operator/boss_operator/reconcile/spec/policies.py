@@ -11,6 +11,7 @@ from boss_core.api.status import PolicyFile
 from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.contract.earlier_study import Predecessor
 from boss_core.documents import digest_of, problems
+from boss_core.migrations import read_if_valid
 from boss_core.published import OVERVIEW_KEY, Overview
 from boss_core.store import (
     MissingError,
@@ -38,11 +39,10 @@ def from_search(name: str, status: AugSearchStatus | None) -> FoundPolicy:
         raise NoPolicyError(
             f"Waiting for AugSearch {name} to be created or to start.", reasons.WAITING_FOR_POLICY
         )
-    finished = status.condition("Finished")
     # After a refused edit, the policy is that of settings which the user no longer wants.
-    if (policy := status.policy) and finished.reason != reasons.SPEC_CHANGED:
+    if (policy := status.policy) and status.reason != reasons.SPEC_CHANGED:
         return FoundPolicy(PolicyFile(uri=policy.uri, digest=policy.digest), policy.sub_policies)
-    news = finished.message
+    news = status.message
     if status.phase in ("Blocked", "Failed"):
         raise NoPolicyError(f"AugSearch {name} is {status.phase}. {news}")
     raise NoPolicyError(f"Waiting for AugSearch {name}. {news}", reasons.WAITING_FOR_POLICY)
@@ -65,11 +65,13 @@ def search_behind(policy: FoundPolicy) -> Predecessor | None:
     folder = policy.file.uri.rpartition("/")[0]
     store = open_store(f"{folder}/")
     try:
-        overview = Overview.model_validate_json(store.read(OVERVIEW_KEY, limit=MAX_DOCUMENT_BYTES))
-    except (MissingError, StoreRefusedError, TooLargeError, ValidationError):
+        overview = read_if_valid(store, OVERVIEW_KEY, Overview)
+    except StoreRefusedError:
+        return None
+    if not overview or overview.kind != AUG_SEARCH.name:
         return None
     # Trainers can write to that folder, and the operator's keys reach further than theirs.
-    if overview.kind != AUG_SEARCH.name or (overview.data and not stays_inside(overview.data.key)):
+    if overview.data and not stays_inside(overview.data.key):
         return None
     name = folder.rpartition("/")[2].removesuffix(AUG_SEARCH.suffix)
     return Predecessor(name, store, overview.spec, overview.data)

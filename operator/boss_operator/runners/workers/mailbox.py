@@ -2,11 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
-from pydantic import ValidationError
-
-from boss_core.contract import MAX_DOCUMENT_BYTES
 from boss_core.contract.workers import (
     BEAT_SECONDS,
     ORDERS_KEY,
@@ -16,10 +12,10 @@ from boss_core.contract.workers import (
     Report,
     report_key,
 )
-from boss_core.store import Entry, MissingError, Store, StoreError, TooLargeError
+from boss_core.migrations import read_if_valid
+from boss_core.store import Entry, Store, StoreError
 
 SILENCE_SECONDS = 10 * BEAT_SECONDS
-_UNREADABLE = MissingError, TooLargeError, ValidationError
 
 
 class Mailbox:
@@ -34,10 +30,8 @@ class Mailbox:
 
     def last_orders(self) -> list[Order]:
         """Read the orders that an earlier operator left in the store."""
-        self._sent = []
-        with suppress(*_UNREADABLE):
-            text = self._store.read(ORDERS_KEY, limit=MAX_DOCUMENT_BYTES)
-            self._sent = Orders.model_validate_json(text).orders
+        stored = read_if_valid(self._store, ORDERS_KEY, Orders)
+        self._sent = stored.orders if stored else []
         return [*self._sent]
 
     def send(self, orders: list[Order]) -> None:
@@ -51,9 +45,8 @@ class Mailbox:
         try:
             listed = self._listed()
             for name, _ in listed.items() - self._read.items():
-                with suppress(*_UNREADABLE):
-                    text = self._store.read(report_key(name), limit=MAX_DOCUMENT_BYTES)
-                    self.reports[name] = Report.model_validate_json(text)
+                if report := read_if_valid(self._store, report_key(name), Report):
+                    self.reports[name] = report
                     self._heard_at[name] = self._monotonic()
         except StoreError:
             self._heard_at.clear()  # the workers could not write either
