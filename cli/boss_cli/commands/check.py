@@ -1,19 +1,14 @@
 """boss check."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from boss_cli import tables
-from boss_cli.arguments import Files, cleaning_up_on_signals, reporting_bad_input
+from boss_cli.arguments import Files, JsonFormat, cleaning_up_on_signals, reporting_bad_input
 from boss_client import terminal
 from boss_client.storage.run_folder import DEFAULT_FOLDER
-
-
-class CheckFormat(StrEnum):
-    json = "json"
 
 
 def check(
@@ -26,7 +21,7 @@ def check(
         int, typer.Option(min=1, metavar="N", help="Stop a trial or an export after N seconds.")
     ] = 120,
     output: Annotated[
-        CheckFormat | None, typer.Option("--output", "-o", help="The output format.")
+        JsonFormat | None, typer.Option("--output", "-o", help="The output format.")
     ] = None,
 ) -> None:
     """Run studies briefly on this machine, and estimate their time and disk space."""

@@ -29,7 +29,7 @@ def report(
 
     require_extra("report", "boss report", ["jinja2", "matplotlib"])
     from boss_cli.report import render
-    from boss_cli.report.saving import save
+    from boss_client.storage.report_stamp import save_report
 
     with locator.find(name).open(terminal.say) as study:
         try:
@@ -41,7 +41,7 @@ def report(
                 "trials.json may be "
                 "damaged. The operator writes them again when it starts, as does `boss run`."
             ) from error
-    save(page, out)
+    save_report(page, out)
 
 
 @with_locator

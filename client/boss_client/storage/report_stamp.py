@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from boss_client.errors import BadInputError, writing
 from boss_core.documents import digest_of
 
 _START = b'<!DOCTYPE html>\n<html lang="en">'
@@ -13,10 +14,18 @@ _ENDING = re.compile(
 _MAX_BYTES = 2**28
 
 
-def stamped(page: str) -> bytes:
-    """Return a page that ends with its own digest."""
-    text = page.encode()
-    return text + f"\n<!-- {digest_of(text)} -->\n".encode()
+def save_report(page: str, out: Path) -> None:
+    """Write the page, followed by its digest, in place of nothing but an earlier report."""
+    with writing(out):
+        # An empty file, or one such as /dev/stdout, has nothing to lose.
+        if out.is_file() and out.stat().st_size and not is_report(out):
+            raise BadInputError(
+                f"{out} is in the way, and is no report as `boss report` left it. Choose another "
+                "--out, or move that file."
+            )
+        out.parent.mkdir(parents=True, exist_ok=True)
+        text = page.encode()
+        out.write_bytes(text + f"\n<!-- {digest_of(text)} -->\n".encode())
 
 
 def is_report(path: Path) -> bool:

@@ -133,7 +133,7 @@ def with_copies():
 
 def test_copies_and_near_copies_of_training_items_give_no_score_in_any_trial(feeds_of):
     first = feeds_of(with_copies(), default_test=None)
-    found = first.audit(None)[0]
+    found = first.warnings[0]
     assert (found.reason, found.count) == ("CopiesAcrossSplits", 20)
     assert found.examples[0] == "validation[0] = train[0]"
     assert inputs_of(first.validation()).equal(torch.stack([*map(PLAIN, IMAGES[250:])]))

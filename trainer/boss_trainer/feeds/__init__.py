@@ -81,8 +81,7 @@ class Feeds:
     classes: list[str] | None
     input_shape: list[int] | None
     preprocessing: Preprocessing | None
-    audit: Callable[[Callable[[], None]], Sequence[StudyWarning]]
-    """The warnings about the data."""
+    warnings: Sequence[StudyWarning]
 
     @classmethod
     def of(
@@ -100,5 +99,5 @@ class Feeds:
             classes=data.classes or None,
             input_shape=[form.channels, form.height, form.width],
             preprocessing=form,
-            audit=lambda on_progress: data.warnings,
+            warnings=data.warnings,
         )

@@ -89,7 +89,7 @@ def open_datasets(
         classes=classes,
         input_shape=list(inputs.shape) if hasattr(inputs, "shape") else None,
         preprocessing=None,
-        audit=lambda _: audit.warnings,
+        warnings=audit.warnings,
     )
 
 

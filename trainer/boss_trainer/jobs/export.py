@@ -49,7 +49,7 @@ def _export(
         workspace.write(name, data)
 
     warnings = [
-        *components.feeds.audit(heartbeat.beat),
+        *components.feeds.warnings,
         *_baseline_warnings(assignment, components, test, test_score),
     ]
     card = (

@@ -250,13 +250,7 @@ class Trial:
         """Return the unread parameters, once it has trained: user code may read them late."""
         return unused_by(self._assignment, self._parameters) if self._has_trained else None
 
-    @property
-    def _audits_data(self) -> bool:
-        """Whether this is the first trial of data that had no preparation to audit it."""
-        return not (self._assignment.trial or self._assignment.data)
-
     def _warnings(self) -> list[StudyWarning] | None:
-        if not self._audits_data:
-            return None
-        with self._timing("data"):
-            return [*self._components.feeds.audit(self._heartbeat.beat)] or None
+        """Return the data's warnings, if this is the first trial and no preparation gave them."""
+        is_news = not (self._assignment.trial or self._assignment.data)
+        return ([*self._components.feeds.warnings] or None) if is_news else None
