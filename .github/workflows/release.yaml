@@ -31,7 +31,7 @@ jobs:
           version=$(sed -n 's/^appVersion: //p' charts/boss-operator/Chart.yaml)
           notes=$(grep --max-count=1 '^## ' CHANGELOG.md)
           if [[ $GITHUB_REF_NAME != "v$version" || $notes != "## $version" ]]; then
-            echo "The tag is $GITHUB_REF_NAME, the chart is $version and the changelog begins with '$notes'."
+            echo "The tag is $GITHUB_REF_NAME, the chart is $version and the changelog starts with '$notes'."
             exit 1
           fi
       - name: Test
