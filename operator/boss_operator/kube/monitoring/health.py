@@ -3,6 +3,7 @@
 import socket
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import ThreadingHTTPServer
 
@@ -13,6 +14,11 @@ Probe = Callable[[], str | None]  # what is wrong, if anything
 
 def serve(port: int, probes: Mapping[str, Probe]) -> None:
     class Handler(MetricsHandler):
+        def handle(self) -> None:
+            # A probe that has timed out hangs up. The server would print that outside the log.
+            with suppress(ConnectionError):
+                super().handle()
+
         def do_GET(self) -> None:
             if self.path in probes:
                 problem = probes[self.path]()

@@ -40,9 +40,7 @@ class Supervisor:
         self._judged_at: dict[int, int] = {}  # the epoch, by trial
         self._reported: set[str] = set()  # the attempts whose first progress has been read
         self._collected: set[str] = set()  # those whose partial result has been read
-        self._ending: dict[
-            str, Outcome | Fault
-        ] = {}  # those that wait for a digest, and why they end
+        self._ending: dict[str, Outcome | Fault] = {}  # those that wait for a digest
 
     def record_ended_attempts(self, ctx: Context) -> None:
         """Record the attempts that have ended, and end those that are late or unpromising."""
