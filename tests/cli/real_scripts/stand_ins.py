@@ -33,10 +33,12 @@ def loss(model):
     return 1 / (1 + len(model["rates"]))
 
 
-def train(model, rate):
-    """Train one epoch. Before the study's fourth, be evicted once."""
+def train(model, rate, half_saved=None):
+    """Train one epoch. In the study's fourth, be evicted once, after writing `half_saved`."""
     done = EPOCHS_LOG.read_text().split()
     if len(done) == 3:
+        if half_saved:
+            save({}, half_saved)
         EPOCHS_LOG.write_text(" ".join([*done, "evicted"]))
         os.kill(os.getppid(), signal.SIGTERM)
         signal.pause()
@@ -99,9 +101,9 @@ def huggingface():
     model = load(source) if source.exists() else new_model()
     first = int(resumed.rpartition("-")[2]) // 4 if resumed else 0
     for epoch in range(first + 1, int(args["num_train_epochs"]) + 1):
-        train(model, args["learning_rate"])
+        train(model, args["learning_rate"], out / f"checkpoint-{4 * epoch}/config.json")
         print({"eval_loss": f"{loss(model):.4g}", "epoch": str(epoch)})
-        for name in ("model.safetensors", "optimizer.pt", "trainer_state.json"):
+        for name in ("config.json", "model.safetensors", "optimizer.pt", "trainer_state.json"):
             save(model, out / f"checkpoint-{4 * epoch}" / name)
         shutil.rmtree(out / f"checkpoint-{4 * epoch - 4}", ignore_errors=True)
     save(model, out / "model.safetensors")

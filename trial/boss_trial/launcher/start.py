@@ -112,7 +112,7 @@ def prepare(
     """Apply script.resume or script.warmStart. So far, `folders` hold only a snapshot's files."""
     resume, warm_start = assignment.script.resume, assignment.script.warm_start
     if resume and (matches := folders.matches(resume.if_exists)):
-        newest = max(matches, key=lambda m: max(s.modified_ns for s in folders.stamps(m).values()))
+        newest = _newest_whole(matches, folders)
         pattern, name = resume.if_exists.removeprefix("./").rstrip("/"), folders.name(newest)
         arguments = [word.replace(pattern, escaped(name)) for word in resume.args]
         return Start(assignment, earlier, arguments, resumes=True)
@@ -126,6 +126,13 @@ def prepare(
         own = assignment.own_student
         earlier = earlier.replace(chosen=earlier.chosen or (own and Report.of_student(own)))
     return Start(assignment, earlier, warm_start.args or [], resumes)
+
+
+def _newest_whole(matches: list[Path], folders: Folders) -> Path:
+    """Return the newest match, or the one before it if the stop left that with fewer files."""
+    times = {m: [stamp.modified_ns for stamp in folders.stamps(m).values()] for m in matches}
+    newest_first = sorted(matches, key=lambda match: max(times[match]), reverse=True)
+    return max(newest_first[:2], key=lambda match: len(times[match]))
 
 
 def _is_a_copy(student: Path, target: Path) -> bool:

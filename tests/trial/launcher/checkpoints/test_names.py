@@ -31,6 +31,7 @@ def score_of(name, *others):
         (["step_70.pt", "step_19.pt"], AmbiguousScoreError),
         (["step_90.pt", "step_19.pt"], None),
         (["epoch_2.pt"], AmbiguousScoreError),
+        ([f"checkpoint-{n}/model.bin" for n in (12, 3, 6, 9)], AmbiguousScoreError),
         (["fold1.pt", "fold2.pt", "fold3.pt", "fold4.pt"], AmbiguousScoreError),
     ],
 )

@@ -52,7 +52,9 @@ def _by_counts(
                 if meant <= places:
                     whole.append(fitting)
                 elif meant & places and min(meant - places) > max(places):  # not scored yet
-                    partly.append(fitting)
+                    # Steps may equal an epoch by chance, as checkpoint-6, -12 and -18 do epoch 6.
+                    is_chance = not units and min(len(meant - places), len(places - meant)) > 1
+                    partly += [] if is_chance else [fitting]
         if readings := (whole or partly) if has_finished else whole + partly:
             yield set().union(*readings)
 
