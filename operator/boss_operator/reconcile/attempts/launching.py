@@ -63,7 +63,7 @@ class Launcher:
                 if slot >= free_slots and ctx.method.needs_every_result(ctx.state):
                     break
                 chosen = scheduling.next_work(ctx, self._ledger, self._background, backing_off)
-                if chosen is None or _is_still_saving(chosen, {*seen, *ctx.verifying}):
+                if chosen is None or _is_still_saving(chosen, ctx):
                     break
                 attempted = chosen.with_new_attempt(revision, self._clock.now())
                 attempted = attempted.with_attempt(
@@ -132,5 +132,9 @@ class Launcher:
         return any(time > since for time in failures.result_times(self._ledger.trials))
 
 
-def _is_still_saving(work: Work, busy: set[str]) -> bool:
-    return any(last.running_since and last.key in busy for last in work.attempts[-1:])
+def _is_still_saving(work: Work, ctx: Context) -> bool:
+    """Whether the last attempt may yet write a checkpoint, or left one that is being hashed."""
+    return any(
+        last.key in ctx.verifying or (last.running_since and last.key in ctx.seen)
+        for last in work.attempts[-1:]
+    )
