@@ -73,7 +73,7 @@ def refuse_to_overwrite(out: Path) -> None:
             header, _, body = out.read_bytes().partition(b"\n")
             if header + b"\n" == _header(body):
                 return
-    raise BadInputError(f"{out} exists, and is no unedited draft. Choose another --out.")
+    raise BadInputError(f"{out} exists, and is not an unedited draft. Choose another --out.")
 
 
 def _header(body: bytes) -> bytes:

@@ -154,6 +154,6 @@ def test_only_an_unedited_draft_is_replaced():
     Draft("first", Secrets()).write(out)
     Draft("second", Secrets()).write(out)
     out.write_text(edited := out.read_text().replace("second", "mine"))
-    with pytest.raises(BadInputError, match="no unedited draft"):
+    with pytest.raises(BadInputError, match="not an unedited draft"):
         Draft("third", Secrets()).write(out)
     assert out.read_text() == edited

@@ -3,11 +3,12 @@
 from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
 from boss_core.documents import Document
+from boss_core.migrations import DocumentT
 from boss_core.programs.recipe.model_card import ModelCard
 from boss_core.programs.recipe.program import RecipeProgram
 from boss_core.store import Store
 from boss_trainer.tasks.registry import definition_of
-from boss_trainer.tasks.report import DocumentT, ExportedFiles, Section
+from boss_trainer.tasks.report import ExportedFiles, Section
 
 
 class _Data(Document):
