@@ -588,3 +588,40 @@ def test_a_checkpoint_past_the_limit_stops_the_script_at_its_first_save(launch):
 def test_a_checkpoint_that_would_not_fit_beside_a_student_is_reported_at_once(launch):
     result = launch("truncate -s 2M $1/best; exec sleep 600", arguments=["{student}"]).result
     assert "needs 4.0 MiB of disk, and has 3.0 MiB" in result.message
+
+
+def test_the_students_untouched_copy_is_nothing_to_resume_from(launch):
+    script = {
+        "warmStart": {"copyTo": "best", "args": ["--weights-only"]},
+        "resume": {"ifExists": "best", "args": ["--with-its-optimizer"]},
+    }
+    student = launch("echo accuracy=0.5; echo old > $1/best", script=script).as_parent
+    fields = {"script": script, "student": student, "arguments": ["{epochs}"]}
+    stopped = launch("echo 1 > $1/log; echo ready; sleep 99", **fields).stop_at("ready")
+    second = launch("echo accuracy=0.6; echo $2 $3 > $1/best", resumes=stopped, **fields)
+    assert second.result.score == 0.6
+    assert (second.folder / "checkpoint/best").read_text() == "3 --weights-only\n"
+
+
+@pytest.mark.parametrize("checkpoint", ["./out", "./*/*.pt"])
+def test_the_users_own_run_is_neither_overwritten_nor_counted(launch, tmp_path, checkpoint):
+    (out := tmp_path / "out").mkdir()
+    (out / "log.csv").write_text("accuracy\n0.5\n0.6\n")
+    (out / "best.pt").touch()
+    os.truncate(out / "best.pt", 2**29)  # too large to copy
+    code = r"printf 'accuracy\n0.5\n0.6\n0.7\n' > out/log.csv; sleep 0.1; echo new > out/best.pt"
+    attempt = launch(code, checkpoint, script={"scoreFile": {"path": "./out/log.csv"}})
+    attempt.process.wait()
+    assert [file.stat().st_size for file in sorted(out.iterdir())] == [2**29, 17]
+    assert curve(attempt.result) == [0.5, 0.6, 0.7]
+
+
+def test_a_checkpoint_with_a_leading_dot_is_still_found_in_dir(launch):
+    attempt = launch("mkdir -p $1/out/a; echo accuracy=1; echo 1 > $1/out/a/m.pt", "./out")
+    assert attempt.result.checkpoint == "checkpoint/out.zip"
+    assert zipfile.ZipFile(attempt.folder / "checkpoint/out.zip").namelist() == ["out/a/m.pt"]
+
+
+def test_one_shard_is_not_kept_as_the_model(launch):
+    code = "echo accuracy=1; for n in 1 2; do echo $n > $1/model-0000$n-of-00002.bin; done"
+    assert "is only a part of a model" in launch(code, "*.bin").result.message

@@ -111,7 +111,18 @@ def prepare(
 ) -> Start:
     """Apply script.resume or script.warmStart. So far, `folders` hold only a snapshot's files."""
     resume, warm_start = assignment.script.resume, assignment.script.warm_start
-    if resume and (matches := folders.matches(resume.if_exists)):
+    matches = folders.matches(resume.if_exists) if resume else []
+    if student and warm_start and warm_start.copy_to:
+        # A resume from the student's files might restore its settings and its count of epochs.
+        copy = folders.path(warm_start.copy_to)
+        matches = [
+            match
+            for match in matches
+            if not (
+                match.is_relative_to(copy) and _is_a_copy(student / match.relative_to(copy), match)
+            )
+        ]
+    if resume and matches:
         newest = _newest_whole(matches, folders)
         pattern, name = resume.if_exists.removeprefix("./").rstrip("/"), folders.name(newest)
         arguments = [word.replace(pattern, escaped(name)) for word in resume.args]

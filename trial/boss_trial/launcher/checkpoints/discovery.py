@@ -32,6 +32,7 @@ _NO_MODEL = re.compile(
     r"|\.(out|[ct]sv|jsonl|ya?ml|md|html|png|jpe?g|svg|pdf|db)$"
 )
 _RESUME_FOLDER = re.compile(r"(?i)(checkpoint|ckpt|epoch|(global_)?step|iter)[-_=]?\d+")
+_SHARD = re.compile(r"\d{5}-of-(\d{5})")
 _MOST_COPIES = 16  # among more models than this, none is taken for a copy of another
 _SMALLEST_SHARE = 0.1  # of the largest file. Smaller ones hold a scheduler's state and the like
 
@@ -53,16 +54,25 @@ class CheckpointFiles:
         self._student = student
         self._name = script.checkpoint_name
         self._folders = folders
-        self._pattern = pattern = script.checkpoint or ""
+        self._given = pattern = script.checkpoint or ""
         self.is_named = bool(pattern)
         self.is_a_pattern = bool(re.search(WILDCARD, pattern))
-        self._base = folders.base(pattern)
         self._restored = folders.state()
+
+    @property
+    def _pattern(self) -> str:
+        """script.checkpoint. In earlier releases ./ meant {dir}, so it may be found there too."""
+        given, matches = self._given, self._folders.matches
+        if not given.startswith("./") or self.is_a_pattern or matches(given):
+            return given
+        in_dir = PurePosixPath(given).as_posix()
+        return in_dir if matches(in_dir) else given
 
     def find(self, scores: Scores) -> dict[str, Path]:
         """Return, by name, the files of the checkpoint or of all matches that may be it."""
+        base = self._folders.base(self._pattern)
         found = {
-            self._name_of(file): file
+            _name_of(file, base): file
             for match in self._matches()
             for file in self._folders.stamps(match)
         }
@@ -121,7 +131,7 @@ class CheckpointFiles:
 
     def equals_restored(self, file: Path, name: str | None) -> bool:
         """Whether the file is a copy of the one that a snapshot brought under that name."""
-        other = self._base / (name or "")
+        other = self._folders.base(self._pattern) / (name or "")
         return other.is_file() and self.is_as_restored(other) and filecmp.cmp(other, file, False)
 
     def equals_student(self, file: Path) -> bool:
@@ -165,6 +175,12 @@ class CheckpointFiles:
             there = self._folders.describe(self._pattern)
             return f"script.checkpoint: the script left no checkpoint at {where}. {there}"
         matches = self._matches()
+        for file in matches if self.is_a_pattern else ():
+            if (shard := _SHARD.search(file.name)) and int(shard[1]) > 1 and file.is_file():
+                return (
+                    f"script.checkpoint: {where} matches {file.name}, which is only a part of a "
+                    "model. Name the folder that holds all parts."
+                )
         for file in matches if self.is_a_pattern and "." not in self._name else ():
             if file.is_file() and (extension := _WEIGHTS.search(file.name)):
                 return (
@@ -204,10 +220,6 @@ class CheckpointFiles:
         matches = self._folders.matches(self._pattern)
         return [*dict.fromkeys(each for m in matches for each in (m, *self._saved_beside(m)))]
 
-    def _name_of(self, file: Path) -> str:
-        is_inside = file != self._base and file.is_relative_to(self._base)
-        return file.relative_to(self._base).as_posix() if is_inside else file.name
-
     def _saved_beside(self, path: Path) -> list[Path]:
         """Return numbered variants: Lightning saves to best-v1.ckpt if best.ckpt was restored."""
         if not (path in self._restored and self.is_as_restored(path)):
@@ -246,6 +258,11 @@ class CheckpointFiles:
         ]
         older.sort(key=lambda other: stamps[other].modified_ns)
         return next((other for other in older if filecmp.cmp(other, file, shallow=False)), file)
+
+
+def _name_of(file: Path, base: Path) -> str:
+    is_inside = file != base and file.is_relative_to(base)
+    return file.relative_to(base).as_posix() if is_inside else file.name
 
 
 def _without_earlier_saves(found: dict[str, Path]) -> dict[str, Path]:

@@ -50,7 +50,7 @@ class _File:
 class ScoreFile:
     """The scores that one attempt adds to the files that match a pattern.
 
-    Rows that came with a snapshot, a student or the working folder are not its own, even copied.
+    Rows that came with a snapshot or a student are not its own, even copied.
     """
 
     def __init__(self, pattern: str, key: str, folders: Folders, student: Path | None) -> None:
@@ -67,6 +67,9 @@ class ScoreFile:
             with contextlib.suppress(OSError, MalformedError):
                 data = _read(path)
                 marks = [*map(_mark, _parse(data, key, is_complete=True).readings)]
+                # A trial with the settings of the user's own run repeats that run's very scores.
+                if marks and folders.discard_input(path):
+                    continue
                 self._old[path] = marks
                 self._files[path] = _File(stamps(path).get(path), marks, data)
 

@@ -1,6 +1,7 @@
 """The two folders that a script writes to, and the paths and patterns that point into them."""
 
 import contextlib
+import logging
 import os
 import re
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from boss_core.programs.script.spec import WILDCARD, Script
 from boss_trial.launcher.checkpoints import files
 from boss_trial.launcher.checkpoints.files import Stamp
 from boss_trial.launcher.script.working_folder import WorkingFolder
+
+_log = logging.getLogger(__name__)
 
 DOWNLOAD = re.compile(r"(?i)(^|/)[^/]*(data|cache|download)[^/]*/|\.(tar|t?gz|zip|bz2|xz)$")
 _WORKING = "work"  # what a snapshot calls the working folder
@@ -31,6 +34,8 @@ class Folders:
         self._configs = {self.path(name) for name in script.files or {}}
         for path in [*self._outside, *(n for n in script.files or {} if n.startswith("./"))]:
             working.make_private(self.base(path))
+        if script.checkpoint and script.checkpoint.startswith("./"):
+            self._leave_out_linked(script.checkpoint)
         unpacked = folder.with_name(_WORKING)
         for file in files.stamps(unpacked):
             target = working.path / file.relative_to(unpacked)
@@ -99,6 +104,22 @@ class Folders:
         if pattern.startswith("./"):
             return f"It wrote nothing to its working folder. {{dir}} holds {inside or 'nothing'}."
         return f"{{dir}} holds {inside}." if inside else _NOTHING
+
+    def discard_input(self, file: Path) -> bool:
+        """Remove a file from the trial's copy if it came with that. Return whether it did."""
+        if is_one := any(self.working.came_with_it(*each) for each in files.stamps(file).items()):
+            self.working.make_private(file)
+            file.unlink(missing_ok=True)
+        return is_one
+
+    def _leave_out_linked(self, checkpoint: str) -> None:
+        """Keep the script from saving, through a link, over a model of the user's own runs."""
+        found = (f for m in self.matches(checkpoint, with_inputs=True) for f in files.stamps(m))
+        if linked := [*filter(self.working.is_linked, found)]:
+            names = _some(map(self.name, linked), checkpoint)
+            _log.info("Left out of the trial's copy, as script.checkpoint matches: %s", names)
+        for file in linked:
+            self.working.make_private(file)
 
     def _root(self, text: str) -> Path:
         return self.working.path if text.startswith("./") else self.dir

@@ -68,10 +68,12 @@ class WorkingFolder:
 
     def came_with_it(self, file: Path, stamp: Stamp) -> bool:
         """Whether the file is one of the original's, unchanged."""
-        return self._copied.get(file) == stamp or (
-            file.is_relative_to(self.path)
-            and not file.resolve().is_relative_to(self._root.resolve())
-        )
+        return self._copied.get(file) == stamp or self.is_linked(file)
+
+    def is_linked(self, file: Path) -> bool:
+        """Whether a write to this path of the copy would reach a file outside it."""
+        is_ours = file.is_relative_to(self.path)
+        return is_ours and not file.resolve().is_relative_to(self._root.resolve())
 
     def make_private(self, path: Path) -> None:
         """Replace the links on the way to a path, so that what is written there is not shared.
