@@ -4,7 +4,7 @@ import pytest
 
 from boss_core.contract import Checkpoint, Position
 from boss_core.programs.script.assignments import TrainScript
-from boss_trial.launcher.scores.history import History
+from boss_trial.launcher.scores.history import History, Report
 from boss_trial.launcher.scores.parsing import Reading
 from boss_trial.launcher.scores.selection import Scores
 from boss_trial.launcher.scores.terminal import Interval
@@ -63,3 +63,9 @@ def test_a_checkpoint_has_the_epochs_up_to_its_own_score(lines, done, has_finish
     scores = Scores([Reading(1, Interval(0, 0), **line) for line in lines])
     started = start(done, warmStart=TOTAL, steps={"perEpoch": 100})
     assert started.position(scores.epochs[1], scores, has_finished=has_finished).epochs == epochs
+
+
+def test_a_warm_start_that_had_saved_nothing_starts_from_its_students_score_again():
+    earlier = History(curve=[{"score": 0.5}], chosen=Report.of_student(STUDENT))
+    again = Start(start(warmStart=TOTAL).assignment, earlier, [], resumes=False)
+    assert again.loaded == Report.of_student(STUDENT)

@@ -52,8 +52,9 @@ class Start:
     @property
     def loaded(self) -> Report | None:
         """The score of the network that the script starts from, if that is known."""
-        if self.resumes:
-            return self.earlier.chosen
+        saved = self.earlier.chosen
+        if self.resumes or (saved and saved.is_the_students):
+            return saved
         student = self.assignment.own_student
         is_sure = self.assignment.script.takes_a_student and not self.earlier.curve
         return Report.of_student(student) if student and is_sure else None
