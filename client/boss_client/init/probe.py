@@ -28,7 +28,9 @@ from boss_trial.launcher.script.working_folder import WorkingFolder
 _MAX_OUTPUT_BYTES = 2**22
 _SECONDS_BETWEEN_LOOKS = 2
 _MODEL = re.compile(
-    r"(?i)\.(pth?|ckpt|safetensors|keras)(\.tar)?$|(model|best|weights).*\.(bin|h5|pkl|joblib)$"
+    r"(?i)\.(pth?|ckpt|safetensors|keras)(\.tar)?$|model|best|weights|ckpt|checkpoint"
+    # Data has these extensions too, and may be too large to copy for nothing.
+    r"|^(?!.*(data|train|val|test)).*\.(bin|h(df)?5|pkl|pickle|joblib|npz|onnx|msgpack|pdparams)$"
 )
 
 

@@ -13,10 +13,12 @@ from boss_client.init.checkpoint import Checkpoint, outputs, pattern_of
 from boss_client.init.command import Command
 from boss_client.init.draft import Draft, scalar
 from boss_client.init.options import read_options
+from boss_client.init.probe import Probe
 from boss_client.init.score import Score
 from boss_client.init.warm_start import find_warm_start
 from boss_core.programs.script.config_files import render
 from boss_core.redaction import Secrets
+from boss_trial.launcher.script import working_folder
 
 HELPS = {
     "argparse": """\
@@ -157,3 +159,18 @@ def test_only_an_unedited_draft_is_replaced():
     with pytest.raises(BadInputError, match="not an unedited draft"):
         Draft("third", Secrets()).write(out)
     assert out.read_text() == edited
+
+
+def test_large_models_are_copied_for_the_script_to_save_over(tmp_path, monkeypatch):
+    monkeypatch.setattr(working_folder, "MOST_BYTES", 1)
+    for folder in ("project", "scratch"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+    for name in ("last.pt", "checkpoint.h5", "net.npz", "train.bin", "corpus.txt"):
+        Path(name).write_text("large")
+    Probe(Command(["train"], {}), tmp_path / "scratch")
+    copy = tmp_path / "scratch/root" / Path.cwd().relative_to("/")
+    assert {file.name for file in copy.iterdir() if file.is_symlink()} == {
+        "train.bin",
+        "corpus.txt",
+    }
