@@ -9,8 +9,7 @@ from itertools import chain
 from rich.cells import cell_len
 
 from boss_client import terminal
-from boss_core.api.parameters import as_text
-from boss_core.rounding import few_digits
+from boss_core.formatting import as_text, few_digits
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
 

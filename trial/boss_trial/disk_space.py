@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from boss_core.contract.workers import DISK_BYTES_VARIABLE
-from boss_core.rounding import format_size
+from boss_core.formatting import format_size
 
 ADVICE = "Point TMPDIR at a larger disk. In a cluster, raise ephemeral-storage in resources."
 

@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from boss_core.api.parameters import as_text
-from boss_core.rounding import format_number, format_score
+from boss_core.formatting import as_text, format_number, format_score
 
 _NOTHING = "\N{EN DASH}"
 _MAX_LABEL_LENGTH = 16

@@ -13,7 +13,7 @@ from boss_client.check.timers import Timer
 from boss_client.check.warm_starts import WarmStartProbe
 from boss_core.api.bossstudy import MAX_GP_TRIALS, BossStudySpec
 from boss_core.api.spec import StudySpec
-from boss_core.rounding import few_digits
+from boss_core.formatting import few_digits
 from boss_operator.ledger.records import Preparation, Trial, Work
 from boss_operator.methods.shared.parents import is_plain
 from boss_operator.samplers.space import middle

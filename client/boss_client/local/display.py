@@ -14,7 +14,7 @@ from boss_core.api import reasons
 from boss_core.api.kind import TrialRow
 from boss_core.api.status import Status, StudyWarning, TrialCounts
 from boss_core.file_names import with_examples
-from boss_core.rounding import format_score
+from boss_core.formatting import format_score
 from boss_operator.reconcile.attempts.results import read_progress
 
 _BAR_WIDTH = 24

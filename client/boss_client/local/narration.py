@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from boss_core.api.augsearch import AugSearchStatus, AugTrialRow
 from boss_core.api.bossstudy import BossStudyStatus
 from boss_core.api.kind import TrialRow
-from boss_core.api.parameters import as_text
 from boss_core.api.policy import describe
 from boss_core.api.status import Status
-from boss_core.rounding import format_score
+from boss_core.formatting import as_text, format_score
 
 
 def origin(row: TrialRow) -> str:

@@ -11,7 +11,7 @@ from boss_core.api.parameters import ParameterValues
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.documents import Document
-from boss_core.rounding import few_digits
+from boss_core.formatting import few_digits
 
 TrialState = Literal["Succeeded", "Failed", "Pruned", "Running", "Queued"]
 

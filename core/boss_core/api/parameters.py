@@ -25,11 +25,6 @@ _MAX_STEPS = 1e9
 _NO_INTEGER = "!has(self.type) || self.type != 'Integer'"
 
 
-def as_text(value: object) -> str:
-    """Write a parameter's value as a manifest has it, with true and false in lower case."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def of_every_number(entry: str, condition: str) -> str:
     """Return CEL for whether the condition, on x, holds for all the numbers of a Parameter."""
     numbers = {field: f"[{entry}.{field}]" for field in ("min", "max", "value")}

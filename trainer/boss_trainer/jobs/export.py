@@ -10,9 +10,9 @@ from boss_core.api.export import ExportSettings
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Checkpoint, Lineage
 from boss_core.documents import digest_of
+from boss_core.formatting import format_score
 from boss_core.programs.recipe.assignments import Export
 from boss_core.programs.recipe.model_card import ModelCard
-from boss_core.rounding import format_score
 from boss_trainer.data.problems import warning_of
 from boss_trainer.feeds import Feed, Feeds
 from boss_trainer.jobs.components import Components

@@ -13,7 +13,8 @@ from boss_cli.report.formatting import shortened
 from boss_cli.report.plotting import THIRD_OF_PAGE, ScoreAxis, chart, clipped, plot_trials, to_svg
 from boss_cli.report.study import Study
 from boss_core.api.known_parameters import is_integer
-from boss_core.api.parameters import Parameter, as_text
+from boss_core.api.parameters import Parameter
+from boss_core.formatting import as_text
 
 _MAX_TICKS = 5
 _MAX_WORDS = 16

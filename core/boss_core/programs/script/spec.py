@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from boss_core.api.parameters import as_text
 from boss_core.documents import NO_NUL, Document, Rule
+from boss_core.formatting import as_text
 from boss_core.programs.script.placeholders import fill, placeholders_in
 
 CARD_FILE = "winner.json"

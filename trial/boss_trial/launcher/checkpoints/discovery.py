@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from boss_core import contract
+from boss_core.formatting import format_size
 from boss_core.programs.script.spec import WILDCARD, Script
-from boss_core.rounding import format_size
 from boss_core.store import Stream
 from boss_trial.launcher.checkpoints import files, names
 from boss_trial.launcher.checkpoints.matching import Matcher, SavedFile

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from boss_core.formatting import format_size
 from boss_core.programs.script.spec import Script
-from boss_core.rounding import format_size
 from boss_trial import disk_space
 from boss_trial.launcher.checkpoints import files
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles

@@ -1,4 +1,4 @@
-"""Rounds numbers for display."""
+"""Formats values for display."""
 
 import math
 
@@ -50,3 +50,8 @@ def _not_whole(value: float, precision: int, style: str) -> str:
     """Add digits until no fraction reads as a whole number: 0.99996 is no perfect score."""
     texts = [f"{value:.{digits}{style}}" for digits in range(precision, _MAX_DIGITS + 1)]
     return next((text for text in texts if float(text) % 1), texts[0])
+
+
+def as_text(value: object) -> str:
+    """Write a parameter's value as a manifest has it, with true and false in lower case."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
