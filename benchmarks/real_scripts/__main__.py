@@ -53,7 +53,7 @@ def problems(result: dict[str, Any]) -> list[str]:
     found = [
         f"trial {trial['trial']} is {trial['state']}: {trial['message']}"
         for trial in result["trials"]
-        if trial["score"] is None
+        if trial["state"] != "Succeeded"
     ]
     if not abs(published - rescored["value"]) <= rescored["tolerance"]:
         found.append(f"it published {published}, but the model scores {rescored['value']}")
