@@ -58,9 +58,9 @@ class WarmStartProbe:
                 raise CheckError(f"A warm start {problem}")
             yield f"A warm start may have {problem}"
         ignored, changes = [], self._changes()
-        for place, (name, changed) in enumerate(changes.items()):
+        for index, (name, changed) in enumerate(changes.items()):
             if time.monotonic() > deadline:
-                left = ", ".join([*changes][place:])
+                left = ", ".join([*changes][index:])
                 yield f"Not tried: whether a warm start takes {left}. Raise --seconds."
                 break
             self._say(f"trying whether a warm start takes {name}")
@@ -100,7 +100,8 @@ class WarmStartProbe:
     def _curve(self, values: ParameterValues, *, is_warm: bool = True) -> list[Epoch]:
         """Return the scores, or none if the trial diverged or took too long."""
         run = self._run(values, is_warm=is_warm)
-        return [*map(Epoch.model_validate, run.result()["epochs"])] if run.work.succeeded else []
+        epochs = run.result().get("epochs", []) if run.work.succeeded else []
+        return [*map(Epoch.model_validate, epochs)]
 
     def _run(self, values: ParameterValues, *, is_warm: bool = True) -> Run[Trial]:
         assignment = self._trial.assignment.replace(parameters=values)
