@@ -42,7 +42,7 @@ def train(model, rate, half_saved=None):
         EPOCHS_LOG.write_text(" ".join([*done, "evicted"]))
         os.kill(os.getppid(), signal.SIGTERM)
         signal.pause()
-    time.sleep(0.03)
+    time.sleep(0.2)  # a busy machine cannot tell shorter epochs apart, and refuses the score
     model["rates"].append(float(rate))
     EPOCHS_LOG.write_text(" ".join([*done, str(len(model["rates"]))]))
 
