@@ -61,7 +61,7 @@ def test_the_built_in_trainer_is_tried_on_studies_that_wait_for_each_other(boss)
         "training": {"augmentation": {"policy": {"augSearch": "search"}}},
         "export": {"uri": "copy"},
     }
-    search = shared | {"runs": 1, "trials": {"perRun": 2, "parallel": 1}}
+    search = shared | {"runs": 1, "trials": {"perRun": 2, "initial": 1, "parallel": 1}}
     later = shared | {"continueFrom": {"study": "study"}, "trials": {"total": 3, "parallel": 1}}
     given = (
         manifest(**study),

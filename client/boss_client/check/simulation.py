@@ -10,6 +10,7 @@ from typing import NoReturn
 from boss_client.check.attempts import Run
 from boss_client.check.driver import Driver
 from boss_client.check.rehearsal import without_goals
+from boss_core.api.augsearch import AugSearchSpec
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_core.contract import DATA_FILE
@@ -36,7 +37,10 @@ class Simulation:
 
 def at_random(spec: StudySpec) -> StudySpec:
     """Return the spec with a sampler that is quick, and learns nothing from made-up scores."""
-    return without_goals(spec).replace(sampler=type(spec.sampler)(name="random"))  # type: ignore[attr-defined]
+    spec = without_goals(spec)
+    if isinstance(spec, AugSearchSpec):  # with the random sampler, trials.initial is refused
+        spec = spec.replace(trials=spec.trials.replace(initial=None))
+    return spec.replace(sampler=type(spec.sampler)(name="random"))  # type: ignore[attr-defined]
 
 
 def simulate(
