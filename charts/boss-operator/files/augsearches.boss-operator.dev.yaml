@@ -1388,8 +1388,9 @@ spec:
                     description: The part of heldSeconds that finished trials spent on training and evaluation.
                     type: integer
                   device:
-                    description: The kind of device that is counted. In a study without GPUs, each trial
-                      or worker counts as one CPU.
+                    description: The kind of device that is counted. With CPU, the seconds are wall time,
+                      summed over the trials or workers that run in parallel, however many cores they
+                      use.
                     enum:
                     - GPU
                     - CPU

@@ -123,12 +123,14 @@ class GpuTime(Document):
     training_seconds: int
     """The part of heldSeconds that finished trials spent on training and evaluation."""
     device: Literal["GPU", "CPU"]
-    """The kind of device that is counted. In a study without GPUs, each trial or worker counts as
-    one CPU."""
+    """The kind of device that is counted. With CPU, the seconds are wall time, summed over the
+    trials or workers that run in parallel, however many cores they use."""
 
     def __str__(self) -> str:
         held, training = (timedelta(seconds=s) for s in (self.held_seconds, self.training_seconds))
-        return f"{self.device} time: {held} held, {training} of it training"
+        if self.device == "CPU":
+            return f"Wall time: {held} summed over parallel trials, {training} of it training"
+        return f"GPU time: {held} held, {training} of it training"
 
 
 class BestTrial(Document):

@@ -35,6 +35,8 @@ def test_time_that_is_held_before_any_trial_has_ended_does_not_read_as_none(make
     rig = make_rig()
     edit_overview(rig, gpuTime={"heldSeconds": 90, "trainingSeconds": 0, "device": "GPU"})
     assert "GPU minutes held 1.5" in Page(rig.store)["summary"]
+    edit_overview(rig, gpuTime={"heldSeconds": 90, "trainingSeconds": 0, "device": "CPU"})
+    assert "Wall-clock minutes 1.5" in Page(rig.store)["summary"]
 
 
 def test_a_suspended_study_says_how_to_go_on(make_rig):

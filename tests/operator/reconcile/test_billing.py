@@ -38,6 +38,7 @@ def test_the_bill_has_the_pods_own_times_and_the_lost_attempts(make_rig):
     assert (bill.held_seconds, bill.training_seconds, bill.device) == (2 * 161, 80, "GPU")
     assert (rig.rows[0].held_seconds, rig.rows[0].training_seconds) == (2 * 161, 80)
     assert str(bill) == "GPU time: 0:05:22 held, 0:01:20 of it training"
+    assert str(bill.replace(device="CPU")).startswith("Wall time: 0:05:22 summed over")
 
 
 @pytest.mark.parametrize(("unwatched", "held"), [(5, 606), (86_400, 600)])
