@@ -2,6 +2,7 @@
 
 import math
 import os
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -86,6 +87,26 @@ class Study:
         with self._backend.open(terminal.say) as study, writing(folder):
             pull_result(study, folder, force=force, notify=terminal.say)
         return folder
+
+    def predict(self, *images: AnyPath, all_classes: bool = False) -> list[dict[str, Any]]:
+        """Apply the winner to images or folders of them, and return the rows of `boss predict`."""
+        from boss_client.predict import predict
+
+        def refuse(message: str) -> None:
+            raise BadInputError(message)
+
+        with tempfile.TemporaryDirectory() as scratch:
+            columns, rows = predict(
+                self.pull(Path(scratch, self.name)),
+                [Path(one).expanduser() for one in images],
+                factory=None,
+                args={},
+                out=None,
+                force=False,
+                all_classes=all_classes,
+                on_unusable=refuse,
+            )
+            return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def _rows(self) -> Sequence[TrialRow]:
         if isinstance(self._backend, ResourceBackend):

@@ -59,6 +59,16 @@ def test_a_released_winner_gives_its_logits_whatever_the_batches(boss, monkeypat
     np.testing.assert_allclose(chances, odds.max(1) / odds.sum(1), atol=1e-4)
 
 
+def test_all_gives_every_class_a_column_whatever_its_name(boss):
+    winner = edited(CLASSIFIER, classes=["file", "File"])
+    rows = json.loads(boss("predict", winner, STRIPES, "--all", "-o", "json").stdout)
+    odds = np.exp(np.load(RELEASE / "pulled/outputs.npz")["logits"])
+    chances = [[row["p(file)"], row["p(File)"]] for row in rows]
+    np.testing.assert_allclose(chances, odds / odds.sum(1, keepdims=True), atol=1e-4)
+    headings = boss("predict", winner, STRIPES, "--all").stdout.splitlines()[0].split()
+    assert headings == ["FILE", "CLASS", "PROBABILITY", "p(file)", "p(File)"]
+
+
 def test_folders_are_searched_without_their_junk_and_a_named_file_always_counts(boss):
     junk = "a/.hidden.png", "a/__MACOSX/x.png", "a/Thumbs.db", "a/notes.txt"
     put(STRIPES / "down/0.png", "a/z.png", "a/b/c.PNG", "upload", *junk)
@@ -137,6 +147,7 @@ def test_a_folder_without_a_card_says_what_it_holds(boss, file, words):
         ({}, ["--out=masks"], "--out is for a winner that writes files"),
         ({}, ["--force"], "--force is for a winner that writes files"),
         ({"task": "InstanceSegmentation"}, [], "Give --out DIR"),
+        ({"task": "InstanceSegmentation"}, ["--out=masks", "--all"], "--all is for a winner"),
     ],
 )
 def test_a_winner_that_cannot_predict_says_why(boss, monkeypatch, fields, options, words):

@@ -30,6 +30,9 @@ def predict(
     output: Annotated[
         PredictFormat, typer.Option("--output", "-o", help="The output format.")
     ] = PredictFormat.table,
+    all_classes: Annotated[
+        bool, typer.Option("--all", help="Add a column with the probability of each class.")
+    ] = False,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -72,6 +75,7 @@ def predict(
             args=_by_name(arg or []),
             out=out,
             force=force,
+            all_classes=all_classes,
             on_unusable=name_it,
         )
         if output == PredictFormat.csv:
@@ -79,7 +83,9 @@ def predict(
         elif output == PredictFormat.json:
             tables.print_json([dict(zip(columns, row, strict=True)) for row in rows])
         else:
-            tables.print_table([[column.upper() for column in columns], *rows])
+            # The other headings hold the user's names, whose case may tell them apart.
+            headings = [column.upper() if column.isalpha() else column for column in columns]
+            tables.print_table([headings, *rows])
     raise typer.Exit(EXIT_FAILED if unusable else 0)
 
 

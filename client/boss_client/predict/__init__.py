@@ -31,6 +31,7 @@ def predict(
     args: Mapping[str, str],
     out: Path | None,
     force: bool,
+    all_classes: bool,
     on_unusable: Callable[[str], None],
 ) -> Predictions:
     card = winner.read_card(folder)
@@ -47,7 +48,8 @@ def predict(
                     yield result
 
     with _as_bad_input():
-        predictor = definition_of(card.task).predictor(Request(folder, card, out, force))
+        request = Request(folder, card, out, force, all_classes)
+        predictor = definition_of(card.task).predictor(request)
         files = inputs.find_images(paths, on_unusable)
         model = winner.load(folder, card, factory, args)
         results = predictor.rows(model, files, inputs.common_folder(paths))

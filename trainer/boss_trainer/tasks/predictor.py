@@ -19,6 +19,7 @@ from boss_trial.errors import MisconfiguredError
 _BATCH_PIXELS = 2**20  # 20 images of 224x224
 _MAX_BATCH = 256
 _READERS = 4
+_DIGITS = 6  # later ones depend on which images share a batch
 
 Row = tuple[str | int | float, ...]
 
@@ -30,6 +31,7 @@ class Request(NamedTuple):
     card: ModelCard
     out: Path | None
     force: bool
+    all_classes: bool = False
 
 
 class Skipped(NamedTuple):
@@ -48,11 +50,27 @@ class Predictor(ABC):
     """Turns images into rows. It raises MisconfiguredError for a request that it cannot serve."""
 
     columns: Sequence[str]
+    takes_all_classes = False
+    """Whether its rows end with `probability_cells`, for --all."""
 
     def __init__(self, request: Request) -> None:
         if not request.card.preprocessing:
             raise needs_own_code(request)
+        if request.all_classes and not self.takes_all_classes:
+            raise MisconfiguredError(
+                f"--all is for a winner that gives each class a probability, and {request.folder} "
+                f"is of the task {request.card.task}."
+            )
         self._request = request
+
+    @property
+    def probability_columns(self) -> list[str]:
+        """The columns that --all adds. The brackets keep a class named "file" from clashing."""
+        request = self._request
+        return [f"p({name})" for name in request.card.classes or []] if request.all_classes else []
+
+    def probability_cells(self, probabilities: Tensor) -> list[float]:
+        return [*map(rounded, probabilities.tolist())] if self._request.all_classes else []
 
     @abstractmethod
     def rows(self, model: Winner, files: Sequence[Path], root: Path) -> Iterator[Row | Skipped]:
@@ -90,6 +108,10 @@ class BatchPredictor(Predictor):
             outputs = iter(_outputs(model, [one for _, one in batch if isinstance(one, Tensor)]))
             for file, image in batch:
                 yield image if isinstance(image, Skipped) else self.row(file, next(outputs))
+
+
+def rounded(probability: float) -> float:
+    return round(probability, _DIGITS)
 
 
 def needs_own_code(request: Request) -> MisconfiguredError:
