@@ -395,10 +395,13 @@ spec:
               metric:
                 properties:
                   name:
-                    default: accuracy
-                    description: The name of the metric. The built-in tasks offer accuracy (Maximize),
-                      auc (Maximize), loss (Minimize), pq (Maximize), mpq (Maximize). The maximised ones
-                      range from 0 to 1. Your own task, trainer or script may report any metric.
+                    description: 'The name of the metric. The built-in tasks offer accuracy (Maximize),
+                      balancedAccuracy (Maximize), f1 (Maximize), auc (Maximize), loss (Minimize), pq
+                      (Maximize), mpq (Maximize). Defaults to the task''s own: accuracy for Classification,
+                      accuracy for SemiSupervised, pq for InstanceSegmentation. If the largest class
+                      has at least four times the images of the smallest, a BossStudy takes balancedAccuracy
+                      in place of accuracy. Your own task, trainer or script may report any metric, and
+                      its default name is accuracy.'
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -412,10 +415,11 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
-                  message: must be accuracy, auc, loss, pq or mpq; or a metric of your own, with a goal
-                  rule: has(self.name) && self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
-                default:
-                  name: accuracy
+                  message: must be accuracy, balancedAccuracy, f1, auc, loss, pq or mpq; or a metric
+                    of your own, with a goal
+                  rule: has(self.name) && self.name in ['accuracy', 'balancedAccuracy', 'f1', 'auc',
+                    'loss', 'pq', 'mpq'] || has(self.goal) || !has(self.name)
+                default: {}
                 description: The metric by which epochs and trials are ranked.
               training:
                 description: How each trial trains the network that evaluates its policy.
@@ -529,8 +533,9 @@ spec:
                       once and replays it. A trial that cannot be captured says why in its log.
                   balanceClasses:
                     type: boolean
-                    description: Whether every class is sampled equally often. An epoch keeps its length,
-                      and scores stay unweighted.
+                    description: Whether every class is sampled equally often. An epoch keeps its length.
+                      Defaults to true for a classifier's balancedAccuracy and f1, unless the data comes
+                      from a factory.
                   labeledShare:
                     exclusiveMinimum: true
                     maximum: 0.9
@@ -1102,15 +1107,15 @@ spec:
                 && has(self.training.augmentation.policy) || has(self.training) && has(self.training.augmentation)
                 && has(self.training.augmentation.flip) && self.training.augmentation.flip)'
             - fieldPath: .metric.name
-              message: Classification needs accuracy, auc or loss
+              message: Classification needs accuracy, balancedAccuracy, f1, auc or loss
               rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
                 ['Classification']) || has(self.metric) && has(self.metric.name) && self.metric.name
-                in ['accuracy', 'auc', 'loss']
+                in ['accuracy', 'balancedAccuracy', 'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name))
             - fieldPath: .metric.name
-              message: SemiSupervised needs accuracy, auc or loss
+              message: SemiSupervised needs accuracy, balancedAccuracy, f1, auc or loss
               rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
                 ['SemiSupervised']) || has(self.metric) && has(self.metric.name) && self.metric.name
-                in ['accuracy', 'auc', 'loss']
+                in ['accuracy', 'balancedAccuracy', 'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name))
             - fieldPath: .task
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
@@ -1133,7 +1138,7 @@ spec:
               message: InstanceSegmentation needs pq or mpq
               rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
                 ['InstanceSegmentation']) || has(self.metric) && has(self.metric.name) && self.metric.name
-                in ['pq', 'mpq']
+                in ['pq', 'mpq'] || !(has(self.metric) && has(self.metric.name))
             - fieldPath: .dataset.types
               message: 'this field is for task: InstanceSegmentation'
               rule: has(self.trainer) && has(self.trainer.command) || has(self.task) && self.task in
@@ -1638,12 +1643,18 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.model
-        - rule: '(has(self.spec.metric) ? has(oldSelf.spec.metric) && self.spec.metric == oldSelf.spec.metric
-            : !has(oldSelf.spec.metric)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
+        - rule: '(has(self.spec.metric.name) ? has(oldSelf.spec.metric.name) && self.spec.metric.name
+            == oldSelf.spec.metric.name : !has(oldSelf.spec.metric.name)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
             c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
-          fieldPath: .spec.metric
+          fieldPath: .spec.metric.name
+        - rule: '(has(self.spec.metric.goal) ? has(oldSelf.spec.metric.goal) && self.spec.metric.goal
+            == oldSelf.spec.metric.goal : !has(oldSelf.spec.metric.goal)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
+            c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',
+            ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
+          message: cannot change; give the study a new name, or delete it first
+          fieldPath: .spec.metric.goal
         - rule: '(has(self.spec.training) ? has(oldSelf.spec.training) && self.spec.training == oldSelf.spec.training
             : !has(oldSelf.spec.training)) || has(oldSelf.status) && oldSelf.status.conditions.exists(c,
             c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'', ''PolicyUnavailable'',

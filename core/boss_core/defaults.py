@@ -31,14 +31,17 @@ def resolve(
     frozen: StudySpec | None = None,
     *,
     images: int | None = None,
+    imbalanced: bool = False,
     has_trials: bool = False,
 ) -> Resolved:
     """Fill in all of a manifest's defaults.
 
     `frozen` is what the study first resolved to, if it has started. It keeps its training and what
     it inherited and, once it `has_trials`, its search space. So neither an upgrade nor an edit
-    changes its defaults. `images` is the size of the training split, if that is known.
+    changes its defaults. `images` is the size of the training split, if that is known, and
+    `imbalanced` says that its classes were found to differ widely in size.
     """
+    manifest = _with_metric(manifest, frozen if has_trials else None, imbalanced)
     if isinstance(manifest, AugSearchSpec):
         assert frozen is None or isinstance(frozen, AugSearchSpec)
         return Resolved(manifest, _aug_search(manifest, frozen))
@@ -54,6 +57,15 @@ def resolve(
     if frozen and has_trials:
         return Resolved(written, _with_search_of(spec, frozen))
     return Resolved(written, _with_space(spec, written, images))
+
+
+def _with_metric(spec: StudySpec, started: StudySpec | None, imbalanced: bool) -> StudySpec:
+    """Return the spec with its default metric, which the data no longer changes once `started`."""
+    default = spec.program.default_metric
+    if started:
+        imbalanced = started.metric.name == default(imbalanced=True)
+    imbalanced &= "metric" in spec.editable_until_a_success
+    return spec.replace(metric=spec.metric.unless_given(name=default(imbalanced=imbalanced)))
 
 
 def _for_a_budget(spec: BossStudySpec) -> BossStudySpec:

@@ -1,7 +1,8 @@
 """Conditions on a manifest, each written once for the API server (CEL) and for Python.
 
 A path is dotted, in camelCase, and relative to the document that has the rule. CEL sees a field in
-`late_defaults` as missing where Python sees its default, so ask only about its other values.
+`late_defaults` as missing where Python sees its default, so ask only about its other values,
+or whether it is `written`.
 """
 
 from __future__ import annotations
@@ -47,6 +48,18 @@ def given(path: str, *others: str) -> Predicate:
     """Whether any of these fields is set."""
     first = _field(path, "", lambda _: True)
     return first | given(*others) if others else first
+
+
+def written(path: str) -> Predicate:
+    """Whether the manifest itself gives this field of `late_defaults`."""
+    owner, _, name = f".{path}".rpartition(".")
+
+    def holds(found: Any) -> bool:
+        for step in owner.split(".")[1:]:
+            found = getattr(found, to_snake(step))
+        return to_snake(name) in found.model_fields_set
+
+    return Predicate(given(path).cel, holds)
 
 
 def among(path: str, *values: str) -> Predicate:

@@ -679,8 +679,9 @@ spec:
                       once and replays it. A trial that cannot be captured says why in its log.
                   balanceClasses:
                     type: boolean
-                    description: Whether every class is sampled equally often. An epoch keeps its length,
-                      and scores stay unweighted.
+                    description: Whether every class is sampled equally often. An epoch keeps its length.
+                      Defaults to true for a classifier's balancedAccuracy and f1, unless the data comes
+                      from a factory.
                   labeledShare:
                     exclusiveMinimum: true
                     maximum: 0.9
@@ -836,10 +837,13 @@ spec:
               metric:
                 properties:
                   name:
-                    default: accuracy
-                    description: The name of the metric. The built-in tasks offer accuracy (Maximize),
-                      auc (Maximize), loss (Minimize), pq (Maximize), mpq (Maximize). The maximised ones
-                      range from 0 to 1. Your own task, trainer or script may report any metric.
+                    description: 'The name of the metric. The built-in tasks offer accuracy (Maximize),
+                      balancedAccuracy (Maximize), f1 (Maximize), auc (Maximize), loss (Minimize), pq
+                      (Maximize), mpq (Maximize). Defaults to the task''s own: accuracy for Classification,
+                      accuracy for SemiSupervised, pq for InstanceSegmentation. If the largest class
+                      has at least four times the images of the smallest, a BossStudy takes balancedAccuracy
+                      in place of accuracy. Your own task, trainer or script may report any metric, and
+                      its default name is accuracy.'
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -853,10 +857,11 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
-                  message: must be accuracy, auc, loss, pq or mpq; or a metric of your own, with a goal
-                  rule: has(self.name) && self.name in ['accuracy', 'auc', 'loss', 'pq', 'mpq'] || has(self.goal)
-                default:
-                  name: accuracy
+                  message: must be accuracy, balancedAccuracy, f1, auc, loss, pq or mpq; or a metric
+                    of your own, with a goal
+                  rule: has(self.name) && self.name in ['accuracy', 'balancedAccuracy', 'f1', 'auc',
+                    'loss', 'pq', 'mpq'] || has(self.goal) || !has(self.name)
+                default: {}
                 description: The metric by which epochs and trials are ranked.
               parameters:
                 additionalProperties:
@@ -1535,17 +1540,17 @@ spec:
                 && has(self.training.augmentation.policy) || has(self.training) && has(self.training.augmentation)
                 && has(self.training.augmentation.flip) && self.training.augmentation.flip))
             - fieldPath: .metric.name
-              message: Classification needs accuracy, auc or loss
+              message: Classification needs accuracy, balancedAccuracy, f1, auc or loss
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
                 && has(self.trainer.command) || !(has(self.task) && self.task in ['Classification'])
-                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'auc',
-                'loss'])
+                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'balancedAccuracy',
+                'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name)))
             - fieldPath: .metric.name
-              message: SemiSupervised needs accuracy, auc or loss
+              message: SemiSupervised needs accuracy, balancedAccuracy, f1, auc or loss
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
                 && has(self.trainer.command) || !(has(self.task) && self.task in ['SemiSupervised'])
-                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'auc',
-                'loss'])
+                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'balancedAccuracy',
+                'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name)))
             - fieldPath: .task
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
@@ -1572,7 +1577,8 @@ spec:
               message: InstanceSegmentation needs pq or mpq
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
                 && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || has(self.metric) && has(self.metric.name) && self.metric.name in ['pq', 'mpq'])
+                || has(self.metric) && has(self.metric.name) && self.metric.name in ['pq', 'mpq'] ||
+                !(has(self.metric) && has(self.metric.name)))
             - fieldPath: .dataset.types
               message: 'this field is for task: InstanceSegmentation'
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)

@@ -116,6 +116,7 @@ class BossStudySpec(StudySpec, ProgramFields):
     editable = StudySpec.editable | {"trials.total", "export", "budget.epochs", "budget.gpuHours"}
     editable_until_a_success = StudySpec.editable_until_a_success | {"metric"} | REVISION_FIELDS
     late_defaults = (
+        *StudySpec.late_defaults,
         "trials.total",
         "training.epochs",
         "training.optimizer",

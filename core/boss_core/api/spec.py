@@ -117,7 +117,7 @@ class StudySpec(Document):
     )
     """What may change at any time. All else is frozen, so that trials can be compared."""
     editable_until_a_success: ClassVar[frozenset[str]] = frozenset({"trainer"})
-    late_defaults: ClassVar[tuple[str, ...]] = ()
+    late_defaults: ClassVar[tuple[str, ...]] = ("metric.name",)
     """The fields whose default depends on other fields, so the API server must not fill it in."""
 
     metric: Metric = Metric()

@@ -105,4 +105,5 @@ class DataSummary(Document):
     """What the operator reads of a preparation's data.json."""
 
     training_images: int | None = Field(default=None, ge=1)
+    imbalanced: bool | None = None
     classes: list[str] | None = None

@@ -80,7 +80,8 @@ def _edit_rules(kind: Kind, schema: Schema, path: str = "") -> Iterator[Schema]:
             continue
         new, old = f"self.spec.{here}", f"oldSelf.spec.{here}"
         same = f"(has({new}) ? has({old}) && {new} == {old} : !has({old}))"
-        if any(special.startswith(f"{here}.") for special in (*kind.spec.editable, *late)):
+        has_special = any(one.startswith(f"{here}.") for one in (*kind.spec.editable, *late))
+        if has_special and here not in kind.spec.editable_until_a_success:
             yield from _edit_rules(kind, field, f"{here}.")
             if "default" in field:
                 continue

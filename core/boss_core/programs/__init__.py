@@ -162,6 +162,10 @@ class Program(ABC):
         """
         return {}
 
+    def default_metric(self, *, imbalanced: bool) -> str:
+        """Return the metric of a manifest that names none."""
+        return self.spec.metric.name
+
     def default_training(self) -> Training:
         """Return the training that trials are given."""
         return self.training

@@ -8,6 +8,7 @@ from boss_core.tasks import classification, segmentation, semi_supervised
 
 TASKS = (classification.TASK, semi_supervised.TASK, segmentation.TASK)
 
+BY_NAME = {task.name: task for task in TASKS}
 DEFAULT_TASK = TASKS[0].name
 METRIC_GOALS = {name: goal for task in TASKS for name, goal in task.metrics.items()}
 TASK_MODELS = [name for task in TASKS for name in task.models]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from boss_core.documents import Document, Rule
-from boss_core.predicates import Predicate, among, given, is_positive, require
+from boss_core.predicates import Predicate, among, given, is_positive, require, written
 
 Goal = Literal["Maximize", "Minimize"]
 
@@ -24,6 +24,9 @@ class TaskSpec:
     description: str
     """For the reference. It follows the name in a sentence."""
     metrics: Mapping[str, Goal]
+    """The first is the default."""
+    balanced_metrics: Sequence[str] = ()
+    """Those that weigh all classes alike. The first is the default for imbalanced classes."""
     models: Sequence[str] = ()
     """The networks that it alone has. With none, it takes the classifiers."""
     rules: Sequence[Rule] = ()
@@ -55,7 +58,7 @@ class TaskSpec:
                 OWN_TRAINER | among("task", name) | ~is_own,
             ),
         ]
-        has_metric = among("metric.name", *metrics)
+        has_metric = among("metric.name", *metrics) | ~written("metric.name")
         metric_rule = required_by(name, "metric.name", f"needs {either(metrics)}", has_metric)
         return [*(model_rules if models else []), metric_rule, *self.rules]
 

@@ -91,7 +91,14 @@ class Confusion(Document):
 TASK = TaskSpec(
     name="Classification",
     description="gives each image one class",
-    metrics={"accuracy": "Maximize", "auc": "Maximize", "loss": "Minimize"},
+    metrics={
+        "accuracy": "Maximize",
+        "balancedAccuracy": "Maximize",
+        "f1": "Maximize",
+        "auc": "Maximize",
+        "loss": "Minimize",
+    },
+    balanced_metrics=("balancedAccuracy", "f1"),
     documents={
         CONFUSION_FILE: (Confusion, "Which classes the winner gets wrong, for the report.")
     },

@@ -10,6 +10,7 @@ TASK = TaskSpec(
     name=_NAME,
     description="classifies, and also learns from images that have no label",
     metrics=classification.TASK.metrics,
+    balanced_metrics=classification.TASK.balanced_metrics,
     outputs_class_logits=True,
     rules=(
         require(

@@ -95,6 +95,8 @@ class Outcome(Document):
     data: Digest | None = None
     training_images: int | None = None
     """The size of the training split, as a preparation found it."""
+    imbalanced: bool | None = None
+    """Whether a preparation found some classes to be far rarer than others."""
     epochs: int | None = None
     """How many epochs it started, if it is known to have ended early."""
     data_changed: str | None = None

@@ -164,6 +164,7 @@ class Reconciler:
                 study,
                 record.spec if record else None,
                 images=preparation.training_images(study.spec, prepared),
+                imbalanced=preparation.is_imbalanced(study.spec, prepared),
                 has_trials=bool(trials),
                 has_score=any(work.score is not None for work in trials),
             )

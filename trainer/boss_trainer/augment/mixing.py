@@ -6,6 +6,8 @@ from torch import Tensor
 
 def smoothed(labels: Tensor, classes: int, share: float) -> Tensor:
     """Return class probabilities, of which `share` is spread evenly over all classes."""
+    if labels.ndim > 1:  # a row of targets is soft already
+        return labels
     is_own = labels[:, None] == torch.arange(classes, device=labels.device)
     return is_own * (1 - share) + share / classes
 
@@ -20,5 +22,5 @@ def mixup(images: Tensor, targets: Tensor, alpha: float) -> tuple[Tensor, Tensor
     theirs = torch.minimum(shares, 1 - shares)
     return (
         images.lerp(images.roll(1, 0), theirs.view(-1, 1, 1, 1)),
-        targets.lerp(targets.roll(1, 0), theirs.view(-1, 1)),
+        targets.lerp(targets.roll(1, 0), theirs.view(-1, 1).to(targets.dtype)),
     )

@@ -34,6 +34,8 @@ class Splitter:
     """The names of the labels, for messages."""
     seen: Integers | None = None
     """Items that earlier studies have seen are not held out, so a split may fall short."""
+    are_classes: bool = True
+    """If not, the labels are only strata, which a split may lack."""
 
     def splits(
         self, given: Mapping[str, Integers], min_for_test: int = MIN_FOR_A_TEST_SPLIT
@@ -90,27 +92,25 @@ class Splitter:
             )
             rest, taken = rest[~chosen], rest[chosen]
             found = np.unique(labels[taken])
-            if len(found) < min(2, len(present)) and not avoided.any():
+            if len(found) < min(1 + self.are_classes, len(present)) and not avoided.any():
+                lacking = np.setdiff1d(present, found)
+                which = f" of {self._names(lacking)}" if self.are_classes else ""
                 raise MisconfiguredError(
-                    f"{failure} in whole groups: there are too few groups of "
-                    f"{self._names(np.setdiff1d(present, found))}. Check dataset.index.group, or "
-                    "set it to None."
+                    f"{failure} in whole groups: there are too few groups{which}. Check "
+                    "dataset.index.group, or set it to None."
                 )
-        elif sizes.min() < 2:
+        elif self.are_classes and sizes.min() < 2:
             raise MisconfiguredError(
                 f"{failure}: each class needs at least 2, and there is only 1 of "
                 f"{self._names(present[sizes < 2])}. Add images, or remove the class."
             )
-        elif min(wanted, len(rest) - wanted) < len(present):
+        elif self.are_classes and min(wanted, len(rest) - wanted) < len(present):
             raise MisconfiguredError(
                 f"{failure}: each side needs as many as there are classes, {len(present)}."
             )
         else:
-            from sklearn.model_selection import train_test_split  # slow to import
-
-            rest, taken = train_test_split(
-                rest, test_size=wanted, stratify=labels[rest], random_state=seed
-            )
+            draw = _draw_by_class if self.are_classes else _draw_evenly
+            rest, taken = draw(rest, labels, wanted, seed)
             _swap_out(avoided, rest, taken, labels)
             rest, taken = np.append(rest, taken[avoided[taken]]), taken[~avoided[taken]]
 
@@ -120,7 +120,8 @@ class Splitter:
                 "search, has neither trained on nor been scored on. Add images"
                 f"{', or set dataset.test to 0' if field == 'test' else ''}."
             )
-        if (lost := np.setdiff1d(present, labels[rest if is_held_out else taken])).size:
+        lost = np.setdiff1d(present, labels[rest if is_held_out else taken])
+        if self.are_classes and lost.size:
             raise MisconfiguredError(
                 f"{failure}: training would have no image of {self._names(lost)}. Change it."
             )
@@ -143,6 +144,21 @@ def is_excluded(seen: Integers, *, scores_trials: bool) -> Mask:
 def too_few_to_score(labels: Integers, wanted: int, classes: int) -> bool:
     """Whether items with these labels, all that is left of a split, are too few for a score."""
     return len(labels) < min(_MIN_UNSEEN, wanted / 2) or len(np.unique(labels)) < min(2, classes)
+
+
+def _draw_by_class(rest: Integers, labels: Integers, wanted: int, seed: int) -> list[Integers]:
+    from sklearn.model_selection import train_test_split  # slow to import
+
+    return [*train_test_split(rest, test_size=wanted, stratify=labels[rest], random_state=seed)]
+
+
+def _draw_evenly(rest: Integers, strata: Integers, wanted: int, seed: int) -> list[Integers]:
+    """Take every nth item in the order of the strata, which works however small they are."""
+    random = np.random.RandomState(seed)
+    shuffled = random.permutation(rest)
+    ordered = shuffled[strata[shuffled].argsort(kind="stable")]
+    places = (np.arange(wanted) * len(rest) + random.randint(len(rest))) // wanted
+    return [np.delete(ordered, places), ordered[places]]
 
 
 def _swap_out(avoided: Mask, rest: Integers, taken: Integers, labels: Integers) -> None:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from boss_core.api.status import StudyWarning
-from boss_core.programs.recipe.model_card import Preprocessing
+from boss_core.programs.recipe.model_card import OutputScale, Preprocessing
 from boss_core.programs.recipe.training import Augmentation
 from boss_trainer.data import Data
 
@@ -40,7 +40,7 @@ class Feed(ABC):
 
     @abstractmethod
     def labels(self) -> Tensor:
-        """Return the class of each item, on the host."""
+        """Return the class of each item, or its row of targets, on the host."""
 
     @abstractmethod
     def batches(self, indices: Sequence[Tensor]) -> Iterator[Batch]:
@@ -79,9 +79,11 @@ class Feeds:
     validation: Callable[[], Feed]
     test: Callable[[], Feed | None]
     classes: list[str] | None
+    """The names of the network's outputs."""
     input_shape: list[int] | None
     preprocessing: Preprocessing | None
     warnings: Sequence[StudyWarning]
+    output_scale: OutputScale | None = None
 
     @classmethod
     def of(
@@ -100,4 +102,5 @@ class Feeds:
             input_shape=[form.channels, form.height, form.width],
             preprocessing=form,
             warnings=data.warnings,
+            output_scale=data.output_scale,
         )

@@ -37,8 +37,7 @@ class Components:
         seed_generators(assignment.dataset.split_seed)
         self.feeds = self.definition.feeds(assignment, workspace.store, device, on_progress)
         seed_generators(assignment.seed)
-        classes = len(self.feeds.classes) if self.feeds.classes else None
-        self.task = self.definition.task(assignment, classes, device)
+        self.task = self.definition.task(assignment, self.feeds, device)
 
     def student(self) -> tuple[nn.Module, list[str]]:
         """Return the network to train, and the names of the tensors that its parent lacked."""

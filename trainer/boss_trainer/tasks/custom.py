@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import torch
 
     from boss_core.programs.recipe.assignments import Export, Train
+    from boss_trainer.feeds import Feeds
     from boss_trainer.tasks.predictor import Predictor, Request
     from boss_trainer.tasks.report import ExportedFiles, Section
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class CustomDefinition(TaskDefinition):
     targets_are_classes = False
 
-    def task(self, assignment: Train | Export, classes: int | None, device: torch.device) -> Task:
+    def task(self, assignment: Train | Export, feeds: Feeds, device: torch.device) -> Task:
         from boss_trainer.runtime import factories
 
         task = factories.make_without_weights(
@@ -29,7 +30,7 @@ class CustomDefinition(TaskDefinition):
             None,
             device,
             parameters=assignment.parameters,
-            num_classes=classes,
+            num_classes=len(feeds.classes) if feeds.classes else None,
             metric=assignment.metric.name,
         )
         if not isinstance(task, Task):

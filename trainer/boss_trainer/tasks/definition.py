@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
     from boss_core.programs.recipe import Recipe
     from boss_core.programs.recipe.assignments import Export, Prepare, Train
+    from boss_core.programs.recipe.dataset import Dataset
     from boss_core.programs.recipe.model_card import ModelCard
     from boss_core.store import Store
     from boss_trainer.data.prepare.history import Predecessors
     from boss_trainer.data.prepared.copy import Write
+    from boss_trainer.data.sources.labeling import Labeling
     from boss_trainer.feeds import Feed, Feeds
     from boss_trainer.models import Families
     from boss_trainer.models.libraries.base import ExpectedInput
@@ -39,6 +41,12 @@ class TaskDefinition(ABC):
     targets_are_classes = True
     """Whether the targets of a factory's Dataset are class labels."""
 
+    def labeling(self, dataset: Dataset) -> Labeling:
+        """Return how `prepare` turns labels into targets."""
+        from boss_trainer.data.sources.labeling import CLASSES
+
+        return CLASSES
+
     def prepare(
         self,
         assignment: Prepare,
@@ -52,7 +60,8 @@ class TaskDefinition(ABC):
 
         expected = _expected_input(assignment)
         size = PretrainedSize(expected.side, expected.is_built_for_a_size) if expected else None
-        return prepare(assignment.dataset, write, on_progress, size, predecessors)
+        labeling = self.labeling(assignment.dataset)
+        return prepare(assignment.dataset, write, on_progress, size, predecessors, labeling)
 
     def feeds(
         self,
@@ -89,7 +98,7 @@ class TaskDefinition(ABC):
         return CLASSIFIERS
 
     @abstractmethod
-    def task(self, assignment: Train | Export, classes: int | None, device: torch.device) -> Task:
+    def task(self, assignment: Train | Export, feeds: Feeds, device: torch.device) -> Task:
         """Return the loss and the metric."""
 
     def score_error(self, metric: str, score: float, feed: Feed) -> float | None:

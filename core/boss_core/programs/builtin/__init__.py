@@ -60,6 +60,13 @@ class BuiltInTrainer(RecipeProgram):
         model = fine_tuning.model(self.model, earlier.model if earlier else None)
         return {"training": training, "model": model}
 
+    def default_metric(self, *, imbalanced: bool) -> str:
+        if not (task := tasks.BY_NAME.get(self.task)):
+            return super().default_metric(imbalanced=imbalanced)
+        # A built-in data set keeps the metric of its published scores.
+        balanced = task.balanced_metrics if imbalanced and not self.dataset.name else ()
+        return next(iter(balanced or task.metrics))
+
     @property
     def default_distillation_loss(self) -> DistillationLoss:
         # The gradient of kl is bounded, while that of mse grows with the teacher's logits.
@@ -99,6 +106,10 @@ class BuiltInTrainer(RecipeProgram):
             nesterov = training.optimizer.nesterov and name == "sgd"
             optimizer = training.optimizer.replace(name=name, nesterov=nesterov)
             training = training.replace(optimizer=optimizer)
+        task = tasks.BY_NAME.get(self.task)
+        is_open = training.balance_classes is None and not self.dataset.factory
+        if is_open and task and self.spec.metric.name in task.balanced_metrics:
+            training = training.replace(balance_classes=True)
         assignment = super().assign_trial(trial, seed, parameters)
         tunes_backbone = self.regularizes or training.fine_tuning
         return assignment.replace(

@@ -33,6 +33,18 @@ class Preprocessing(Levels):
     width: int
 
 
+class OutputScale(Document):
+    """The network's outputs are multiplied by `scale`, and `offset` is added.
+
+    `exported.load` and the ONNX file do this themselves.
+    """
+
+    offset: list[float]
+    scale: float = 1
+    thresholds: list[float] | None = None
+    """The probability from which each label is predicted, if an image may have several."""
+
+
 class ModelCard(Document):
     version: Literal[1] = 1
     task: str
@@ -40,12 +52,13 @@ class ModelCard(Document):
     weights: Digest
     onnx: Digest | None = None
     classes: list[str] | None = None
-    """The class names, in the order of the network's outputs."""
+    """The name of each of the network's outputs: a class, a label or a measurement."""
     input_shape: list[int] | None = None
     """The shape of one input to the network. For an image, it is channels, height and width."""
     preprocessing: Preprocessing | None = None
     """How to turn an image into an input. It is absent if a factory's data set does its own
     preprocessing."""
+    output_scale: OutputScale | None = None
     metric: Metric
     selected_on: Literal["Validation", "Test"]
     score: float

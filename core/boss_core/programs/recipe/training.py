@@ -88,8 +88,8 @@ class Training(Document):
     """How training steps run. Defaults to Eager. CudaGraph captures a step once and replays it. A
     trial that cannot be captured says why in its log."""
     balance_classes: bool | None = None
-    """Whether every class is sampled equally often. An epoch keeps its length, and scores stay
-    unweighted."""
+    """Whether every class is sampled equally often. An epoch keeps its length. Defaults to true
+    for a classifier's balancedAccuracy and f1, unless the data comes from a factory."""
     labeled_share: Annotated[float, Field(gt=0, le=0.9)] | None = None
     """The smallest fraction of labelled images in a batch. Defaults to 0.16. Only SemiSupervised
     takes this field."""

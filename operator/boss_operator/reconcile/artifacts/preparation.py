@@ -21,6 +21,10 @@ def training_images(spec: StudySpec, latest: Preparation | None) -> int | None:
     return spec.program.training_images
 
 
+def is_imbalanced(spec: StudySpec, latest: Preparation | None) -> bool:
+    return bool(prepared(spec, latest) and latest and latest.outcome and latest.outcome.imbalanced)
+
+
 def is_due(spec: StudySpec, latest: Preparation | None) -> bool:
     return bool(spec.program.preparation) and prepared(spec, latest) is None
 

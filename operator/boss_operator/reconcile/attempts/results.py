@@ -149,7 +149,10 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
         return _refused(f"{name} does not have the digest that it states")
     if isinstance(work, Preparation):
         summary = read_if_valid(store, f"{work.attempt.key}/{name}", DataSummary)
-        outcome = outcome.replace(training_images=summary and summary.training_images)
+        found = summary or DataSummary()
+        outcome = outcome.replace(
+            training_images=found.training_images, imbalanced=found.imbalanced
+        )
     if isinstance(work, Exporting):
         outcome = outcome.replace(card=_card_digest(store, work))
     return outcome.replace(**{field: digest})

@@ -32,15 +32,18 @@ def freeze(
     frozen: FrozenSpec[StudySpec] | None = None,
     *,
     images: int | None = None,
+    imbalanced: bool = False,
     has_trials: bool = False,
     has_score: bool = False,
 ) -> FrozenSpec[StudySpec]:
     """Return the spec to run and to store: the manifest with its defaults, policy and image.
 
-    `frozen` is what is stored so far, and `images` the size of the training split, if known.
+    `frozen` is what is stored so far, and `images` and `imbalanced` are as for `resolve`.
     """
     first = (frozen.original or frozen.resolved) if frozen else None
-    written, resolved = resolve(study.spec, first, images=images, has_trials=has_trials)
+    written, resolved = resolve(
+        study.spec, first, images=images, imbalanced=imbalanced, has_trials=has_trials
+    )
     if not has_score and (frozen is None or written != frozen.written):
         _admit(written)
     if frozen is None:

@@ -15,7 +15,8 @@ from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.builtin.published import PublishedFiles
 from boss_trainer.data.problems import Problems
 from boss_trainer.data.sources.files import Files, is_image
-from boss_trainer.data.sources.image_files import Item, source_of
+from boss_trainer.data.sources.image_files import source_of
+from boss_trainer.data.sources.labeling import Item
 from boss_trainer.data.sources.source import Part, Source, joined, part_in_memory
 
 SVHN_TRAINING_SPLITS = {"svhn": ["train"], "svhn-extra": ["train", "extra"]}

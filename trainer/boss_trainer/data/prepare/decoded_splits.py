@@ -9,8 +9,9 @@ from functools import partial
 
 import numpy as np
 
+from boss_core.api.status import StudyWarning
 from boss_core.programs.recipe.dataset import ImageSize
-from boss_trainer.data.arrays import Integers
+from boss_trainer.data.arrays import Integers, Targets
 from boss_trainer.data.audit import leakage, sizes
 from boss_trainer.data.audit.leakage import AuditedSplit, Clusters
 from boss_trainer.data.audit.matching import cluster_duplicates
@@ -56,12 +57,23 @@ class DecodedSplits:
 
         self.rows: Rows = {name: used.searchsorted(own) for name, own in drawn.items()}
         self.labels = whole.labels[used]
-        """The label of each row."""
+        """The class or the stratum of each row."""
+        self._targets = None if whole.targets is None else whole.targets[used]
         self.warnings = [*history.warnings]
         self._seen = seen[used]
         groups = source.train.groups
         self._groups = None if groups is None else groups[used[used < len(groups)]]
         self._clusters = self._find_duplicates()
+
+    @property
+    def targets(self) -> Targets:
+        """What the network is to learn of each row."""
+        return self.labels if self._targets is None else self._targets
+
+    def conflicts(self) -> list[StudyWarning]:
+        """Warn of duplicates whose targets differ."""
+        kinds = np.unique(self.targets, axis=0, return_inverse=True)[1].ravel()
+        return [*leakage.conflicting_labels(self.audited(targets=kinds))]
 
     def regroup(self, strata: Integers, accept: Callable[[Rows], bool] = lambda _: True) -> None:
         """Move duplicates that ended up in different splits into one, if `accept` agrees."""

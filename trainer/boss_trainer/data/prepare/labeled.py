@@ -1,4 +1,4 @@
-"""Prepares images of one size that each have a class."""
+"""Prepares images of one size that each have a label."""
 
 import contextlib
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import numpy as np
 
 from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data import thumbnails
-from boss_trainer.data.audit import leakage, sizes
+from boss_trainer.data.audit import sizes
 from boss_trainer.data.input_size import PretrainedSize
 from boss_trainer.data.labels import training_labels
 from boss_trainer.data.pixels import to_format
@@ -21,6 +21,7 @@ from boss_trainer.data.prepared.inventory import take_inventory
 from boss_trainer.data.prepared.splits import SplitInShards
 from boss_trainer.data.problems import merged
 from boss_trainer.data.sources.files import Origin
+from boss_trainer.data.sources.labeling import CLASSES, Labeling
 from boss_trainer.data.sources.source import Source
 from boss_trial.errors import MisconfiguredError
 
@@ -33,18 +34,20 @@ def prepare(
     on_progress: Callable[[], None],
     pretrained_size: PretrainedSize | None = None,
     predecessors: Predecessors | None = None,
+    labeling: Labeling = CLASSES,
 ) -> str:
     """Write the prepared copy, and return the digest of its data.json."""
     history = History(predecessors, partial(_images_in, on_progress), on_progress)
     with preparing(dataset, write, on_progress) as preparation:
         images = preparation.images
         with open_files(preparation.origin, dataset, on_progress) as files:
-            read_at, size = partial(read_source, files, dataset), dataset.image_size
+            read_at = partial(read_source, files, dataset, labeling=labeling)
+            size = dataset.image_size
             if pretrained_size and not size:
                 size = pretrained_size.for_images(_longest_side(read_at))
             splits = DecodedSplits(preparation, source := read_at(size), history, read_at)
         splits.regroup(splits.labels)
-        conflicts = [*leakage.conflicting_labels(splits.audited())]
+        conflicts = splits.conflicts()
         splits.drop_leaks()
         labeled = splits.rows["train"]
         # Settings that do not fit the labels must fail now, and not in each trial.
@@ -55,7 +58,7 @@ def prepare(
             splits.add_unlabeled(read_unlabeled(unlabeled, size, on_progress))
         pixel_format = images.common_format(preparation.origin.uri, splits.rows["train"])
 
-        labels = {name: splits.labels[rows] for name, rows in splits.rows.items()}
+        labels = {name: splits.targets[rows] for name, rows in splits.rows.items()}
         written = {
             name: PreparedSplit(
                 shards=preparation.write_images(name, rows, pixel_format),
@@ -69,10 +72,11 @@ def prepare(
             for image in to_format(batch, pixel_format)
         ]
         history.save(preparation, (height, width), splits.rows)
+        occurrences = {name: labeling.occurrences(own) for name, own in labels.items()}
         warnings = [
             *splits.warnings,
             *conflicts,
-            *sizes.thin_classes(labels, source.classes),
+            *sizes.thin_classes(occurrences, source.classes),
             *sizes.few_different_images(splits.audited()),
             *source.warnings,
         ]
@@ -80,6 +84,8 @@ def prepare(
             classes=source.classes,
             warnings=merged(warnings) or None,
             training_images=len(labels["train"]),
+            imbalanced=labeling.is_imbalanced(labels["train"]) or None,
+            output_scale=labeling.output_scale(labels["train"]),
             preprocessing=preparation.histogram.preprocessing(pixel_format.white),
             samples=preparation.write_array("samples.npy", np.stack(samples)),
             **written,

@@ -11,6 +11,7 @@ from boss_trainer.data.sources.files import Files, Origin, is_image
 from boss_trainer.data.sources.folders import read_folders
 from boss_trainer.data.sources.image_files import Reader, check_file, note_lost_folders
 from boss_trainer.data.sources.index import read_index
+from boss_trainer.data.sources.labeling import CLASSES, Labeling
 from boss_trainer.data.sources.npz import read_npz
 from boss_trainer.data.sources.source import Block, Source
 from boss_trial.errors import MisconfiguredError
@@ -40,14 +41,18 @@ def _archive_to_unpack(origin: Origin, dataset: Dataset) -> str | None:
     return name
 
 
-def read_source(files: Files, dataset: Dataset, size: ImageSize | None) -> Source:
+def read_source(
+    files: Files, dataset: Dataset, size: ImageSize | None, labeling: Labeling = CLASSES
+) -> Source:
     if dataset.name:
         return read_builtin(dataset.name, files, size)
     if isinstance(files, Archive) and files.uri.lower().endswith(".npz"):
         if dataset.index:
             raise MisconfiguredError(f"{files.uri} has its own labels. Leave out dataset.index.")
         return read_npz(files, size)
-    return read_index(files, dataset.index, size) if dataset.index else read_folders(files, size)
+    if dataset.index:
+        return read_index(files, dataset.index, size, labeling)
+    return read_folders(files, size)
 
 
 def read_unlabeled(

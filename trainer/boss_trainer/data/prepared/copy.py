@@ -15,7 +15,7 @@ from boss_core import migrations
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Artifact
 from boss_core.documents import Digest, Document, problems
-from boss_core.programs.recipe.model_card import Preprocessing
+from boss_core.programs.recipe.model_card import OutputScale, Preprocessing
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_trial.errors import MisconfiguredError
 
@@ -32,7 +32,7 @@ class File(Document):
 
 class PreparedSplit(Document):
     labels: File
-    """An .npy file."""
+    """An .npy file, with a class or a row of floats for each image."""
     shards: list[File]
     """Whole images back to back, each (H, W, C), little-endian, with no header."""
 
@@ -48,6 +48,8 @@ class Listing(Document):
     """The files at dataset.unlabeledUri. Their images end the training split, labelled -1."""
     training_images: int | None = None
     """The size of the training split, which the operator reads as part of `DataSummary`."""
+    imbalanced: bool | None = None
+    """Whether some classes are far rarer than others, which the operator reads too."""
     warnings: list[StudyWarning] | None = None
 
     @property
@@ -61,9 +63,10 @@ ListingT = TypeVar("ListingT", bound=Listing)
 
 
 class Contents(Listing):
-    """data.json, for images of one size that each have a class."""
+    """data.json, for images of one size that each have a label."""
 
     preprocessing: Preprocessing
+    output_scale: OutputScale | None = None
     train: PreparedSplit
     validation: PreparedSplit | None = None
     """Left out where trials are scored on the test split."""

@@ -11,7 +11,7 @@ from boss_core.api.status import StudyWarning
 from boss_core.contract import Artifact
 from boss_core.programs.recipe.assignments import Export, Train
 from boss_core.programs.recipe.dataset import Dataset
-from boss_core.programs.recipe.model_card import Preprocessing
+from boss_core.programs.recipe.model_card import OutputScale, Preprocessing
 from boss_core.store import Store
 from boss_trainer.data.arrays import Images
 from boss_trainer.data.audit import sizes
@@ -36,6 +36,7 @@ class Data(Generic[SplitT]):
     """The split that scores epochs and trials: under selectOn: Test, the test split."""
     test: Callable[[], SplitT | None]
     warnings: Sequence[StudyWarning] = ()
+    output_scale: OutputScale | None = None
 
 
 def data_of(
@@ -44,6 +45,7 @@ def data_of(
     stored: Mapping[str, StoredT],
     open_split: Callable[[StoredT], SplitT],
     warnings: Sequence[StudyWarning] | None,
+    output_scale: OutputScale | None = None,
 ) -> Data[SplitT]:
     """Return data that opens each of the `stored` splits at most once."""
 
@@ -58,6 +60,7 @@ def data_of(
         validation=lambda: split("validation" if "validation" in stored else "test"),
         test=lambda: split("test") if "test" in stored else None,
         warnings=warnings or (),
+        output_scale=output_scale,
     )
 
 
@@ -88,6 +91,7 @@ def _as_prepared(
         contents.splits,
         lambda split: SplitInShards(copy, split, on_progress),
         contents.warnings,
+        contents.output_scale,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from boss_trainer.data.arrays import Images, Integers
+from boss_trainer.data.arrays import Images, Integers, Targets
 from boss_trainer.data.prepared.copy import PreparedCopy, PreparedSplit
 from boss_trainer.data.prepared.shards import FETCHERS, Shards
 from boss_trainer.data.threads import map_ahead
@@ -15,7 +15,7 @@ _CHUNK_BYTES = 2**25
 
 
 class Split(ABC):
-    labels: Integers
+    labels: Targets
     nbytes: int
 
     @abstractmethod
@@ -28,7 +28,7 @@ class Split(ABC):
 
 
 class SplitInMemory(Split):
-    def __init__(self, images: Images, labels: Integers) -> None:
+    def __init__(self, images: Images, labels: Targets) -> None:
         self._images = images
         self.labels = labels
         self.nbytes = images.nbytes

@@ -18,7 +18,8 @@ from boss_trainer.data.sources.files import (
     is_image,
     is_visible,
 )
-from boss_trainer.data.sources.image_files import Item, note_lost_folders, source_of, without_masks
+from boss_trainer.data.sources.image_files import note_lost_folders, source_of, without_masks
+from boss_trainer.data.sources.labeling import Item
 from boss_trainer.data.sources.source import SPLIT_NAMES, Source
 from boss_trial.errors import MisconfiguredError
 

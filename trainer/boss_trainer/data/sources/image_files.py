@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,24 +10,18 @@ from boss_core.api.status import StudyWarning
 from boss_core.programs.recipe.dataset import ImageSize
 from boss_trainer.data.arrays import Pixels
 from boss_trainer.data.pixels import MAX_PIXELS_AS_THEY_ARE, TOO_LARGE_AS_IT_IS, resized
-from boss_trainer.data.problems import Problems, first_few, warning_of
+from boss_trainer.data.problems import Problems, warning_of
 from boss_trainer.data.sources.decoding import decode, memory_errors
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, UNREADABLE_SUFFIXES, Files
 from boss_trainer.data.sources.image_formats import UnusableImageError
+from boss_trainer.data.sources.labeling import CLASSES, Item, Labeling
 from boss_trainer.data.sources.masks import find_masks
-from boss_trainer.data.sources.source import BLOCK_BYTES, Block, Part, Source, in_class_order
+from boss_trainer.data.sources.source import BLOCK_BYTES, Block, Part, Source
 from boss_trainer.data.threads import map_ahead
 from boss_trial.errors import MisconfiguredError
 
 _READERS = 8
 _MAX_FILES_PER_TASK = 32  # a task for each small file would cost more than decoding it
-
-
-class Item(NamedTuple):
-    key: str
-    label: str
-    split: str = "train"
-    group: str | None = None
 
 
 def source_of(
@@ -37,40 +30,31 @@ def source_of(
     size: ImageSize | None,
     problems: Problems,
     warnings: Sequence[StudyWarning] = (),
+    labeling: Labeling = CLASSES,
 ) -> Source:
-    """Return the items as classes. First raise for `problems`, and any that need no decoding."""
-    splits: dict[str, list[Item]] = defaultdict(list)
-    for item in sorted(items):  # the order of an index's rows does not move the splits
-        splits[item.split].append(item)
+    """Return the items as a source. First raise for `problems`, and any that need no decoding."""
+    items = sorted(items)  # the order of an index's rows does not move the splits
+    splits: dict[str, list[int]] = defaultdict(list)
+    for row, item in enumerate(items):
+        splits[item.split].append(row)
         check_file(item.key, files.sizes[item.key], problems)
-    classes = in_class_order(item.label for item in splits["train"])
-    labels = {name: label for label, name in enumerate(classes)}
-    if classes:
-        for name, key in {i.label: i.key for i in items if i.label not in labels}.items():
-            problems.add(
-                "Classes that the training images lack",
-                f"{name} (as in {key})",
-                "Add training images, or remove these.",
-            )
-    problems.raise_if_any()
-    if len(classes) < 2:
-        raise MisconfiguredError(
-            f"{files.uri} needs training images of at least two classes, and has "
-            f"{first_few(classes) or 'none'}. Check dataset.uri."
-        )
+    names, labels, targets = labeling.encode(items, files.uri, problems)
+    if "train" not in splits:
+        raise MisconfiguredError(f"{files.uri} has no training images. Check dataset.index.split.")
     reader = Reader(files, size)
 
-    def part(members: list[Item]) -> Part:
-        groups = [item.group for item in members if item.group]
+    def part(rows: list[int]) -> Part:
+        groups = [group for row in rows if (group := items[row].group)]
         return Part(
-            np.array([labels[item.label] for item in members], np.int64),
-            lambda indices: reader.read([members[index].key for index in indices]),
+            labels[rows],
+            lambda indices: reader.read([items[rows[index]].key for index in indices]),
             np.unique(groups, return_inverse=True)[1] if groups else None,
+            None if targets is None else targets[rows],
         )
 
-    parts = {name: part(members) for name, members in splits.items()}
+    parts = {name: part(rows) for name, rows in splits.items()}
     return Source(
-        classes,
+        names,
         parts["train"],
         parts.get("validation"),
         parts.get("test"),

@@ -4,22 +4,19 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
 from typing import NamedTuple
 
 from boss_core.programs.recipe.dataset import ImageSize, Index
 from boss_trainer.data.problems import Problems, first_few
 from boss_trainer.data.sources.class_names import without_leading_zeros
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, Files, is_image, is_visible
-from boss_trainer.data.sources.image_files import Item, source_of, without_masks
+from boss_trainer.data.sources.image_files import source_of, without_masks
 from boss_trainer.data.sources.index_columns import Columns, read_columns, split_in
-from boss_trainer.data.sources.index_labels import normal_label, parse_classes
+from boss_trainer.data.sources.index_labels import normal_label
+from boss_trainer.data.sources.labeling import CLASSES, Item, Labeling
 from boss_trainer.data.sources.source import Source
 from boss_trainer.data.sources.table import Table, is_missing
 from boss_trial.errors import MisconfiguredError
-
-# From a column's title and its cell on each line, to the label on each line.
-LabelParser = Callable[[str, dict[int, str], Problems], dict[int, str]]
 
 
 class _Row(NamedTuple):
@@ -27,32 +24,33 @@ class _Row(NamedTuple):
     item: Item
 
 
-def read_index(files: Files, index: Index, size: ImageSize | None) -> Source:
-    """Read an index whose labels are classes."""
-    items, problems = read_items(files, index, parse_classes)
+def read_index(
+    files: Files, index: Index, size: ImageSize | None, labeling: Labeling = CLASSES
+) -> Source:
+    items, problems = _read_items(files, index, labeling)
     items, warnings = without_masks(items, files)
-    return source_of(items, files, size, problems, warnings)
+    return source_of(items, files, size, problems, warnings, labeling)
 
 
-def read_items(
-    files: Files, index: Index, parse_labels: LabelParser
-) -> tuple[list[Item], Problems]:
+def _read_items(files: Files, index: Index, labeling: Labeling) -> tuple[list[Item], Problems]:
     """Return an item for each image that the index lists, and what is wrong with its rows."""
     keys = {_normal_path(key): key for key in files.sizes}
     top = _enclosing_folder(files)
     index_key = _find_index(files, keys, index.path, top)
-    table, columns = read_columns(files.uri_of(index_key), files.read(index_key), index)
+    table, columns = read_columns(
+        files.uri_of(index_key), files.read(index_key), index, has_classes=labeling.are_classes
+    )
     if not table.lines:
         raise MisconfiguredError(f"{table.name} lists no images. Add its rows.")
     problems = Problems(table.name)
-    rows = _complete_rows(files, table, index, columns, problems)
+    rows = _complete_rows(files, table, index, columns, labeling, problems)
     _check_groups(rows, problems)
     if columns.remark:
         problems.raise_if_any(columns.remark)
-    labels = parse_labels(index.label, {line: item.label for line, item in rows}, problems)
+    labels = labeling.parse(index.label, {line: item.label for line, item in rows}, problems)
     rows = [_Row(line, item._replace(label=labels[line])) for line, item in rows]
     rows = _with_keys(rows, keys, ["", top, posixpath.dirname(index_key)], problems)
-    return _without_repeats(rows, problems), problems
+    return _without_repeats(rows, labeling, problems), problems
 
 
 def _enclosing_folder(files: Files) -> str:
@@ -77,7 +75,12 @@ def _find_index(files: Files, keys: dict[str, str], path: str, top: str) -> str:
 
 
 def _complete_rows(
-    files: Files, table: Table, index: Index, found: Columns, problems: Problems
+    files: Files,
+    table: Table,
+    index: Index,
+    found: Columns,
+    labeling: Labeling,
+    problems: Problems,
 ) -> list[_Row]:
     named = {
         "image": index.image,
@@ -86,10 +89,11 @@ def _complete_rows(
         "split": found.split,
     }
     columns = {role: column for role, column in named.items() if column}
+    needed = [role for role in columns if not (role == "label" and labeling.may_be_empty)]
     rows = []
     for line, *cells in zip(table.lines, *map(table.column, columns.values()), strict=True):
         cell = dict(zip(columns, cells, strict=True))
-        if empty := next((role for role in cell if is_missing(cell[role])), None):
+        if empty := next((role for role in needed if is_missing(cell[role])), None):
             case = f"line {line} ({cell[empty]})" if cell[empty] else f"line {line}"
             problems.add(f"Rows with no {columns[empty]}", case, "Fill them in or remove them.")
         elif (split := split_in(found.split or "", cell.get("split", "train"))) is None:
@@ -142,11 +146,14 @@ def _with_keys(
     return found
 
 
-def _without_repeats(rows: list[_Row], problems: Problems) -> list[Item]:
+def _without_repeats(rows: list[_Row], labeling: Labeling, problems: Problems) -> list[Item]:
     firsts: dict[str, _Row] = {}
     for row in rows:
         first = firsts.setdefault(row.item.key, row)
-        if first.item != row.item:
+        label = labeling.merge(first.item.label, row.item.label)
+        if label is not None and first.item._replace(label=row.item.label) == row.item:
+            firsts[row.item.key] = _Row(first.line, row.item._replace(label=label))
+        else:
             case = f"{row.item.key} (lines {first.line} and {row.line})"
             problems.add("Images whose rows disagree", case, "Keep one row for each.")
     return [row.item for row in firsts.values()]

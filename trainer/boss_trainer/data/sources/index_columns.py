@@ -45,7 +45,9 @@ class Columns(NamedTuple):
     """For an error: which columns were detected, and how to do without them."""
 
 
-def read_columns(name: str, data: bytes, index: Index) -> tuple[Table, Columns]:
+def read_columns(
+    name: str, data: bytes, index: Index, *, has_classes: bool = True
+) -> tuple[Table, Columns]:
     """Read an index, and detect the columns that it needs. Raise where one is ambiguous."""
     given = {"group": index.group, "split": index.split}
     named = {role: c for role, c in given.items() if c and c.lower() != "none"}
@@ -56,7 +58,7 @@ def read_columns(name: str, data: bytes, index: Index) -> tuple[Table, Columns]:
         del others[title]
     if not index.group:
         images, labels = table.column(index.image), table.column(index.label)
-        if title := _group_column(name, others, images, labels):
+        if title := _group_column(name, others, images, labels, has_classes):
             found["group"] = title
     remark = " ".join(
         f"The column {first_few([title])} was used as dataset.index.{role}. To use no column, "
@@ -126,7 +128,11 @@ def _splits_mentioned(cell: str) -> set[str]:
 
 
 def _group_column(
-    name: str, columns: dict[str, list[str]], images: Sequence[str], labels: Sequence[str]
+    name: str,
+    columns: dict[str, list[str]],
+    images: Sequence[str],
+    labels: Sequence[str],
+    has_classes: bool,
 ) -> str | None:
     doubtful = []
     for title in sorted(columns, key=lambda title: (*_UNITS, None).index(_unit_of(title))):
@@ -138,7 +144,9 @@ def _group_column(
             if unit in _PEOPLE:
                 return None
             continue
-        restates_the_label = len({*zip(cells, labels, strict=True)}) == len({*labels})
+        # A measurement, such as an age, may well differ for every group.
+        follows_the_label = len({*zip(cells, labels, strict=True)}) == len({*labels})
+        restates_the_label = cells == labels or (has_classes and follows_the_label)
         if restates_the_label and (unit != "patient" or cells == labels):
             continue
         if unit and not restates_the_label and _are_identifiers(unit, values):

@@ -9,7 +9,7 @@ import numpy as np
 
 from boss_core.api.status import StudyWarning
 from boss_core.programs.recipe.dataset import Dataset, ImageSize
-from boss_trainer.data.arrays import Images, Integers
+from boss_trainer.data.arrays import Images, Integers, Targets
 from boss_trainer.data.splitting import MIN_FOR_A_TEST_SPLIT, Splitter
 from boss_trial.errors import MisconfiguredError
 
@@ -36,9 +36,11 @@ class Part:
     """One of the splits that the data comes in."""
 
     labels: Integers
+    """The class of each image or, if there are `targets`, its stratum."""
     read: Callable[[Integers], Iterator[Block]]
     """Decodes the images at these ascending indices."""
     groups: Integers | None = None
+    targets: Targets | None = None
 
     def blocks(self) -> Iterator[Block]:
         return self.read(np.arange(len(self.labels)))
@@ -49,6 +51,7 @@ class Source:
     """A data set as it was given, with its labels read and its images not yet decoded."""
 
     classes: list[str]
+    """The names of the network's outputs."""
     train: Part
     validation: Part | None = None
     test: Part | None = None
@@ -72,7 +75,10 @@ class Source:
         for name, part in self.parts.items():
             given[name] = np.arange(end, end := end + len(part.labels))
         seen = None if seen is None else seen[given["train"]]
-        splitter = Splitter(dataset, self.train.labels, self.train.groups, self.classes, seen)
+        train = self.train
+        splitter = Splitter(
+            dataset, train.labels, train.groups, self.classes, seen, train.targets is None
+        )
         return splitter.splits(given, min_for_test)
 
 
@@ -122,4 +128,6 @@ def joined(parts: list[Part]) -> Part:
             if (own := indices[(start <= indices) & (indices < end)]).size:
                 yield from part.read(own - start)
 
-    return Part(np.concatenate([part.labels for part in parts]), read)
+    targets = [part.targets for part in parts if part.targets is not None]
+    labels = np.concatenate([part.labels for part in parts])
+    return Part(labels, read, targets=np.concatenate(targets) if targets else None)

@@ -21,13 +21,14 @@ if TYPE_CHECKING:
 
 
 class ClassificationDefinition(TaskDefinition):
-    def task(self, assignment: Train | Export, classes: int | None, device: torch.device) -> Task:
+    def task(self, assignment: Train | Export, feeds: Feeds, device: torch.device) -> Task:
         from boss_trainer.runtime import factories
         from boss_trainer.tasks.classification.task import Classification
 
-        metric = assignment.metric.name
+        metric, balanced = assignment.metric.name, bool(assignment.training.balance_classes)
+        classes = len(feeds.classes) if feeds.classes else None
         if not (own := assignment.training.loss):
-            return Classification(metric, classes)
+            return Classification(metric, classes, balanced=balanced)
         loss = factories.make_without_weights(
             "training.loss.factory",
             own.factory,
@@ -40,7 +41,7 @@ class ClassificationDefinition(TaskDefinition):
             raise MisconfiguredError(
                 "training.loss.factory must return a function of two tensors."
             )
-        return Classification(metric, classes, loss)
+        return Classification(metric, classes, loss, balanced=balanced)
 
     def score_error(self, metric: str, score: float, feed: Feed) -> float | None:
         from boss_trainer.tasks.classification import baselines

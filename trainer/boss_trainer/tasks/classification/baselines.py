@@ -14,8 +14,10 @@ def standard_error(metric: str, score: float, feed: Feed) -> float | None:
     """Return the standard error, where it follows from the score and the labels alone."""
     if metric == "accuracy":
         return math.sqrt(score * (1 - score) / len(feed))
-    if metric != "auc" or len(sizes := _class_sizes(feed)) < 2:
+    if metric == "loss" or len(sizes := _class_sizes(feed)) < 2:
         return None
+    if metric != "auc":  # as if each class had the mean score, which overstates the error
+        return math.sqrt(score * (1 - score) * sum(1 / size for size in sizes)) / len(sizes)
     if len(sizes) == 2:
         return _hanley_mcneil(score, *sizes)
     # The score is a mean over the classes, whose errors are taken to be independent.
@@ -27,7 +29,12 @@ def baseline_score(metric: str, feed: Feed) -> float:
     if metric == "auc":
         return 0.5
     shares = [size / len(feed) for size in _class_sizes(feed) or _counted_class_sizes(feed)]
-    return max(shares) if metric == "accuracy" else -sum(p * math.log(p) for p in shares)
+    return {
+        "accuracy": max(shares),
+        "balancedAccuracy": 1 / len(shares),
+        "f1": 2 * max(shares) / (1 + max(shares)) / len(shares),
+        "loss": -sum(p * math.log(p) for p in shares),
+    }[metric]
 
 
 def _class_sizes(feed: Feed) -> list[int]:

@@ -7,23 +7,36 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from boss_trainer.tasks.base import Task
+from boss_trainer.tasks.head import HeadTask
 from boss_trial.errors import MisconfiguredError, UnscorableError
 
 
-class Classification(Task):
+class Classification(HeadTask):
     def __init__(
         self,
         metric: str,
         classes: int | None = None,
         criterion: Callable[[Tensor, Tensor], Tensor] = functional.cross_entropy,
+        *,
+        balanced: bool = False,
     ) -> None:
         self._metric = metric
         self._classes = classes
         self._criterion = criterion
+        self._balanced = balanced
 
     def loss(self, outputs: Tensor, targets: Any) -> Tensor:
         return self._criterion(outputs, targets)
+
+    def split_loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        sizes = targets.bincount(minlength=outputs.shape[1]).clamp(min=1).to(outputs)
+        return functional.cross_entropy(outputs, targets, 1 / sizes if self._balanced else None)
+
+    def predictions(self, outputs: Tensor) -> Tensor:
+        return outputs.softmax(1)
+
+    def strata(self, targets: Tensor) -> Tensor:
+        return targets
 
     def score(self, batches: Iterable[tuple[Tensor, Tensor]]) -> float:
         """Return the metric, or NaN if the outputs are not finite."""
@@ -45,7 +58,20 @@ class Classification(Task):
             return functional.cross_entropy(logits, labels).item()
         if self._metric == "auc":
             return _auc(logits.cpu().double(), labels.cpu())
-        return (logits.argmax(1) == labels).sum().item() / len(labels)
+        if self._metric == "accuracy":
+            return (logits.argmax(1) == labels).sum().item() / len(labels)
+        return _mean_of_classes(self._metric, logits.argmax(1).cpu(), labels.cpu().long())
+
+
+def _mean_of_classes(metric: str, answers: Tensor, labels: Tensor) -> float:
+    """Return the mean recall of the classes that occur, or the F1 of those and the predicted."""
+    count = int(max(answers.max(), labels.max())) + 1
+    correct, items, predicted = (
+        one.bincount(minlength=count).double()
+        for one in (labels[answers == labels], labels, answers)
+    )
+    each = 2 * correct / (items + predicted) if metric == "f1" else correct / items
+    return each.nanmean().item()
 
 
 def _auc(logits: Tensor, labels: Tensor) -> float:

@@ -56,7 +56,7 @@ class SegmentationDefinition(TaskDefinition):
 
         return HOVERNETS
 
-    def task(self, assignment: Train | Export, classes: int | None, device: torch.device) -> Task:
+    def task(self, assignment: Train | Export, feeds: Feeds, device: torch.device) -> Task:
         from boss_trainer.tasks.segmentation.task import InstanceSegmentation
 
         return InstanceSegmentation(assignment.metric.name)

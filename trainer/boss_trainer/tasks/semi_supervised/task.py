@@ -24,9 +24,15 @@ class SemiSupervised(Classification):
     """Training on pseudo-labels, which are made anew for each epoch and so need no snapshot."""
 
     def __init__(
-        self, metric: str, classes: int, labeled_share: float | None, *, starts_trained: bool
+        self,
+        metric: str,
+        classes: int,
+        labeled_share: float | None,
+        *,
+        starts_trained: bool,
+        balanced: bool = False,
     ) -> None:
-        super().__init__(metric, classes)
+        super().__init__(metric, classes, balanced=balanced)
         self._class_count = classes
         self._labeled_share = labeled_share or _DEFAULT_LABELED_SHARE
         self._starts_trained = starts_trained
