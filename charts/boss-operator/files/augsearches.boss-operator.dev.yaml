@@ -78,13 +78,15 @@ spec:
             properties:
               task:
                 default: Classification
-                description: What the network learns. Classification gives each image one class. SemiSupervised
-                  classifies, and also learns from images that have no label. InstanceSegmentation finds
-                  each nucleus. It reads folders of images and masks from dataset.uri, and flip also
-                  turns each patch by a random number of right angles. Its networks are hovernet, hovernet-fast
-                  and, for a CPU, hovernet-small. MODULE:CLASS names a Task of your own.
+                description: What the network learns. Classification gives each image one class. MultiLabel
+                  gives each image any number of labels, which it reads from dataset.index. Regression
+                  gives each image a number, which it reads from dataset.index. SemiSupervised classifies,
+                  and also learns from images that have no label. InstanceSegmentation finds each nucleus.
+                  It reads folders of images and masks from dataset.uri, and flip also turns each patch
+                  by a random number of right angles. Its networks are hovernet, hovernet-fast and, for
+                  a CPU, hovernet-small. MODULE:CLASS names a Task of your own.
                 maxLength: 256
-                pattern: ^(Classification|SemiSupervised|InstanceSegmentation|[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*)$
+                pattern: ^(Classification|MultiLabel|Regression|SemiSupervised|InstanceSegmentation|[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*)$
                 type: string
               dataset:
                 properties:
@@ -125,7 +127,8 @@ spec:
                         type: string
                       label:
                         default: label
-                        description: The column that holds each image's class.
+                        description: The column that holds each image's class. For MultiLabel it holds
+                          a list, such as a|b, and for Regression a number.
                         maxLength: 256
                         minLength: 1
                         type: string
@@ -396,12 +399,13 @@ spec:
                 properties:
                   name:
                     description: 'The name of the metric. The built-in tasks offer accuracy (Maximize),
-                      balancedAccuracy (Maximize), f1 (Maximize), auc (Maximize), loss (Minimize), pq
-                      (Maximize), mpq (Maximize). Defaults to the task''s own: accuracy for Classification,
-                      accuracy for SemiSupervised, pq for InstanceSegmentation. If the largest class
-                      has at least four times the images of the smallest, a BossStudy takes balancedAccuracy
-                      in place of accuracy. Your own task, trainer or script may report any metric, and
-                      its default name is accuracy.'
+                      balancedAccuracy (Maximize), f1 (Maximize), auc (Maximize), loss (Minimize), meanAveragePrecision
+                      (Maximize), mae (Minimize), rmse (Minimize), r2 (Maximize), pq (Maximize), mpq
+                      (Maximize). Defaults to the task''s own: accuracy for Classification, meanAveragePrecision
+                      for MultiLabel, mae for Regression, accuracy for SemiSupervised, pq for InstanceSegmentation.
+                      If the largest class has at least four times the images of the smallest, a BossStudy
+                      takes balancedAccuracy in place of accuracy. Your own task, trainer or script may
+                      report any metric, and its default name is accuracy.'
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -415,10 +419,11 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
-                  message: must be accuracy, balancedAccuracy, f1, auc, loss, pq or mpq; or a metric
-                    of your own, with a goal
+                  message: must be accuracy, balancedAccuracy, f1, auc, loss, meanAveragePrecision, mae,
+                    rmse, r2, pq or mpq; or a metric of your own, with a goal
                   rule: has(self.name) && self.name in ['accuracy', 'balancedAccuracy', 'f1', 'auc',
-                    'loss', 'pq', 'mpq'] || has(self.goal) || !has(self.name)
+                    'loss', 'meanAveragePrecision', 'mae', 'rmse', 'r2', 'pq', 'mpq'] || has(self.goal)
+                    || !has(self.name)
                 default: {}
                 description: The metric by which epochs and trials are ranked.
               training:
@@ -1111,6 +1116,48 @@ spec:
               rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
                 ['Classification']) || has(self.metric) && has(self.metric.name) && self.metric.name
                 in ['accuracy', 'balancedAccuracy', 'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name))
+            - fieldPath: .metric.name
+              message: MultiLabel needs meanAveragePrecision, auc, f1 or loss
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['MultiLabel']) || has(self.metric) && has(self.metric.name) && self.metric.name in ['meanAveragePrecision',
+                'auc', 'f1', 'loss'] || !(has(self.metric) && has(self.metric.name))
+            - fieldPath: .dataset.index
+              message: MultiLabel reads its labels from an index
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['MultiLabel']) || has(self.dataset) && has(self.dataset.index)
+            - fieldPath: .dataset.labelNoise
+              message: MultiLabel has no single class for an image
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['MultiLabel']) || !(has(self.dataset) && has(self.dataset.labelNoise))
+            - fieldPath: .training.balanceClasses
+              message: MultiLabel has no single class for an image
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['MultiLabel']) || !(has(self.training) && has(self.training.balanceClasses))
+            - fieldPath: .parameters
+              message: MultiLabel takes no labelSmoothing
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['MultiLabel']) || !(has(self.parameters) && ['labelSmoothing'].exists(key, key in self.parameters))
+            - fieldPath: .metric.name
+              message: Regression needs mae, rmse or r2
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['Regression']) || has(self.metric) && has(self.metric.name) && self.metric.name in ['mae',
+                'rmse', 'r2'] || !(has(self.metric) && has(self.metric.name))
+            - fieldPath: .dataset.index
+              message: Regression reads its labels from an index
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['Regression']) || has(self.dataset) && has(self.dataset.index)
+            - fieldPath: .dataset.labelNoise
+              message: Regression has no single class for an image
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['Regression']) || !(has(self.dataset) && has(self.dataset.labelNoise))
+            - fieldPath: .training.balanceClasses
+              message: Regression has no single class for an image
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['Regression']) || !(has(self.training) && has(self.training.balanceClasses))
+            - fieldPath: .parameters
+              message: Regression takes no labelSmoothing
+              rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
+                ['Regression']) || !(has(self.parameters) && ['labelSmoothing'].exists(key, key in self.parameters))
             - fieldPath: .metric.name
               message: SemiSupervised needs accuracy, balancedAccuracy, f1, auc or loss
               rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in

@@ -79,13 +79,15 @@ spec:
             properties:
               task:
                 default: Classification
-                description: What the network learns. Classification gives each image one class. SemiSupervised
-                  classifies, and also learns from images that have no label. InstanceSegmentation finds
-                  each nucleus. It reads folders of images and masks from dataset.uri, and flip also
-                  turns each patch by a random number of right angles. Its networks are hovernet, hovernet-fast
-                  and, for a CPU, hovernet-small. MODULE:CLASS names a Task of your own.
+                description: What the network learns. Classification gives each image one class. MultiLabel
+                  gives each image any number of labels, which it reads from dataset.index. Regression
+                  gives each image a number, which it reads from dataset.index. SemiSupervised classifies,
+                  and also learns from images that have no label. InstanceSegmentation finds each nucleus.
+                  It reads folders of images and masks from dataset.uri, and flip also turns each patch
+                  by a random number of right angles. Its networks are hovernet, hovernet-fast and, for
+                  a CPU, hovernet-small. MODULE:CLASS names a Task of your own.
                 maxLength: 256
-                pattern: ^(Classification|SemiSupervised|InstanceSegmentation|[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*)$
+                pattern: ^(Classification|MultiLabel|Regression|SemiSupervised|InstanceSegmentation|[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*)$
                 type: string
               dataset:
                 properties:
@@ -126,7 +128,8 @@ spec:
                         type: string
                       label:
                         default: label
-                        description: The column that holds each image's class.
+                        description: The column that holds each image's class. For MultiLabel it holds
+                          a list, such as a|b, and for Regression a number.
                         maxLength: 256
                         minLength: 1
                         type: string
@@ -838,12 +841,13 @@ spec:
                 properties:
                   name:
                     description: 'The name of the metric. The built-in tasks offer accuracy (Maximize),
-                      balancedAccuracy (Maximize), f1 (Maximize), auc (Maximize), loss (Minimize), pq
-                      (Maximize), mpq (Maximize). Defaults to the task''s own: accuracy for Classification,
-                      accuracy for SemiSupervised, pq for InstanceSegmentation. If the largest class
-                      has at least four times the images of the smallest, a BossStudy takes balancedAccuracy
-                      in place of accuracy. Your own task, trainer or script may report any metric, and
-                      its default name is accuracy.'
+                      balancedAccuracy (Maximize), f1 (Maximize), auc (Maximize), loss (Minimize), meanAveragePrecision
+                      (Maximize), mae (Minimize), rmse (Minimize), r2 (Maximize), pq (Maximize), mpq
+                      (Maximize). Defaults to the task''s own: accuracy for Classification, meanAveragePrecision
+                      for MultiLabel, mae for Regression, accuracy for SemiSupervised, pq for InstanceSegmentation.
+                      If the largest class has at least four times the images of the smallest, a BossStudy
+                      takes balancedAccuracy in place of accuracy. Your own task, trainer or script may
+                      report any metric, and its default name is accuracy.'
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -857,10 +861,11 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
-                  message: must be accuracy, balancedAccuracy, f1, auc, loss, pq or mpq; or a metric
-                    of your own, with a goal
+                  message: must be accuracy, balancedAccuracy, f1, auc, loss, meanAveragePrecision, mae,
+                    rmse, r2, pq or mpq; or a metric of your own, with a goal
                   rule: has(self.name) && self.name in ['accuracy', 'balancedAccuracy', 'f1', 'auc',
-                    'loss', 'pq', 'mpq'] || has(self.goal) || !has(self.name)
+                    'loss', 'meanAveragePrecision', 'mae', 'rmse', 'r2', 'pq', 'mpq'] || has(self.goal)
+                    || !has(self.name)
                 default: {}
                 description: The metric by which epochs and trials are ranked.
               parameters:
@@ -1546,6 +1551,58 @@ spec:
                 || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'balancedAccuracy',
                 'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name)))
             - fieldPath: .metric.name
+              message: MultiLabel needs meanAveragePrecision, auc, f1 or loss
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || has(self.metric)
+                && has(self.metric.name) && self.metric.name in ['meanAveragePrecision', 'auc', 'f1',
+                'loss'] || !(has(self.metric) && has(self.metric.name)))
+            - fieldPath: .dataset.index
+              message: MultiLabel reads its labels from an index
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || has(self.dataset)
+                && has(self.dataset.index))
+            - fieldPath: .dataset.labelNoise
+              message: MultiLabel has no single class for an image
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.dataset)
+                && has(self.dataset.labelNoise)))
+            - fieldPath: .training.balanceClasses
+              message: MultiLabel has no single class for an image
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.training)
+                && has(self.training.balanceClasses)))
+            - fieldPath: .parameters
+              message: MultiLabel takes no labelSmoothing
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.parameters)
+                && ['labelSmoothing'].exists(key, key in self.parameters)))
+            - fieldPath: .metric.name
+              message: Regression needs mae, rmse or r2
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || has(self.metric)
+                && has(self.metric.name) && self.metric.name in ['mae', 'rmse', 'r2'] || !(has(self.metric)
+                && has(self.metric.name)))
+            - fieldPath: .dataset.index
+              message: Regression reads its labels from an index
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || has(self.dataset)
+                && has(self.dataset.index))
+            - fieldPath: .dataset.labelNoise
+              message: Regression has no single class for an image
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || !(has(self.dataset)
+                && has(self.dataset.labelNoise)))
+            - fieldPath: .training.balanceClasses
+              message: Regression has no single class for an image
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || !(has(self.training)
+                && has(self.training.balanceClasses)))
+            - fieldPath: .parameters
+              message: Regression takes no labelSmoothing
+              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
+                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || !(has(self.parameters)
+                && ['labelSmoothing'].exists(key, key in self.parameters)))
+            - fieldPath: .metric.name
               message: SemiSupervised needs accuracy, balancedAccuracy, f1, auc or loss
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
                 && has(self.trainer.command) || !(has(self.task) && self.task in ['SemiSupervised'])
@@ -1643,11 +1700,13 @@ spec:
                 && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
                 || !(has(self.training) && has(self.training.balanceClasses)))
             - fieldPath: .training.fineTuning
-              message: needs pretrained weights, the task Classification and the built-in trainer
+              message: needs pretrained weights, the task Classification, MultiLabel or Regression and
+                the built-in trainer
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.training)
                 && has(self.training.fineTuning) && self.training.fineTuning) || has(self.task) && self.task
-                in ['Classification'] && !(has(self.trainer) && has(self.trainer.command)) && (has(self.model)
-                && has(self.model.weights) || has(self.model) && has(self.model.name) && self.model.name.matches('/.*[.]')))
+                in ['Classification', 'MultiLabel', 'Regression'] && !(has(self.trainer) && has(self.trainer.command))
+                && (has(self.model) && has(self.model.weights) || has(self.model) && has(self.model.name)
+                && self.model.name.matches('/.*[.]')))
             - fieldPath: .parameters
               message: without code of your own, the trainer reads only learningRate, momentum, weightDecay,
                 batchSize, alpha, optimizer, shift, resizedCrop, colorJitter, cutout, labelSmoothing,
@@ -1660,33 +1719,36 @@ spec:
                 'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing', 'mixup', 'layerDecay', 'freezeBackbone',
                 'freezeBatchNorm']))
             - fieldPath: .parameters
-              message: only Classification takes shift, resizedCrop, colorJitter, cutout, labelSmoothing,
-                mixup, layerDecay, freezeBackbone, freezeBatchNorm
+              message: only Classification, MultiLabel or Regression takes shift, resizedCrop, colorJitter,
+                cutout, labelSmoothing, mixup, layerDecay, freezeBackbone, freezeBatchNorm
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model) &&
                 has(self.model.factory) || has(self.dataset) && has(self.dataset.factory) || has(self.training)
                 && has(self.training.loss) || has(self.task) && self.task.matches(':') || has(self.trainer)
-                && has(self.trainer.command) || has(self.task) && self.task in ['Classification'] ||
-                !(has(self.parameters) && ['shift', 'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing',
-                'mixup', 'layerDecay', 'freezeBackbone', 'freezeBatchNorm'].exists(key, key in self.parameters)))
+                && has(self.trainer.command) || has(self.task) && self.task in ['Classification', 'MultiLabel',
+                'Regression'] || !(has(self.parameters) && ['shift', 'resizedCrop', 'colorJitter', 'cutout',
+                'labelSmoothing', 'mixup', 'layerDecay', 'freezeBackbone', 'freezeBatchNorm'].exists(key,
+                key in self.parameters)))
             - fieldPath: .parameters.shift
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command)))) || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices)
-                && !has(self.parameters['shift'].switch) && (!has(self.parameters['shift'].min) || [self.parameters['shift'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].max) || [self.parameters['shift'].max].all(x,
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
+                || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices) && !has(self.parameters['shift'].switch)
+                && (!has(self.parameters['shift'].min) || [self.parameters['shift'].min].all(x, x >=
+                0.0 && x <= 1.0)) && (!has(self.parameters['shift'].max) || [self.parameters['shift'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].value) || [self.parameters['shift'].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].values) || self.parameters['shift'].values.all(x,
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.resizedCrop
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command)))) || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
+                || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
                 && !has(self.parameters['resizedCrop'].switch) && (!has(self.parameters['resizedCrop'].min)
                 || [self.parameters['resizedCrop'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].max)
                 || [self.parameters['resizedCrop'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].value)
@@ -1695,10 +1757,11 @@ spec:
             - fieldPath: .parameters.colorJitter
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command)))) || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
+                || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
                 && !has(self.parameters['colorJitter'].switch) && (!has(self.parameters['colorJitter'].min)
                 || [self.parameters['colorJitter'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].max)
                 || [self.parameters['colorJitter'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].value)
@@ -1707,22 +1770,24 @@ spec:
             - fieldPath: .parameters.cutout
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command)))) || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices)
-                && !has(self.parameters['cutout'].switch) && (!has(self.parameters['cutout'].min) ||
-                [self.parameters['cutout'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].max)
-                || [self.parameters['cutout'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].value)
-                || [self.parameters['cutout'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].values)
-                || self.parameters['cutout'].values.all(x, x >= 0.0 && x <= 1.0)))))
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
+                || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices) && !has(self.parameters['cutout'].switch)
+                && (!has(self.parameters['cutout'].min) || [self.parameters['cutout'].min].all(x, x >=
+                0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].max) || [self.parameters['cutout'].max].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].value) || [self.parameters['cutout'].value].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].values) || self.parameters['cutout'].values.all(x,
+                x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.labelSmoothing
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command)))) || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
+                || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
                 && !has(self.parameters['labelSmoothing'].switch) && (!has(self.parameters['labelSmoothing'].min)
                 || [self.parameters['labelSmoothing'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].max)
                 || [self.parameters['labelSmoothing'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].value)
@@ -1731,24 +1796,26 @@ spec:
             - fieldPath: .parameters.mixup
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command)))) || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices)
-                && !has(self.parameters['mixup'].switch) && (!has(self.parameters['mixup'].min) || [self.parameters['mixup'].min].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].max) || [self.parameters['mixup'].max].all(x,
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
+                || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices) && !has(self.parameters['mixup'].switch)
+                && (!has(self.parameters['mixup'].min) || [self.parameters['mixup'].min].all(x, x >=
+                0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].max) || [self.parameters['mixup'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].value) || [self.parameters['mixup'].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].values) || self.parameters['mixup'].values.all(x,
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.layerDecay
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning) || (!('layerDecay' in self.parameters) || (!has(self.parameters['layerDecay'].choices)
-                && !has(self.parameters['layerDecay'].switch) && (!has(self.parameters['layerDecay'].min)
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command)))
+                || has(self.training) && has(self.training.fineTuning) && self.training.fineTuning) ||
+                (!('layerDecay' in self.parameters) || (!has(self.parameters['layerDecay'].choices) &&
+                !has(self.parameters['layerDecay'].switch) && (!has(self.parameters['layerDecay'].min)
                 || [self.parameters['layerDecay'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].max)
                 || [self.parameters['layerDecay'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].value)
                 || [self.parameters['layerDecay'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].values)
@@ -1756,11 +1823,12 @@ spec:
             - fieldPath: .parameters.freezeBackbone
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning) || (!('freezeBackbone' in self.parameters) || (!has(self.parameters['freezeBackbone'].choices)
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command)))
+                || has(self.training) && has(self.training.fineTuning) && self.training.fineTuning) ||
+                (!('freezeBackbone' in self.parameters) || (!has(self.parameters['freezeBackbone'].choices)
                 && !has(self.parameters['freezeBackbone'].switch) && (!has(self.parameters['freezeBackbone'].min)
                 || [self.parameters['freezeBackbone'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].max)
                 || [self.parameters['freezeBackbone'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].value)
@@ -1769,11 +1837,12 @@ spec:
             - fieldPath: .parameters.freezeBatchNorm
               message: must be from 0 to 1
               rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
-                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
-                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
-                && self.training.fineTuning) || (!('freezeBatchNorm' in self.parameters) || (!has(self.parameters['freezeBatchNorm'].choices)
+                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
+                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
+                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
+                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command)))
+                || has(self.training) && has(self.training.fineTuning) && self.training.fineTuning) ||
+                (!('freezeBatchNorm' in self.parameters) || (!has(self.parameters['freezeBatchNorm'].choices)
                 && !has(self.parameters['freezeBatchNorm'].switch) && (!has(self.parameters['freezeBatchNorm'].min)
                 || [self.parameters['freezeBatchNorm'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].max)
                 || [self.parameters['freezeBatchNorm'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].value)

@@ -4,9 +4,15 @@ Each task is declared by one module here, and implemented by the folder of the s
 `boss_trainer.tasks`. Other code asks what a task can do, and never which task it is.
 """
 
-from boss_core.tasks import classification, segmentation, semi_supervised
+from boss_core.tasks import classification, multi_label, regression, segmentation, semi_supervised
 
-TASKS = (classification.TASK, semi_supervised.TASK, segmentation.TASK)
+TASKS = (
+    classification.TASK,
+    multi_label.TASK,
+    regression.TASK,
+    semi_supervised.TASK,
+    segmentation.TASK,
+)
 
 BY_NAME = {task.name: task for task in TASKS}
 DEFAULT_TASK = TASKS[0].name

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from boss_core.documents import Document, Rule
-from boss_core.predicates import Predicate, among, given, is_positive, require, written
+from boss_core.predicates import Predicate, among, given, has_key, is_positive, require, written
 
 Goal = Literal["Maximize", "Minimize"]
 
@@ -45,6 +45,8 @@ class TaskSpec:
     """Whether pretrained weights bring the defaults of fine-tuning."""
     regularizes: bool = False
     """Whether it takes mixup, layerDecay and the other optional parameters."""
+    unsuited_regularizers: Sequence[str] = ()
+    """Those that could make a target wrong, and are searched only if the manifest says so."""
 
     @property
     def all_rules(self) -> list[Rule]:
@@ -77,6 +79,21 @@ def required_by(task: str, path: str, message: str, predicate: Predicate) -> Rul
 def refused_by(task: str, path: str, reason: str) -> Rule:
     """Return a rule that this task does not take a field."""
     return required_by(task, path, reason, ~given(path))
+
+
+def without_classes(task: str) -> tuple[Rule, ...]:
+    """Return the rules of a task whose targets come from an index, and are not classes."""
+    needs_one = "has no single class for an image"
+    return (
+        required_by(
+            task, "dataset.index", "reads its labels from an index", given("dataset.index")
+        ),
+        refused_by(task, "dataset.labelNoise", needs_one),
+        refused_by(task, "training.balanceClasses", needs_one),
+        required_by(
+            task, "parameters", "takes no labelSmoothing", ~has_key("parameters", "labelSmoothing")
+        ),
+    )
 
 
 def only_for(task: str, path: str) -> Rule:

@@ -133,6 +133,7 @@ def _card(
         classes=feeds.classes,
         input_shape=feeds.input_shape,
         preprocessing=feeds.preprocessing,
+        output_scale=feeds.output_scale,
         metric=assignment.metric,
         selected_on=assignment.dataset.select_on,
         score=winner.score,

@@ -2,7 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from boss_trainer.tasks import classification, custom, segmentation, semi_supervised
+from boss_trainer.tasks import (
+    classification,
+    custom,
+    multi_label,
+    regression,
+    segmentation,
+    semi_supervised,
+)
 from boss_trainer.tasks.definition import TaskDefinition
 
 if TYPE_CHECKING:
@@ -11,6 +18,8 @@ if TYPE_CHECKING:
 _BUILT_IN: dict[str, TaskDefinition] = {
     "Classification": classification.ClassificationDefinition(),
     "InstanceSegmentation": segmentation.SegmentationDefinition(),
+    "MultiLabel": multi_label.MultiLabelDefinition(),
+    "Regression": regression.RegressionDefinition(),
     "SemiSupervised": semi_supervised.SemiSupervisedDefinition(),
 }
 

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from boss_core.programs.recipe.model_card import ModelCard
+from boss_core.programs.recipe.model_card import ModelCard, OutputScale
 from boss_trainer.data.sources.decoding import read_image
 
 ImageSource = str | os.PathLike[str] | Image.Image
@@ -22,6 +22,7 @@ class Winner(nn.Module):
 
     mean: Tensor | None
     std: Tensor | None
+    offset: Tensor | None
     _resizes = True
 
     def __init__(self, network: nn.Module, card: ModelCard) -> None:
@@ -33,6 +34,8 @@ class Winner(nn.Module):
         for name in ("mean", "std"):
             levels = torch.tensor(getattr(form, name)).view(-1, 1, 1) if form else None
             self.register_buffer(name, levels)
+        self._output_scale = scale = card.output_scale
+        self.register_buffer("offset", _offset(scale) if scale else None)
 
     @property
     def input_device(self) -> torch.device:
@@ -40,7 +43,10 @@ class Winner(nn.Module):
         return next(self.buffers()).device
 
     def forward(self, inputs: Any) -> Any:
-        return self.network(inputs if self.mean is None else (inputs - self.mean) / self.std)
+        outputs = self.network(inputs if self.mean is None else (inputs - self.mean) / self.std)
+        if self._output_scale and self.offset is not None:
+            outputs = outputs.to(self.offset.dtype) * self._output_scale.scale + self.offset
+        return outputs
 
     def preprocess(self, *images: ImageSource) -> Tensor:
         """Return the images as a batch, read and resized as in the study."""
@@ -48,3 +54,9 @@ class Winner(nn.Module):
             raise ValueError("The study's data came from a factory. Prepare inputs as it does.")
         pixels = np.stack([read_image(one, form, resize=self._resizes) for one in images])
         return torch.from_numpy(pixels.astype(np.float32) / form.white).movedim(-1, 1).contiguous()
+
+
+def _offset(scale: OutputScale) -> Tensor:
+    """Return the offset in single precision, unless that would blur values such as timestamps."""
+    fits = 1e-30 < scale.scale < 1e30 and max(map(abs, scale.offset)) < 1000 * scale.scale
+    return torch.tensor(scale.offset, dtype=torch.float32 if fits else torch.float64)

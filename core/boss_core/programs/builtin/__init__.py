@@ -85,6 +85,8 @@ class BuiltInTrainer(RecipeProgram):
             defaults |= fine_tuning.optional(augmentation, regularizes=self.regularizes)
         elif self.spec.has_budget and self.regularizes:
             defaults |= ranges.regularization(augmentation)
+        for name in tasks.BY_NAME[self.task].unsuited_regularizers if self.regularizes else ():
+            defaults.pop(name, None)
         if "sgd" not in optimizers:
             del defaults["momentum"]
         if self.has_tuned_defaults:

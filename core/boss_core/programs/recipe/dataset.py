@@ -56,7 +56,8 @@ class Index(Document):
     image: Column = "file"
     """The column that holds each image's path."""
     label: Column = "label"
-    """The column that holds each image's class."""
+    """The column that holds each image's class. For MultiLabel it holds a list, such as a|b, and
+    for Regression a number."""
     group: Column | None = None
     """A column that groups images, such as a patient ID. Images with the same value stay in one
     split. If left out, the trainer looks for such a column. Set it to None to use no column."""

@@ -25,20 +25,25 @@ _MAX_ODD_NUMBERS = 20
 def parse_classes(column: str, cells: dict[int, str], problems: Problems) -> dict[int, str]:
     """Return the class on each line."""
     labels = {line: normal_label(cell) for line, cell in cells.items()}
+    _check_are_classes(problems.where, column, dict.fromkeys(labels.values()))
+    check_names(labels.items(), problems)
+    return labels
+
+
+def check_names(labels: Collection[tuple[int, str]], problems: Problems) -> None:
+    """Note the labels that look like mistakes. Each comes with its line."""
     first_lines: dict[str, int] = {}
-    for line, label in labels.items():
+    for line, label in labels:
         first_lines.setdefault(label, line)
-    _check_are_classes(problems.where, column, first_lines)
     shown = ((label.upper(), f"{label} (line {line})") for label, line in first_lines.items())
     check_spellings(shown, problems)
     # Where the classes are numbers, a word that appears only once is taken for a mistake.
-    counts = Counter(labels.values())
+    counts = Counter(label for _, label in labels)
     words = [label for label in counts if not label.removeprefix("-").isdigit()]
     if len(words) < len(counts) and all(counts[word] == 1 for word in words):
         for word in words:
             case = f"line {first_lines[word]} ({word})"
             problems.add("Labels that are not numbers like the rest", case, "Fix them.")
-    return labels
 
 
 def normal_label(cell: str) -> str:
@@ -53,13 +58,12 @@ def normal_label(cell: str) -> str:
 
 def _check_are_classes(name: str, column: str, labels: Collection[str]) -> None:
     """Raise for measurements and lists, unless the column is called class."""
-    words = {*words_of(column)}
-    if "class" in words:
+    if "class" in words_of(column):
         return
-    if examples := _measurements(labels, words):
-        kind, advice = "measurements", "Sort them into a few named ranges"
+    if examples := measurements(labels, column):
+        kind, advice = "measurements", "To predict the number, set task: Regression"
     elif examples := _lists(labels):
-        kind, advice = "lists of tags", "Give each image one label, such as whether it has a tag"
+        kind, advice = "lists of tags", "To predict each tag, set task: MultiLabel"
     else:
         return
     raise MisconfiguredError(
@@ -70,7 +74,9 @@ def _check_are_classes(name: str, column: str, labels: Collection[str]) -> None:
     )
 
 
-def _measurements(labels: Collection[str], words: set[str]) -> list[str]:
+def measurements(labels: Collection[str], column: str) -> list[str]:
+    """Return the labels that show the column to hold measurements."""
+    words = {*words_of(column)}
     numbers = [*filter(_NUMBER.fullmatch, labels)]
     if 2 * len(numbers) <= len(labels):
         return []

@@ -69,6 +69,8 @@ class Labeling:
         return None
 
     def is_imbalanced(self, train: Targets) -> bool:
+        if not self.are_classes:
+            return False
         sizes = np.unique_counts(train[train >= 0]).counts
         return bool(sizes.max() >= _IMBALANCE * sizes.min())
 

@@ -56,7 +56,7 @@ def confusion(network: Callable[[Any], Tensor], feeds: Feeds, batch_size: int) -
         pairs.update(zip(labels.tolist(), logits.argmax(1).tolist(), strict=True))
         found = _errors(logits, labels, images, first=number * batch_size)
         surest = heapq.nlargest(MAX_MISTAKES, [*surest, *found], key=lambda one: one.log_odds)
-    names = [_short(name) for name in feeds.classes or map(str, range(logits.shape[1]))]
+    names = [short_name(name) for name in feeds.classes or map(str, range(logits.shape[1]))]
     return Confusion(
         split="test" if test else "validation",
         items=len(feed),
@@ -119,7 +119,7 @@ def _matrix(pairs: Pairs, names: Sequence[str]) -> list[MatrixRow]:
     ]
 
 
-def _short(name: str) -> str:
+def short_name(name: str) -> str:
     """Shorten a name in the middle, as long names often differ only at one end."""
     half = MAX_NAME // 2
     return name if len(name) <= MAX_NAME else f"{name[:half]}…{name[1 - half :]}"
