@@ -6,17 +6,23 @@ it no network. From the repository's root:
 unshare --map-root-user --net sh -c 'ip link set lo up && python -m benchmarks.overhead'
 
 With --script, it times a study of a shell script against a bare loop of it, and needs no Ray.
+
+With --growth, it compares the CPU time that `boss run` and its samplers spend on a script's trial
+in a small study and in a large one. Only the measured trials run: the others are copies.
 """
 
 import argparse
 import json
 import os
+import random
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +35,15 @@ RECIPE = {
 FIXED = {"momentum": 0.9, "weightDecay": 1e-4, "batchSize": 64}
 RATES = 1e-3, 1e-1
 SCRIPT = ["sh", "-c", "sleep 0.5; head -c 1000000 /dev/zero > $0/model; echo accuracy=$1"]
+GROWTH_SIZES, SETTLING, MEASURED = (100, 5000), 10, 60
+GROWTH_PLANS: dict[str, dict[str, Any]] = {
+    "No budget": {"trials": {"total": 10_000, "warmup": 10, "parallel": AT_ONCE}},
+    "A budget": {"trials": {"total": 10_000, "parallel": AT_ONCE}, "budget": {"epochs": 30_000}},
+}
+RISING_SCORES = """
+echo weights > $0/model
+awk -v n=$1 -v x=$2 'BEGIN { for (e = 1; e <= n; e++) print "accuracy=" x * e / (e + 1) }'
+"""
 
 
 def train(folder: str, key: str, rate: float) -> float:
@@ -109,6 +124,105 @@ def bare_script(folder: str) -> None:
         list(pool.map(subprocess.check_output, [[*SCRIPT, folder, "0.01"]] * TRIALS))
 
 
+def growth(plan: dict[str, Any], folder: str) -> list[float]:
+    """Return the CPU seconds for a trial at each of the sizes."""
+    names = "abcdef"
+    command = ["sh", "-c", RISING_SCORES, "{dir}", "{epochs}", *(f"{{{n}}}" for n in names)]
+    spec = {
+        "script": {"command": [*command, "{student}"], "checkpoint": "model"},
+        "parameters": {name: {"min": 0.01, "max": 1} for name in names},
+        "training": {"epochs": 3},
+    }
+    file = Path(running(spec | plan, folder)[2])
+    run_more_trials(file, 40)
+    costs = []
+    for size in GROWTH_SIZES:
+        copy_trials(Path(folder, "ledger.db"), size)
+        spent = run_more_trials(file, SETTLING + MEASURED)
+        costs.append((spent[SETTLING + MEASURED] - spent[SETTLING]) / MEASURED)
+    return costs
+
+
+def run_more_trials(file: Path, count: int) -> dict[int, float]:
+    """Run the study as on a terminal. Return the CPU seconds so far, by the trials that ended."""
+    import psutil
+    from rich.console import Console
+
+    from boss_client.local.display import Display
+    from boss_client.local.running import LocalStudy, run_studies
+    from boss_client.manifests import read_manifests
+
+    spent: dict[int, float] = {}
+
+    def on_step(study: LocalStudy) -> None:
+        display.show(study)
+        assert study.status
+        if (ended := study.status.trials.ended) not in spent:
+            samplers = [each for each in psutil.Process().children() if is_a_sampler(each)]
+            now = time.process_time() + sum(sum(each.cpu_times()[:2]) for each in samplers)
+            spent.update(dict.fromkeys(range(max(spent, default=ended - 1) + 1, ended + 1), now))
+        if len(spent) > count:
+            raise KeyboardInterrupt
+
+    def is_a_sampler(process: psutil.Process) -> bool:
+        with suppress(psutil.Error):
+            return "loky" in " ".join(process.cmdline())
+        return False
+
+    with (
+        Path(os.devnull).open("w") as screen,
+        Display(Console(file=screen, force_terminal=True)) as display,
+        suppress(KeyboardInterrupt),
+    ):
+        [study] = run_studies(read_manifests([file]), file.parent, on_step)
+        raise RuntimeError(f"The study ended too soon: {study.status}")
+    return dict(enumerate(spent.values()))
+
+
+def copy_trials(ledger: Path, size: int) -> None:
+    """Fill the ledger with copies of its worse recent trials. Optuna would take minutes."""
+    with closing(sqlite3.connect(ledger)) as db, db:
+        stored = "SELECT trial_id, value_json FROM trial_user_attributes WHERE key = 'boss'"
+        rows = [(row, json.loads(text)) for row, text in db.execute(f"{stored} ORDER BY trial_id")]
+        scored = [(row, work) for row, work in rows[-25:] if "score" in work.get("outcome", {})]
+        worse = sorted(scored, key=lambda found: found[1]["outcome"]["score"])[:10]
+        for number in range(len(rows), size):
+            row, work = worse[number % len(worse)]
+            values = {name: random.uniform(0.01, 1) for name in work["assignment"]["parameters"]}
+            work["assignment"] |= {"trial": number, "parameters": values}
+            work["attempts"][-1]["key"] = f"trial-{number}/1-copy"
+            new = db.execute(
+                "INSERT INTO trials (number, study_id, state, datetime_start, datetime_complete) "
+                "SELECT (SELECT count(*) FROM trials WHERE study_id = t.study_id), study_id, "
+                "state, datetime_start, datetime_complete FROM trials t WHERE trial_id = ?",
+                [row],
+            ).lastrowid
+            for table, columns in (
+                ("trial_params", "param_name, param_value, distribution_json"),
+                ("trial_values", "objective, value, value_type"),
+            ):
+                db.execute(
+                    f"INSERT INTO {table} (trial_id, {columns}) "
+                    f"SELECT ?, {columns} FROM {table} WHERE trial_id = ?",
+                    [new, row],
+                )
+            db.execute(
+                "INSERT INTO trial_user_attributes (trial_id, key, value_json) "
+                "VALUES (?, 'boss', ?)",
+                [new, json.dumps(work)],
+            )
+
+
+def print_growth() -> None:
+    for name, plan in GROWTH_PLANS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            small, large = growth(plan, folder)
+        print(
+            f"{name}: {small:.3f} CPU seconds for a trial at {GROWTH_SIZES[0]} trials, and "
+            f"{large:.3f} at {GROWTH_SIZES[1]}: {large / small:.2f} times"
+        )
+
+
 def running(spec: dict[str, Any], folder: str) -> list[str]:
     head = {"apiVersion": "boss-operator.dev/v1alpha1", "kind": "BossStudy"}
     file = Path(folder, "study.yaml")
@@ -133,7 +247,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--script", action="store_true", help="time the launcher of scripts")
+    parser.add_argument("--growth", action="store_true", help="compare a small and a large study")
     options = parser.parse_args()
+    if options.growth:
+        print_growth()
+        return
     commands: dict[str, Callable[[str], list[str]]] = {
         "A bare loop": lambda folder: calling(f"bare({folder!r})"),
         "Ray Tune, reusing actors": lambda folder: calling(f"ray_tune({folder!r})"),

@@ -146,7 +146,7 @@ class Rig:
 
     @property
     def rows(self):
-        return self.reconciler.table.trials
+        return list(self.reconciler.rows)
 
     @property
     def phase_reason(self):

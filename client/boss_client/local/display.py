@@ -15,6 +15,7 @@ from boss_core.api.kind import TrialRow
 from boss_core.api.status import Status, StudyWarning, TrialCounts
 from boss_core.file_names import with_examples
 from boss_core.formatting import format_score
+from boss_operator.ledger.indexes import unfinished
 from boss_operator.reconcile.attempts.results import read_progress
 
 _BAR_WIDTH = 24
@@ -28,7 +29,8 @@ class Display:
         self._live = Live(console=console, transient=True, redirect_stdout=False)
         self._bars: dict[LocalStudy, Table] = {}
         self._drawn: dict[LocalStudy, TrialCounts] = {}
-        self._announced: dict[LocalStudy, set[int]] = {}
+        self._known: dict[LocalStudy, int] = {}  # the number of rows
+        self._unended: dict[LocalStudy, list[int]] = {}
         self._warned: dict[LocalStudy, list[StudyWarning]] = {}
 
     def __enter__(self) -> "Display":
@@ -50,17 +52,15 @@ class Display:
             self._live.update(Group(*self._bars.values()), refresh=has_changed)
 
     def _new_lines(self, study: LocalStudy, status: Status) -> Iterator[str]:
-        table = study.reconciler.table
-        rows = table.trials if table else []
-        ended = {row.trial: row for row in rows if row.ended}
-        announced = self._announced.get(study)
-        if announced is None:
+        rows, known = study.reconciler.rows, self._known.get(study)
+        watched = [*self._unended.get(study, []), *range(known or 0, len(rows))]
+        ended = [rows[number] for number in watched if rows[number].ended]
+        if known is None:
             yield from _opening(study, status, len(ended))
         else:
-            yield from (
-                _trial_line(study, row) for trial, row in ended.items() if trial not in announced
-            )
-        self._announced[study] = set(ended)
+            yield from (_trial_line(study, row) for row in ended)
+        self._known[study] = len(rows)
+        self._unended[study] = [number for number in watched if not rows[number].ended]
         warned = self._warned.setdefault(study, [])
         for warning in status.warnings or []:
             if warning not in warned:
@@ -136,7 +136,7 @@ def _bars(study: LocalStudy, status: Status) -> Table:
     grid.add_row(
         f"{study.manifest.name}: {'Waiting' if waiting else status.stage}", bar, label, best
     )
-    for work in study.reconciler.ledger.trials:
+    for work in unfinished(study.reconciler.ledger.trials):
         if work.is_active:
             progress = read_progress(study.reconciler.store, work.attempt.key)
             epoch, scores = (progress.epoch, progress.scores) if progress else (0, [])

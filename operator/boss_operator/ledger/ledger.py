@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from boss_core import migrations
 from boss_core.api.spec import StudySpec
 from boss_core.documents import problems
+from boss_operator.ledger.indexes import Index, unfinished
 from boss_operator.ledger.layout import AnyLayout, Layout, direction, optuna_state
 from boss_operator.ledger.records import (
     Bill,
@@ -88,9 +89,8 @@ class Ledger:
             raise DamagedLedgerError(f"in {key}, {problems(error)[0]}") from error
         except (ValueError, LookupError, TypeError, AssertionError) as error:  # Optuna's own
             raise DamagedLedgerError(f"in {key}, a row cannot be read ({error})") from error
-        self.trials: list[Trial] = []
+        self.trials = Index[Trial]()
         self._rows: dict[int, tuple[str, int]] = {}  # the Optuna study, and the number in it
-        self._unfinished: set[int] = set()
         self._latest: tuple[Trial, object] | None = None  # the last one written, as stored
         lost = set(self.record.lost if self.record else [])
         for work, study, row in rows:
@@ -117,15 +117,18 @@ class Ledger:
 
     @property
     def works(self) -> list[Work]:
-        return [*self.trials, *self._other_works()]
+        return [*self.trials, *self.other_works()]
 
     @property
     def missing(self) -> set[str]:
         return set(self.record.missing or []) if self.record else set()
 
+    def other_works(self) -> list[Work]:
+        return [work for work in (self.preparation, self.export) if work]
+
     def unfinished(self) -> list[Work]:
-        trials = [self.trials[number] for number in sorted(self._unfinished)]
-        return [*trials, *(work for work in self._other_works() if not work.outcome)]
+        trials = unfinished(self.trials)
+        return [*trials, *(work for work in self.other_works() if not work.outcome)]
 
     def active(self) -> list[Work]:
         return [work for work in self.unfinished() if work.is_active]
@@ -172,7 +175,7 @@ class Ledger:
         ]:
             self._amend(lost=sorted(lost))
         for work in changed:
-            self.trials[work.trial] = work.replace(checkpoint_lost=work.trial in lost)
+            self.trials.put(work.replace(checkpoint_lost=work.trial in lost))
 
     def save_missing(self, keys: Set[str]) -> None:
         if keys != self.missing:
@@ -202,17 +205,13 @@ class Ledger:
                 self._tell(work)  # last, as Optuna takes no more attributes afterwards
         self._remember(work, work.to_dict())
 
-    def _other_works(self) -> list[Work]:
-        return [work for work in (self.preparation, self.export) if work]
-
     def _remember(self, work: Trial, stored: object) -> None:
-        self.trials[work.trial : work.trial + 1] = [work]
-        (self._unfinished.discard if work.outcome else self._unfinished.add)(work.trial)
+        self.trials.put(work)
         self._latest = work, stored
 
     def _add_trial(self, work: Trial, spec: StudySpec) -> None:
         shown = self._layout.row(spec, work)
-        if all(study != shown.study for study, _ in self._rows.values()):
+        if all(study != shown.study for study, _ in reversed(self._rows.values())):
             self._create_study(shown.study, spec)
         row = optuna.trial.create_trial(
             state=TrialState.RUNNING,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from boss_core.api.status import GpuTime
+from boss_operator.ledger.indexes import total
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Bill, Lease, Trial, Work
 from boss_operator.reconcile import limits
@@ -55,7 +56,7 @@ class Meter:
 def gpu_time(bill: Bill, trials: Sequence[Trial], gpus: int) -> GpuTime:
     return GpuTime(
         held_seconds=round(bill.held_seconds),
-        training_seconds=round(sum(training_seconds(work) or 0 for work in trials)),
+        training_seconds=round(total(trials, lambda work: training_seconds(work) or 0)),
         device="GPU" if gpus else "CPU",
     )
 

@@ -37,3 +37,13 @@ class Context:
     def is_exhausted(self) -> bool:
         """Whether no new point is to be suggested."""
         return self.method.is_exhausted(self.state)
+
+    @property
+    def expects_more(self) -> bool:
+        """Whether more trials are about to start."""
+        return not (self.blocker or self.spec.suspend or self.is_exhausted)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether another pass is to come, for which costly housekeeping may wait."""
+        return bool(self.seen or self.verifying) or self.expects_more

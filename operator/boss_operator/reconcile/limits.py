@@ -1,13 +1,16 @@
 """The limits that end a trial or a study early."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from boss_core.api.metric import Metric
 from boss_core.api.spec import StudySpec
+from boss_operator.ledger.indexes import best_first, ranked, total, where
 from boss_operator.ledger.records import Attempt, Trial, Work
 from boss_operator.reconcile.attempts import failures
+
+_CLOCK_SKEW = 10  # seconds. A node's clock dates the start of an attempt
 
 
 @dataclass(frozen=True)
@@ -26,29 +29,35 @@ def overrun(spec: StudySpec, trials: Sequence[Work], now: datetime) -> Limit | N
         last = next(o for w in reversed(trials) if (o := w.outcome) and o.state == "Failed")
         message = f"{failed} trials failed, and trials.maxFailed is {allowed}. {last.message}"
         return Limit("MaxFailedExceeded", message, fails=True)
-    if deadline is not None and active_seconds(trials, now) >= deadline:
+    if deadline is not None and _has_run_for(deadline, trials, now):
         return Limit("DeadlineExceeded", f"Trials have run for {deadline} s.")
     return None
 
 
-def goal(
-    spec: StudySpec, trials: Sequence[Trial], guided: Callable[[Trial], bool]
-) -> Limit | None:
+def goal(spec: StudySpec, trials: Sequence[Trial], guided: Sequence[Trial]) -> Limit | None:
     """Return a limit if the target is reached, or `guided` trials have used up the patience."""
-    target, patience = spec.trials.target_score, spec.trials.patience
-    if target is None and patience is None:
+    metric, target, patience = spec.metric, spec.trials.target_score, spec.trials.patience
+    if (target is None and patience is None) or not (leaders := best_first(trials, metric)):
         return None
-    merits = {w.trial: spec.metric.merit(w.score) for w in trials if w.score is not None}
-    if not merits:
-        return None
-    if target is not None and max(merits.values()) >= spec.metric.merit(target):
+    if target is not None and metric.merit(leaders[0].score or 0) >= metric.merit(target):
         return Limit("TargetReached", f"A trial reached the target of {target:g}.")
-    judged = [w for w in trials if w.outcome and w.outcome.state != "Failed" and not w.stopped]
-    judged.sort(key=lambda work: work.attempt.ended_at or work.attempt.started_at)
-    best = max(range(len(judged)), key=lambda i: merits.get(judged[i].trial, -math.inf), default=0)
-    if patience is not None and sum(map(guided, judged[best + 1 :])) >= patience:
-        return Limit("PatienceExhausted", f"{patience} trials in a row did not beat the best.")
+    if patience is not None and len(tries := ranked(_judged(guided), _end)) >= patience:
+        best = ranked(_judged(trials), _first_to_score_best, metric)[0]
+        if _end(tries[-patience]) > _end(best):
+            return Limit("PatienceExhausted", f"{patience} trials in a row did not beat the best.")
     return None
+
+
+def _judged(trials: Sequence[Trial]) -> Sequence[Trial]:
+    return where(trials, lambda w: w.outcome and w.outcome.state != "Failed" and not w.stopped)
+
+
+def _end(work: Work) -> tuple[datetime, int]:
+    return work.attempt.ended_at or work.attempt.started_at, work.trial
+
+
+def _first_to_score_best(work: Work, metric: Metric) -> tuple[object, ...]:
+    return work.score is None, -metric.merit(work.score or 0), _end(work)
 
 
 def trial_seconds(work: Work, now: datetime) -> float:
@@ -73,6 +82,16 @@ def _inherited(work: Work) -> Iterator[Attempt]:
         if attempt.snapshot_key == snapshot:
             snapshot = attempt.resumes
             yield attempt
+
+
+def _has_run_for(seconds: float, trials: Sequence[Work], now: datetime) -> bool:
+    """Whether trials have run for that long. Two cheap upper bounds usually rule it out."""
+    if not trials:
+        return False
+    running = sum(_seconds(w.attempt, now) for w in where(trials, lambda w: w.is_active))
+    summed = running + total(trials, lambda work: sum(a.seconds or 0 for a in work.attempts))
+    age = (now - trials[0].attempts[0].started_at).total_seconds()
+    return min(summed, age + _CLOCK_SKEW) >= seconds and active_seconds(trials, now) >= seconds
 
 
 def active_seconds(trials: Sequence[Work], now: datetime) -> float:

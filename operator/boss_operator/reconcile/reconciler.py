@@ -6,19 +6,21 @@ from the ledger. The caller writes the status, once.
 """
 
 import dataclasses
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from optuna.storages import BaseStorage
 
 from boss_core.api import reasons
+from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.defaults import resolve
 from boss_core.documents import digest_of
-from boss_core.published import TrialTable
 from boss_core.redaction import Secrets
 from boss_core.store import Store, StoreError
+from boss_operator.ledger.indexes import scored
 from boss_operator.ledger.layout import AnyLayout
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault
@@ -81,9 +83,9 @@ class Reconciler:
         self._seen: dict[str, Observation] = {}
 
     @property
-    def table(self) -> TrialTable | None:
-        """The trial table as last published."""
-        return self._publisher.table
+    def rows(self) -> Sequence[TrialRow]:
+        """The rows of the trial table. The published copy of a long one lags behind."""
+        return self._publisher.rows
 
     @property
     def has_more_to_clean(self) -> bool:
@@ -120,7 +122,9 @@ class Reconciler:
             self._settle_runner(ctx)
             self._publish_results(ctx)
             in_use = {*ctx.seen, *ctx.verifying}
-            self._sweeper.sweep(ctx.method, ctx.spec, self.ledger, in_use, self._clock.now())
+            self._sweeper.sweep(
+                ctx.method, ctx.spec, self.ledger, in_use, self._clock.now(), is_busy=ctx.is_busy
+            )
             status = self._status(ctx, study, previous)
             export = scheduling.current_export(ctx, self.ledger)
             self._publisher.publish_overview(ctx.method.layout.kind, study, status, export)
@@ -166,7 +170,7 @@ class Reconciler:
                 images=preparation.training_images(study.spec, prepared),
                 imbalanced=preparation.is_imbalanced(study.spec, prepared),
                 has_trials=bool(trials),
-                has_score=any(work.score is not None for work in trials),
+                has_score=bool(scored(trials)),
             )
             if self.ledger.spec is None:
                 method = self._method_for(frozen.resolved)
@@ -249,14 +253,14 @@ class Reconciler:
 
     def _settle_runner(self, ctx: Context) -> None:
         spec, active = ctx.spec, self.ledger.active()
-        expects_more = spec.uses_workers and not (ctx.blocker or spec.suspend or ctx.is_exhausted)
+        expects_more = spec.uses_workers and ctx.expects_more
         self._runner.scale(spec, ctx.revision, active, expects_more=expects_more)
         self._meter.read(self._runner.leases(), self._clock.now())
 
     def _publish_results(self, ctx: Context) -> None:
         if not ctx.has_failed:
             self._publisher.publish_results(ctx.method.result_files(ctx.state))
-        self._publisher.publish_table(ctx.method, ctx.seen)
+        self._publisher.publish_table(ctx.method, ctx.seen, is_busy=ctx.is_busy)
 
     def _status(self, ctx: Context, study: Study, previous: Status | None) -> Status:
         facts = summary.Facts(

@@ -1,6 +1,7 @@
 """Asks Optuna for parameters, on a throwaway copy of the history."""
 
-from collections.abc import Callable, Iterable, Mapping
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,11 +10,12 @@ from optuna.distributions import (
     BaseDistribution,
     FloatDistribution,
 )
-from optuna.trial import TrialState
+from optuna.trial import FrozenTrial, TrialState
 
 from boss_core.api.bossstudy import Sampler
 from boss_core.api.metric import Metric
 from boss_core.api.parameters import ParameterValues
+from boss_operator.ledger.indexes import best_first, succeeded, unfinished, where
 from boss_operator.ledger.layout import direction, optuna_state
 from boss_operator.ledger.records import Trial
 from boss_operator.samplers.space import Axis, Space, axes_of
@@ -21,6 +23,8 @@ from boss_operator.samplers.space import Axis, Space, axes_of
 Axes = Mapping[str, Axis]
 
 CUBE_SAMPLERS = ("gp", "smac")
+# TPE takes the best tenth for the good trials, and at most 25, which is so from 250 trials on.
+TPE_HISTORY, _BEST, _LATEST = 250, 25, 100
 
 # Optuna announces every study that is created, and here there is one for each proposal.
 optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -33,6 +37,13 @@ class Observed:
     score: float | None
 
 
+class _Past(FrozenTrial):
+    """A trial of a throwaway study. Optuna's deep copies would take most of a proposal's time."""
+
+    def __deepcopy__(self, _: object) -> FrozenTrial:
+        return copy.copy(self)
+
+
 def ask(
     sampler: optuna.samplers.BaseSampler,
     metric: Metric,
@@ -40,35 +51,53 @@ def ask(
     history: Iterable[Observed],
 ) -> ParameterValues:
     study = optuna.create_study(direction=direction(metric), sampler=sampler)
-    study.add_trials(
-        optuna.trial.create_trial(
+    for past in history:
+        trial = optuna.trial.create_trial(
             state=past.state,
             value=past.score,
             params=past.params,
             distributions={name: distributions[name] for name in past.params},
         )
-        for past in history
-    )
+        trial.__class__ = _Past
+        study.add_trial(trial)
     return study.ask(distributions).params
 
 
 def proposal(
-    settings: Sampler, metric: Metric, space: Space, history: Iterable[Trial], seed: int
+    settings: Sampler, metric: Metric, space: Space, history: Sequence[Trial], seed: int
 ) -> Callable[[], ParameterValues]:
     """Return a call that samples every parameter, and is cheap to send to another process."""
     observed = [
         # The score of a trial that ended early is its checkpoint's, and not its parameters'.
         Observed(w.assignment.parameters, optuna_state(w), w.score if w.succeeded else None)
-        for w in history
+        for w in (history if settings.name in CUBE_SAMPLERS else _abridged(history, metric))
     ]
     return partial(_sample, settings, metric, space, observed, seed)
 
 
-def is_starting_up(settings: Sampler, history: Iterable[Trial]) -> bool:
+def _abridged(history: Sequence[Trial], metric: Metric) -> Sequence[Trial]:
+    """Return the best trials, the latest, the unfinished, and an even spread of the others."""
+    if len(history) <= TPE_HISTORY:
+        return history
+    results, spread = _with_results(history), TPE_HISTORY - _BEST - _LATEST
+    older = len(results) - _LATEST
+    chosen = [
+        *best_first(succeeded(history), metric)[:_BEST],
+        *results[-_LATEST:],
+        *unfinished(history),
+        *(results[step * older // spread] for step in range(spread if older > 0 else 0)),
+    ]
+    return sorted({work.trial: work for work in chosen}.values(), key=lambda work: work.trial)
+
+
+def _with_results(history: Sequence[Trial]) -> Sequence[Trial]:
+    return where(history, lambda w: optuna_state(w) in (TrialState.COMPLETE, TrialState.PRUNED))
+
+
+def is_starting_up(settings: Sampler, history: Sequence[Trial]) -> bool:
     """Whether the sampler has too few results to learn from. The random one always has."""
     options = settings.options
-    results = sum(optuna_state(w) in (TrialState.COMPLETE, TrialState.PRUNED) for w in history)
-    return options is None or results < options.startup_trials
+    return options is None or len(_with_results(history)) < options.startup_trials
 
 
 def _sample(

@@ -50,8 +50,8 @@ class Run:
     def is_exhausted(self) -> bool:
         if self.stopping or len(self.trials) >= self.spec.trials.per_run:
             return True
-        guided = {work.trial for work in self.trials[self.spec.trials.initial or 0 :]}
-        return bool(limits.goal(self.spec, self.trials, lambda work: work.trial in guided))
+        guided = self.trials[self.spec.trials.initial or 0 :]
+        return bool(limits.goal(self.spec, self.trials, guided))
 
     @property
     def searched(self) -> bool:

@@ -1,6 +1,7 @@
 """BOSS: after a warm-up, each trial starts from one top-K checkpoint and distils from another."""
 
 from boss_core.api.bossstudy import BossStudySpec, BossStudyStatus
+from boss_operator.ledger.indexes import ended
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.boss import suggest
 from boss_operator.methods.boss.pruning import CurvePruner
@@ -35,8 +36,7 @@ class Boss(PoolMethod):
     def status(self, state: StudyState, facts: Facts) -> BossStudyStatus:
         spec, trials = state.spec, state.trials
         planned = len(trials) if state.stopping else spec.trials.total
-        ended = sum(work.outcome is not None for work in trials)
-        progress = f"{ended} of {planned} trials have ended."
+        progress = f"{len(ended(trials))} of {planned} trials have ended."
         usable = parents.pool_size(spec, trials)
         needed = spec.distillation.parents if spec.distillation.enabled else 0
         if usable < needed and len(trials) >= (spec.trials.warmup or 0):

@@ -3,6 +3,7 @@
 Optuna's pruners keep their state in the trials that a worker reports to. These keep none.
 """
 
+import bisect
 import math
 import random
 import statistics
@@ -10,6 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from boss_core.api.bossstudy import BossStudySpec, Pruner
+from boss_core.api.metric import Metric
+from boss_operator.ledger.indexes import ended, ranked, succeeded, unfinished, where
 from boss_operator.ledger.records import Trial
 from boss_operator.reconcile.method import Curves
 
@@ -39,17 +42,35 @@ class CurvePruner:
         return max((rung for rung in own if rung <= finished_epochs), default=None)
 
     def is_behind(self, work: Trial, epoch: int, trials: Sequence[Trial], live: Curves) -> bool:
-        merit, own = self.spec.metric.merit, live[work.trial]
-        peers = [other for other in trials if other.stage == work.stage and other is not work]
+        metric, own = self.spec.metric, live[work.trial]
+        peers = where(trials, lambda other, stage: other.stage == stage, work.stage)
         if self.settings.name == "median":
-            peers = [other for other in peers if other.succeeded]
-        curves = (peer.outcome.scores if peer.outcome else live.get(peer.trial) for peer in peers)
-        rivals = [merit(curve[epoch - 1]) for curve in curves if curve and len(curve) >= epoch]
-        if self.settings.name == "median":
-            enough = len(rivals) >= MEDIAN_STARTUP_TRIALS
-            return enough and max(map(merit, own[:epoch])) < statistics.median(rivals)
-        ahead = sum(rival > merit(own[epoch - 1]) for rival in rivals)
-        return len(rivals) + 1 >= REDUCTION and ahead >= (len(rivals) + 1) // REDUCTION
+            past = _by_merit(succeeded(peers), metric, epoch)
+            if len(past) < MEDIAN_STARTUP_TRIALS:
+                return False
+            middle = (_merit(past[i], metric, epoch) for i in (len(past) // 2, ~(len(past) // 2)))
+            return max(map(metric.merit, own[:epoch])) < statistics.median(middle)
+        past, merit = _by_merit(ended(peers), metric, epoch), metric.merit(own[epoch - 1])
+        curves = (live.get(peer.trial, []) for peer in unfinished(peers) if peer is not work)
+        running = [metric.merit(curve[epoch - 1]) for curve in curves if len(curve) >= epoch]
+        behind = bisect.bisect_right(past, merit, key=lambda peer: _merit(peer, metric, epoch))
+        ahead = len(past) - behind + sum(rival > merit for rival in running)
+        count = len(past) + len(running) + 1
+        return count >= REDUCTION and ahead >= count // REDUCTION
+
+
+def _by_merit(trials: Sequence[Trial], metric: Metric, epoch: int) -> Sequence[Trial]:
+    """Return the ended trials that reached the epoch, the worst at that epoch first."""
+    reached = where(trials, lambda work, epoch: len(_curve(work)) >= epoch, epoch)
+    return ranked(reached, _merit, metric, epoch)
+
+
+def _merit(work: Trial, metric: Metric, epoch: int) -> float:
+    return metric.merit(_curve(work)[epoch - 1])
+
+
+def _curve(work: Trial) -> list[float]:
+    return (work.outcome and work.outcome.scores) or []
 
 
 def _rungs(first: int, last: int) -> list[int]:

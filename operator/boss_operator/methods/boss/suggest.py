@@ -1,10 +1,10 @@
 """Proposes BOSS's next trial: its stage, its parents and its parameters."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from boss_core.api.bossstudy import BossStage, BossStudySpec
 from boss_core.api.parameters import ParameterValues
+from boss_operator.ledger.indexes import grouped, unfinished, where
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared import assignments, parameters, seeds, warm_start
 from boss_operator.methods.shared.parameters import space_of
@@ -70,14 +70,13 @@ def _parameters(
         untaught = space_of(spec, Parents())
         drawn = drawn | near(space, {n: v for n, v in theirs.items() if n in untaught}, seed)
     fixed = parameters.given(spec, space, len(trials)) or inherited(spec, trials, parents)
-    return untried.nearest_untried(space, drawn, fixed, _tried(trials)[parents.numbers])
+    return untried.nearest_untried(space, drawn, fixed, _tried(trials, parents))
 
 
 def _openings(
     spec: BossStudySpec, trials: Sequence[Trial], preferred: BossStage, seed: int
 ) -> Iterator[tuple[BossStage, Parents]]:
     """Yield the stages and parents that have an untried point left, the preferred stage first."""
-    tried = None
     for stage in sorted(_STAGES, key=lambda stage: stage != preferred):
         if stage == "Distillation" and not _can_distil(spec, trials):
             continue
@@ -86,25 +85,21 @@ def _openings(
             is_given = len(trials) < len(spec.trials.first or [])
             may_run_out = untried.may_run_out(space) or spec.program.traits.kept_parameters
             if not is_given and (stage != preferred or may_run_out):
-                tried = tried or _tried(trials)
                 fixed = inherited(spec, trials, parents)
-                if not untried.has_room(space, fixed, tried[parents.numbers]):
+                if not untried.has_room(space, fixed, _tried(trials, parents)):
                     continue
             yield stage, parents
 
 
-def _tried(trials: Sequence[Trial]) -> defaultdict[object, list[ParameterValues]]:
-    """Return the points that were tried, by their parents. A stopped trial does not count."""
-    tried: defaultdict[object, list[ParameterValues]] = defaultdict(list)
-    for work in trials:
-        if not work.stopped:
-            tried[Parents.of(work).numbers].append(work.assignment.parameters)
-    return tried
+def _tried(trials: Sequence[Trial], parents: Parents) -> Sequence[Trial]:
+    """Return the trials that had these parents. A stopped trial does not count."""
+    counted = where(trials, lambda work: not work.stopped)
+    return grouped(counted, lambda work: Parents.of(work).numbers).get(parents.numbers, [])
 
 
 def _can_distil(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
     wanted = spec.distillation
-    if wanted.teacher == "Previous" and any(work.outcome is None for work in trials):
+    if wanted.teacher == "Previous" and unfinished(trials):
         return False
     return not is_plain(spec, trials) and pool_size(spec, trials) >= wanted.parents
 
@@ -118,13 +113,13 @@ def next_stage(spec: BossStudySpec, trials: Sequence[Trial]) -> BossStage | None
         return "Warmup"
     if _can_distil(spec, trials):
         return "Distillation"
-    unfinished = sum(work.outcome is None for work in trials)
-    if unfinished and spec.distillation.teacher == "Previous":
+    to_come = len(unfinished(trials))
+    if to_come and spec.distillation.teacher == "Previous":
         return None
 
     # Too few parents. More warm-up keeps the GPU busy, but may take only half of the second
     # stage's trials, unless the active trials cannot fill the pool.
-    pool_may_fill = pool_size(spec, trials) + unfinished >= spec.distillation.parents
+    pool_may_fill = pool_size(spec, trials) + to_come >= spec.distillation.parents
     if pool_may_fill and len(trials) >= (warmup + total) // 2:
         return None
     return "Warmup"

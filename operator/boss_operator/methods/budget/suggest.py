@@ -54,7 +54,7 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
         drawn = parameters.sampled(spec, trials, "Warmup", space, background)
         fixed = parameters.given(spec, space, index)
     alike = (work for work in trials if (Parents.of(work), work.epochs) == (chosen, epochs))
-    values = untried.nearest_untried(space, drawn, fixed, [w.assignment.parameters for w in alike])
+    values = untried.nearest_untried(space, drawn, fixed, [*alike])
     stage: BossStage = "Distillation" if student or teachers else "Warmup"
     work = assignments.lasting(assignments.new_trial(spec, len(trials), stage, values), epochs)
     work = assignments.with_parents(spec, trials, work, chosen, teachers[1:])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BOSS_STUDY, BossStudySpec
 from boss_core.contract import Checkpoint
+from boss_operator.ledger.indexes import unfinished, where
 from boss_operator.ledger.layout import Layout, OptunaRow
 from boss_operator.ledger.records import Exporting, Trial
 from boss_operator.methods.shared import assignments, parents, unused, warm_start
@@ -36,11 +37,12 @@ class PoolMethod(Method[BossStudySpec, Trial]):
 
     def has_ended(self, state: StudyState) -> bool:
         """Whether every trial has ended, and no other is to come."""
-        return all(work.outcome for work in reversed(state.trials)) and self.is_exhausted(state)
+        return not unfinished(state.trials) and self.is_exhausted(state)
 
     def limit(self, state: StudyState) -> limits.Limit | None:
-        plain = parents.is_plain(state.spec, state.trials)
-        return limits.goal(state.spec, state.trials, lambda w: plain or w.stage == "Distillation")
+        spec, trials = state.spec, state.trials
+        later = where(trials, lambda work: work.stage == "Distillation")
+        return limits.goal(spec, trials, trials if parents.is_plain(spec, trials) else later)
 
     def after_trial(self, state: StudyState, work: Trial) -> Trial:
         assert work.outcome

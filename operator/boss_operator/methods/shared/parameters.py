@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BossStage, BossStudySpec
 from boss_core.api.parameters import ParameterValues
+from boss_operator.ledger.indexes import where
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared import seeds
 from boss_operator.methods.shared.parents import Parents
@@ -20,12 +21,13 @@ def space_of(spec: BossStudySpec, parents: Parents) -> Space:
     return {name: p for name, p in spec.parameters.items() if name != "alpha" or has_alpha}
 
 
-def history(spec: BossStudySpec, trials: Sequence[Trial], stage: BossStage) -> list[Trial]:
+def history(spec: BossStudySpec, trials: Sequence[Trial], stage: BossStage) -> Sequence[Trial]:
     """Return the trials that the sampler learns from.
 
     What suits a fresh network says little about a trained one, so each stage learns alone.
     """
-    return [work for work in trials if work.stage == stage] if spec.sampler.options else []
+    learns = spec.sampler.options
+    return where(trials, lambda work, stage: work.stage == stage, stage) if learns else []
 
 
 def sampled(

@@ -1,8 +1,6 @@
 """The pool of a BossStudy, and which of its members a trial builds on."""
 
-import heapq
 import itertools
-import operator
 import random
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
@@ -10,6 +8,7 @@ from typing import NamedTuple
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Checkpoint
+from boss_operator.ledger.indexes import best_first, scored, where
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared import seeds
 from boss_operator.reconcile.attempts import warm_starts
@@ -30,18 +29,21 @@ class Parents(NamedTuple):
 
 def leaders(spec: BossStudySpec, trials: Sequence[Trial], count: int) -> list[Trial]:
     """Return the best trials, best first. Of two equal scores the earlier trial leads."""
-    best = heapq.nlargest if spec.metric.maximised else heapq.nsmallest
-    return best(count, trials, key=operator.attrgetter("outcome.score"))
+    return [*best_first(trials, spec.metric)[:count]]
 
 
 def pool(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
     """Return the top K checkpoints of both stages, best first."""
-    usable = [work for work in trials if work.has_checkpoint]
-    return [checkpoint_of(spec, work) for work in leaders(spec, usable, spec.distillation.top_k)]
+    members = leaders(spec, _usable(trials), spec.distillation.top_k)
+    return [checkpoint_of(spec, work) for work in members]
 
 
 def pool_size(spec: BossStudySpec, trials: Sequence[Trial]) -> int:
-    return min(spec.distillation.top_k, sum(work.has_checkpoint for work in trials))
+    return min(spec.distillation.top_k, len(_usable(trials)))
+
+
+def _usable(trials: Sequence[Trial]) -> Sequence[Trial]:
+    return where(trials, lambda work: work.has_checkpoint)
 
 
 def eligible(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
@@ -51,8 +53,7 @@ def eligible(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
 
 def winner(spec: BossStudySpec, trials: Sequence[Trial]) -> Trial | None:
     """Return the best trial whose checkpoint is not lost. In a plain search it has none."""
-    scored = [work for work in trials if work.score is not None and not work.checkpoint_lost]
-    return next(iter(leaders(spec, scored, 1)), None)
+    return next(iter(leaders(spec, where(trials, lambda w: not w.checkpoint_lost), 1)), None)
 
 
 def worth_keeping(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
@@ -67,9 +68,8 @@ def has_lost_one(work: Trial, trials: Sequence[Trial]) -> bool:
 
 def is_ignoring_students(trials: Sequence[Trial]) -> bool:
     """Whether the study's script has turned out to take no student."""
-    outcomes = (work.outcome for work in trials if work.outcome and work.score is not None)
-    first = next(outcomes, None)
-    return bool(first and first.ignores_student and all(o.ignores_student for o in outcomes))
+    ignoring = where(scored(trials), lambda work: work.outcome and work.outcome.ignores_student)
+    return 0 < len(ignoring) == len(scored(trials))
 
 
 def is_plain(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
@@ -158,9 +158,8 @@ def _with_a_matching_teacher(
 
 def _previous(spec: BossStudySpec, trials: Sequence[Trial]) -> Checkpoint | None:
     """Return the last round's checkpoint or, before the first round, the warm-up's best."""
-    for work in reversed(trials):
-        if work.stage == "Distillation" and work.has_checkpoint:
-            return checkpoint_of(spec, work)
+    if rounds := where(_usable(trials), lambda work: work.stage == "Distillation"):
+        return checkpoint_of(spec, rounds[-1])
     return next(iter(pool(spec, trials)), None)
 
 

@@ -8,6 +8,7 @@ import random
 from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BossStudySpec
+from boss_operator.ledger.indexes import grouped
 from boss_operator.ledger.records import Trial
 from boss_operator.samplers.space import axes_of
 
@@ -34,6 +35,8 @@ def of_lineage(spec: BossStudySpec, trials: Sequence[Trial], number: int) -> set
     """Return the seeds that the script was given in that trial and in all its ancestors."""
     if not spec.program.traits.is_told_seed:
         return set()
+    if len(by_seed := grouped(trials, lambda work: work.assignment.seed)) == 1:
+        return set(by_seed)
     line, unvisited = {number}, [number]
     while unvisited:
         parents = {parent.trial for parent in trials[unvisited.pop()].assignment.own_inputs}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.status import StudyWarning
+from boss_operator.ledger.indexes import ended, grouped, scored
 from boss_operator.ledger.records import Trial
 
 
@@ -36,9 +37,10 @@ def warnings(spec: BossStudySpec, trials: Sequence[Trial]) -> list[StudyWarning]
 
 def _of_all(trials: Sequence[Trial]) -> list[str]:
     """Return the parameters that no trial with a score has used, although some had them."""
-    outcomes = (work.outcome for work in trials if work.outcome)
-    names = {name for outcome in outcomes for name in outcome.unused_parameters or []}
-    for work in trials if names else []:
-        if work.score is not None:
-            names -= work.used_parameters.keys()
-    return sorted(names)
+    unread = grouped(ended(trials), _unread)
+    used = grouped(scored(trials), lambda work: frozenset(work.used_parameters))
+    return sorted(set[str]().union(*unread).difference(*used))
+
+
+def _unread(work: Trial) -> frozenset[str]:
+    return frozenset((work.outcome and work.outcome.unused_parameters) or [])

@@ -16,7 +16,7 @@ def continuing(
     spec: BossStudySpec, earlier: BossStudySpec, trials: Sequence[Trial], pool: list[Checkpoint]
 ) -> BossStudySpec:
     assert spec.continue_from
-    [best] = leaders(earlier, [work for work in trials if work.score is not None], 1)
+    [best] = leaders(earlier, trials, 1)
     pool = [member for member in pool if not seeds.is_mixed(earlier, trials, member.trial)]
     seed = (trials[pool[0].trial] if pool else best).assignment.seed
     pool = [m for m in pool if seeds.of_lineage(earlier, trials, m.trial) <= {seed}]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Set
 from boss_core.api.spec import StudySpec
 from boss_core.contract import Checkpoint
 from boss_core.store import MissingError, Store, TooLargeError
+from boss_operator.ledger.indexes import where
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Trial
 from boss_operator.reconcile.artifacts import transfers
@@ -47,10 +48,10 @@ def record_missing(method: AnyMethod, spec: StudySpec, store: Store, ledger: Led
 
 def mark_missing_as_lost(store: Store, ledger: Ledger) -> None:
     """Make sure that no trial builds on a missing checkpoint, or wins with one."""
-    missing = ledger.missing
-    if any(work.has_checkpoint and work.weights_key in missing for work in ledger.trials):
+    missing = frozenset(ledger.missing)
+    if where(ledger.trials, lambda w, keys: w.has_checkpoint and w.weights_key in keys, missing):
         mark_lost(store, ledger, set())
-    for work in ledger.trials:
+    for work in [*where(ledger.trials, lambda work: work.partial_result)]:
         if work.partial_result and work.key_of(work.partial_result) in missing:
             ledger.save(work.replace(partial_result=None))
 

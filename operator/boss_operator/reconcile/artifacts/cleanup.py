@@ -16,6 +16,7 @@ from boss_operator.reconcile.study import Notice, Notify
 
 _BATCH_SIZE = 500
 _PAUSE = timedelta(seconds=10)
+_TRIALS_PER_SECOND = 50  # a sweep looks at every trial, so a large study is swept less often
 _PAUSE_AFTER_FAILURE = timedelta(minutes=10)
 
 
@@ -40,11 +41,15 @@ class Sweeper:
         ledger: Ledger,
         alive: Collection[str],
         now: datetime,
+        *,
+        is_busy: bool = False,
     ) -> None:
         """Delete what is due, but not of attempts that are `alive`. A failure only warns."""
         if self._failed_at and now < self._failed_at + _PAUSE_AFTER_FAILURE:
             return
-        if alive and self._swept_at and now < self._swept_at + _PAUSE:
+        pause = max(_PAUSE, timedelta(seconds=len(ledger.trials) / _TRIALS_PER_SECOND))
+        if is_busy and self._swept_at and now < self._swept_at + pause:
+            self.more_later = True
             return
         self._swept_at = now
         try:
@@ -70,6 +75,8 @@ class Sweeper:
         for key in sorted(due)[:_BATCH_SIZE]:
             self._purge(key)
             self._gone.add(key)
+        if len(due) > _BATCH_SIZE:
+            self._swept_at = None
         shards_left = self._delete_outdated_shards(ledger, alive, now)
         self.more_later = shards_left or bool(spare - self._gone)
 

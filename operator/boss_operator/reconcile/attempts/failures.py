@@ -1,5 +1,6 @@
 """Decides which faults block a study, and which fail one trial or only delay it."""
 
+import bisect
 import itertools
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +10,8 @@ from typing import ClassVar
 
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
+from boss_operator.ledger.indexes import ranked, scored, succeeded, unfinished, where
+from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Attempt, Fault, Trial, Work
 from boss_operator.reconcile.attempts import warm_starts
 
@@ -23,6 +26,7 @@ LONGEST_PAUSE = timedelta(minutes=30)
 FIRST_BACKOFF = timedelta(seconds=10)
 LONGEST_BACKOFF = timedelta(minutes=5)
 _NEVER = datetime.max.replace(tzinfo=UTC)
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 DEADLINE_ADVICE = (
     "If it does not hang, raise the chart's trainer.defaults.deadlineSeconds or, for a trial, set "
@@ -60,9 +64,10 @@ class Block:
         return [w for w in works if w.is_active and w.attempt.started_at >= self.last_fault_at]
 
 
-def find_block(unfinished: Sequence[Work], works: Sequence[Work], revision: str) -> Block | None:
+def find_block(ledger: Ledger, revision: str) -> Block | None:
     """Return the block that the faults since the last result and the last edit amount to."""
-    for work in unfinished:
+    works, trials = ledger.unfinished(), ledger.trials
+    for work in works:
         latest, is_a_trial = work.attempt, isinstance(work, Trial)
         if (
             not is_a_trial
@@ -75,15 +80,15 @@ def find_block(unfinished: Sequence[Work], works: Sequence[Work], revision: str)
             return Block(overdue, latest.ended_at, _NEVER)
     faults = [
         (attempt.ended_at, attempt.fault, work.title)
-        for work in unfinished
+        for work in works
         for attempt in _since_it_last_advanced(work)
         if attempt.fault and attempt.ended_at and attempt.revision == revision
         if attempt.fault.reason not in _DELIBERATE
-        if attempt.fault.cause != "Unexplained" or not _is_its_warm_start_at_fault(work, works)
+        if attempt.fault.cause != "Unexplained" or not _is_its_warm_start_at_fault(work, trials)
     ]
-    last_result = max(result_times(works), default=None) if faults else None
+    last_result = last_result_at(trials, ledger.other_works())
     streak = sorted(
-        (entry for entry in faults if last_result is None or entry[0] > last_result),
+        (entry for entry in faults if entry[0] > last_result),
         key=lambda entry: entry[0],
     )
     fault = _blocking_fault([(fault, title) for _, fault, title in streak])
@@ -98,7 +103,7 @@ def find_block(unfinished: Sequence[Work], works: Sequence[Work], revision: str)
     blocked_at = streak[MAX_CRASHES - 1][0]
     probes = sum(
         _has_stalled(attempt) and attempt.started_at > blocked_at
-        for work in unfinished
+        for work in works
         for attempt in work.attempts
     )
     if probes < MAX_STALLED_PROBES:
@@ -129,39 +134,39 @@ def gpus_stay_taken(work: Work, trials: Sequence[Work]) -> bool:
     )
 
 
-def has_unexplained_crash(work: Work, works: Sequence[Work]) -> bool:
+def has_unexplained_crash(work: Work, last_result: datetime) -> bool:
     """Whether the work has crashed, and no later result shows that the trainer itself works."""
     crashes = _crash_times(work)
-    return bool(crashes) and all(time < crashes[-1] for time in result_times(works))
+    return bool(crashes) and last_result < crashes[-1]
 
 
-def should_give_up(work: Work, trials: Sequence[Work], spec: StudySpec, *, closing: bool) -> bool:
+def should_give_up(work: Work, trials: Sequence[Trial], spec: StudySpec, *, closing: bool) -> bool:
     """Whether to give the trial up as Failed. `closing`: no new trial is to come."""
     crashes = _crash_times(work)
-    others = [other for other in trials if other.trial != work.trial]
     if not isinstance(work, Trial) or len(crashes) < MAX_CRASHES:
         return False
     if _is_its_warm_start_at_fault(work, trials):
         return True
     # Too many failures point to something else, such as one bad GPU among good ones.
     most_failed = max(3, (spec.sampled_trials or 0) // 10)
-    if spec.trials.max_failed is None and count_failed(others) >= most_failed:
+    if spec.trials.max_failed is None and count_failed(trials) >= most_failed:
         return False
-    if closing and all(
-        other.outcome or len(_crash_times(other)) >= MAX_CRASHES for other in others
-    ):
-        return any(other.score is not None for other in others)  # only such trials are left
-    return any(crashes[0] < time < crashes[-1] for time in result_times(others))
+    others = (other for other in unfinished(trials) if other.trial != work.trial)
+    if closing and all(len(_crash_times(other)) >= MAX_CRASHES for other in others):
+        return bool(scored(trials))  # only such trials are left
+    results = _results(trials)
+    after = bisect.bisect_right(results, crashes[0], key=_end)
+    return any(_end(other) < crashes[-1] for other in results[after : after + 1])
 
 
 def count_failed(trials: Sequence[Work]) -> int:
-    return sum(work.outcome.state == "Failed" for work in trials if work.outcome)
+    return len(where(trials, lambda work: work.outcome and work.outcome.state == "Failed"))
 
 
 def timeout_too_short(spec: StudySpec, trials: Sequence[Work]) -> Fault | None:
     """Return a fault if no trial has met the timeout, which would prune them all."""
     timeout = spec.trials.timeout_seconds
-    if timeout is None or any(work.score is not None for work in trials):
+    if timeout is None or scored(trials):
         return None
     outcomes = (work.outcome for work in trials if work.outcome)
     late = sum(o.reason == "TimedOut" and (o.seconds or 0) >= timeout for o in outcomes)
@@ -173,11 +178,9 @@ def timeout_too_short(spec: StudySpec, trials: Sequence[Work]) -> Fault | None:
 
 def deadline_too_short(spec: StudySpec, trials: Sequence[Work], revision: str) -> Fault | None:
     """Return a fault if trial after trial holds a GPU until its deadline."""
-    late = sum(
-        bool(work.outcome) and is_overdue(work.attempt) and work.attempt.revision == revision
-        for work in trials
-    )
-    allowed = MAX_DEADLINES if any(work.succeeded for work in trials) else 1
+    overdue = where(trials, lambda work: work.outcome and is_overdue(work.attempt))
+    late = sum(work.attempt.revision == revision for work in overdue)
+    allowed = MAX_DEADLINES if succeeded(trials) else 1
     if spec.trials.timeout_seconds or late < allowed:
         return None
     message = f"{late} of the trials reached the deadline and could not resume. {DEADLINE_ADVICE}"
@@ -204,18 +207,15 @@ def _has_stalled(attempt: Attempt) -> bool:
     return bool(attempt.fault and attempt.fault.reason == reasons.STALLED)
 
 
-def _is_its_warm_start_at_fault(work: Work, works: Sequence[Work]) -> bool:
+def _is_its_warm_start_at_fault(work: Work, trials: Sequence[Trial]) -> bool:
     """Whether no warm start has worked, while the trials from scratch do."""
-    trials = [other for other in works if isinstance(other, Trial)]
     if not isinstance(work, Trial) or work.title not in (
         other.title for other in warm_starts.failed(trials)
     ):
         return False
-    fresh = [other for other in trials if not other.assignment.inputs]
-    trainer_works = not any(
-        has_unexplained_crash(other, trials) for other in fresh if not other.outcome
-    )
-    return trainer_works and any(other.score is not None for other in fresh)
+    fresh, last_result = where(trials, lambda w: not w.assignment.inputs), last_result_at(trials)
+    trainer_works = not any(has_unexplained_crash(w, last_result) for w in unfinished(fresh))
+    return trainer_works and bool(scored(fresh))
 
 
 def _found_its_gpu_taken(attempt: Attempt) -> bool:
@@ -262,9 +262,18 @@ def _crash_times(work: Work) -> list[datetime]:
     ]
 
 
-def result_times(works: Sequence[Work]) -> list[datetime]:
-    attempts = (work.attempt for work in works)
-    return [attempt.ended_at for attempt in attempts if attempt.ended_at and not attempt.fault]
+def last_result_at(*works: Sequence[Work]) -> datetime:
+    """Return when the last of these works gave a result or, if none has, a time before all."""
+    return max((_end(last) for some in works for last in _results(some)[-1:]), default=_LONG_AGO)
+
+
+def _results(works: Sequence[Work]) -> Sequence[Work]:
+    """Return the works whose last attempt ended without a fault, in the order of their ends."""
+    return ranked(where(works, lambda work: not (work.is_active or work.attempt.fault)), _end)
+
+
+def _end(work: Work) -> datetime:
+    return work.attempt.ended_at or _NEVER
 
 
 def _blocking_fault(streak: list[tuple[Fault, str]]) -> Fault | None:

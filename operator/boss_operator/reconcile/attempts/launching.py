@@ -90,7 +90,7 @@ class Launcher:
         return None if is_broken and not work.assignment.resumes_reliably else last.resumes
 
     def _find_block(self, revision: str) -> failures.Block | None:
-        block = failures.find_block(self._ledger.unfinished(), self._ledger.works, revision)
+        block = failures.find_block(self._ledger, revision)
         if block and block.fault.reason == reasons.MISCONFIGURED:
             # A trainer reads all its inputs first, so one epoch shows that they are now right.
             for probe in block.probes(self._ledger.unfinished()):
@@ -129,7 +129,7 @@ class Launcher:
 
     def _has_just_had_a_result(self) -> bool:
         since = self._clock.now() - QUOTA_HANDOVER
-        return any(time > since for time in failures.result_times(self._ledger.trials))
+        return failures.last_result_at(self._ledger.trials) > since
 
 
 def _is_still_saving(work: Work, ctx: Context) -> bool:

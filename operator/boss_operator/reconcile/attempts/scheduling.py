@@ -34,7 +34,8 @@ def current_export(ctx: Context, ledger: Ledger) -> Exporting | None:
 def _trial_or_export(
     ctx: Context, ledger: Ledger, background: Background, backing_off: Container[Work]
 ) -> Work | None:
-    works, export = ledger.works, current_export(ctx, ledger)
+    export = current_export(ctx, ledger)
+    last_result = failures.last_result_at(ledger.trials, ledger.other_works())
     unfinished = [
         work
         for work in ledger.unfinished()
@@ -43,7 +44,7 @@ def _trial_or_export(
     waiting = [work for work in unfinished if not work.is_active and work not in backing_off]
     waiting.sort(key=lambda work: len(work.attempts))
     # After a crash, another trial goes first: it tells bad parameters from a broken trainer.
-    cleared = [work for work in waiting if not failures.has_unexplained_crash(work, works)]
+    cleared = [work for work in waiting if not failures.has_unexplained_crash(work, last_result)]
     if not cleared and len(unfinished) < ctx.spec.trials.parallel + _SPARE_TRIALS:
         try:
             trial: Trial | None = ctx.method.suggest(ctx.state, background)

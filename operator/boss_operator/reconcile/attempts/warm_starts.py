@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from boss_operator.ledger.indexes import where
 from boss_operator.ledger.records import Trial, Work
 
 # One failure may be due to the trial's parameters. So may several trials that diverge.
@@ -9,26 +10,22 @@ _MOST_FAILURES = 2
 _MOST_WITHOUT_A_SCORE = 10
 
 
-def failed(trials: Sequence[Work]) -> list[Work]:
+def failed(trials: Sequence[Trial]) -> Sequence[Trial]:
     """Return the warm starts that crashed, failed or diverged, unless another has worked."""
-    found = []
-    for work in trials:
-        if work.assignment.inputs:
-            if work.score is not None or (isinstance(work, Trial) and work.partial_result):
-                return []
-            if _crash(work) or (work.outcome and work.outcome.reason is None):
-                found.append(work)
-    return found
+    warm = where(trials, lambda work: work.assignment.inputs)
+    if where(warm, lambda work: work.score is not None or work.partial_result):
+        return []
+    return where(warm, lambda work: _crash(work) or (work.outcome and work.outcome.reason is None))
 
 
-def are_given_up(trials: Sequence[Work]) -> bool:
+def are_given_up(trials: Sequence[Trial]) -> bool:
     """Whether new trials are to start from scratch. One warm start that works ends that."""
     found = failed(trials)
     failures = sum(not work.outcome or work.outcome.state == "Failed" for work in found)
     return failures >= _MOST_FAILURES or len(found) >= _MOST_WITHOUT_A_SCORE
 
 
-def explanation(trials: Sequence[Work]) -> str | None:
+def explanation(trials: Sequence[Trial]) -> str | None:
     """Say how the first warm start failed, if none has worked."""
     if not (found := failed(trials)):
         return None

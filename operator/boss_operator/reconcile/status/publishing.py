@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from boss_core.api.kind import Kind, TrialRow
@@ -21,7 +21,7 @@ from boss_core.published import (
 from boss_core.redaction import Secrets, without_secrets
 from boss_core.store import MissingError, Store, TooLargeError
 from boss_operator.ledger.ledger import Ledger
-from boss_operator.ledger.records import Exporting, Trial
+from boss_operator.ledger.records import Exporting
 from boss_operator.reconcile.artifacts import preparation
 from boss_operator.reconcile.method import AnyMethod
 from boss_operator.reconcile.study import Study
@@ -34,14 +34,15 @@ class Publisher:
     """Writes study.json, trials.json and a method's result files."""
 
     def __init__(self, store: Store, ledger: Ledger, monotonic: Callable[[], float]) -> None:
-        self.table: TrialTable | None = None
+        self.rows: list[TrialRow] = []
         self.secrets = Secrets.of()
         """The secrets that it hides. The reconciler adds those of the spec."""
         self._store = store
         self._ledger = ledger
         self._monotonic = monotonic
         self._table_at = -math.inf
-        self._final_rows: dict[int, TrialRow] = {}
+        self._open_rows: list[int] = []  # those that may yet change
+        self._is_table_stale = True
         self._digests: dict[str, str | None] = {}
 
     def has_published_trials(self) -> bool:
@@ -74,25 +75,20 @@ class Publisher:
         )
         self._write(OVERVIEW_KEY, self.secrets.redact_document(overview).to_bytes())
 
-    def publish_table(self, method: AnyMethod, seen: Mapping[str, Observation]) -> None:
+    def publish_table(
+        self, method: AnyMethod, seen: Mapping[str, Observation], *, is_busy: bool
+    ) -> None:
         trials = self._ledger.trials
-        if seen and self._monotonic() < self._table_at + len(trials) // _ROWS_PER_SECOND:
-            return
-        table = TrialTable(trials=self._rows(method, trials, seen))
-        if table != self.table:
-            self._write(TRIAL_TABLE_KEY, table.to_bytes())
-            self.table, self._table_at = table, self._monotonic()
-
-    def _rows(
-        self, method: AnyMethod, trials: Sequence[Trial], seen: Mapping[str, Observation]
-    ) -> list[TrialRow]:
-        rows = []
-        for number, work in enumerate(trials):
-            final = self._final_rows.get(number)
-            rows.append(final or self.secrets.redact_document(method.row(work, seen)))
-            if work.outcome:
-                self._final_rows[number] = rows[-1]
-        return rows
+        numbers = [*self._open_rows, *range(len(self.rows), len(trials))]
+        for number in numbers:
+            row = self.secrets.redact_document(method.row(trials[number], seen))
+            if self.rows[number : number + 1] != [row]:
+                self.rows[number : number + 1], self._is_table_stale = [row], True
+        self._open_rows = [number for number in numbers if not trials[number].outcome]
+        pause = len(trials) // _ROWS_PER_SECOND if is_busy else 0
+        if self._is_table_stale and self._monotonic() >= self._table_at + pause:
+            self._write(TRIAL_TABLE_KEY, TrialTable.model_construct(trials=self.rows).to_bytes())
+            self._is_table_stale, self._table_at = False, self._monotonic()
 
     def _write(self, key: str, data: bytes) -> str:
         digest = digest_of(data)

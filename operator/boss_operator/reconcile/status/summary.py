@@ -1,6 +1,7 @@
 """Builds the status and the trial rows, as far as all methods share them."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -20,6 +21,7 @@ from boss_core.api.status import (
     conditions_for,
 )
 from boss_core.store import Store
+from boss_operator.ledger.indexes import ended, grouped, succeeded, unfinished, where
 from boss_operator.ledger.records import Fault, StudyRecord, Trial, Work
 from boss_operator.reconcile import billing
 from boss_operator.reconcile.artifacts import preparation
@@ -69,13 +71,20 @@ def shared_fields(
         "stage": "Preparation" if _is_preparing(spec, facts) else stage,
         "conditions": conditions_for(*phase_reason, previous, facts.now),
         "observed_generation": facts.generation,
-        "trials": TrialCounts.of([_state(work, facts.seen) for work in facts.trials]),
+        "trials": _counts(facts),
         "selected_on": spec.program.selected_on,
         "uri": facts.store.uri,
         "gpu_time": bill and billing.gpu_time(bill, facts.trials, facts.gpus),
         "warnings": _warnings(spec, facts, warnings) or None,
         "data_changed": _data_changed(facts.trials, facts.record.export if facts.record else None),
     }
+
+
+def _counts(facts: Facts) -> TrialCounts:
+    counts: Counter[str] = Counter(_state(work, facts.seen) for work in unfinished(facts.trials))
+    by_state = grouped(ended(facts.trials), lambda work: _state(work, {}))
+    counts.update({state: len(trials) for state, trials in by_state.items()})
+    return TrialCounts(**{n: counts[n.capitalize()] for n in TrialCounts.model_fields})
 
 
 def _is_preparing(spec: StudySpec, facts: Facts) -> bool:
@@ -86,7 +95,8 @@ def _warnings(
     spec: StudySpec, facts: Facts, of_the_method: Sequence[StudyWarning]
 ) -> list[StudyWarning]:
     """Return the first warning of each reason, so that each is announced once."""
-    works: list[Work] = [*facts.trials]
+    warned = where(facts.trials, lambda work: work.outcome and work.outcome.warnings)
+    works: list[Work] = [alike[0] for alike in grouped(warned, _reasons_to_warn).values()]
     latest = facts.record.preparation if facts.record else None
     if latest and preparation.prepared(spec, latest):
         works.insert(0, latest)
@@ -97,6 +107,11 @@ def _warnings(
     for warning in (*facts.warnings, *found, *of_the_method):
         by_reason.setdefault(warning.reason, warning)
     return [*by_reason.values()][:MAX_WARNINGS]
+
+
+def _reasons_to_warn(work: Work) -> frozenset[str]:
+    assert work.outcome
+    return frozenset(warning.reason for warning in work.outcome.warnings or [])
 
 
 def _missing_checkpoints(keys: Sequence[str]) -> StudyWarning:
@@ -117,7 +132,7 @@ def _missing_checkpoints(keys: Sequence[str]) -> StudyWarning:
 
 def _data_changed(trials: Sequence[Work], export: Work | None) -> str | None:
     """Return how the data has changed, according to the trainer that checked it last."""
-    last = next((work for work in reversed(trials) if work.succeeded), None)
+    last = next(reversed(succeeded(trials)), None)
     if (
         export
         and export.succeeded
@@ -158,13 +173,13 @@ def _phase_reason(
 ) -> PhaseReason:
     blocker = facts.blocker
     # A study that has ended keeps its phase during an outage.
-    ended = ending if blocker is None or blocker.cause == "Infrastructure" else None
-    if (ended or spec.suspend) and not (facts.seen or facts.holds_gpus):
-        return ended or ("Suspended", "Suspended", f"{progress} Set suspend to false to resume.")
+    over = ending if blocker is None or blocker.cause == "Infrastructure" else None
+    if (over or spec.suspend) and not (facts.seen or facts.holds_gpus):
+        return over or ("Suspended", "Suspended", f"{progress} Set suspend to false to resume.")
     if blocker:
         phase: Phase = "Pending" if blocker.reason in reasons.WAITING else "Blocked"
         return phase, blocker.reason, blocker.message
-    if ended or spec.suspend:
+    if over or spec.suspend:
         return "Running", "Stopping", "Waiting for the last pods to terminate."
     faults = [seen.fault for seen in facts.seen.values() if seen.fault]
     if any(seen.state == "Running" for seen in facts.seen.values()):
@@ -173,7 +188,7 @@ def _phase_reason(
         queues = reasons.GPU_LIMIT, reasons.NOT_ADMITTED
         limits = [fault.message for fault in faults if fault.reason in queues]
         return "Running", "Training", " ".join([progress, *limits[:1]])
-    has_started = any(work.outcome for work in facts.trials)
+    has_started = bool(ended(facts.trials))
     waits = [fault.message for fault in faults]
     return "Running" if has_started else "Pending", "Queued", " ".join([progress, *waits[:1]])
 
