@@ -25,6 +25,11 @@ def segmenting(*lines):
     return "\n  ".join([*by_field.values(), "task: InstanceSegmentation"])
 
 
+def indexed(task, *lines, more=""):
+    dataset = f"dataset: {{uri: scans, index: {{path: labels.csv}}{more}}}"
+    return "\n  ".join([dataset, f"task: {task}", *lines])
+
+
 def script(arguments="", *lines, more=", checkpoint: best.pt"):
     return "\n  ".join([f"script: {{command: [train, {arguments}]{more}}}", *lines])
 
@@ -102,6 +107,9 @@ VALID = [
     segmenting("model: {factory: 'acme:net', patch: {size: 270, margin: 95}}"),
     segmenting("dataset: {uri: consep, types: {epithelial: [3, 4]}}", "metric: {name: mpq}"),
     segmenting("model: {name: mask-rcnn}", "trainer: {command: [train]}"),
+    segmenting("metric: {}"),
+    indexed("MultiLabel", "metric: {name: f1}"),
+    indexed("Regression"),
     "task: acme:Panoptic\n  metric: {name: pq, goal: Maximize}",
 ]
 
@@ -252,7 +260,12 @@ INVALID = [
     ("metric.name", "metric: {name: AUC}"),
     ("metric.goal", "metric: {name: f1, goal: Maximize}"),
     ("metric.goal", "task: acme:Depth"),
-    ("task", "task: Regression"),
+    ("task", "task: Detection"),
+    ("dataset.index", "task: Regression"),
+    ("metric.name", indexed("Regression", "metric: {name: accuracy}")),
+    ("balanceClasses", indexed("MultiLabel", "training: {balanceClasses: true}")),
+    ("parameters", indexed("MultiLabel", "parameters: {labelSmoothing: {value: 0.1}}")),
+    ("labelNoise", indexed("Regression", more=", labelNoise: {rate: 0.1}")),
     ("training.loss", f"{OWN_TASK}\n  " + "training: {loss: {factory: 'acme:loss'}}"),
     ("augmentation", "dataset: {factory: 'acme:data'}\n  training: {augmentation: {flip: true}}"),
     ("optimizer.nesterov", "AugSearch training: {optimizer: {name: adam}}"),
@@ -271,7 +284,7 @@ INVALID = [
     ("model.patch", segmenting("model: {name: hovernet, patch: {size: 270}}")),
     ("model.patch", segmenting("model: {name: hovernet-small, patch: {margin: 8}}")),
     ("patch.margin", segmenting("model: {factory: 'acme:net', patch: {margin: 60}}")),
-    ("metric.name", segmenting("metric: {}")),
+    ("metric.name", segmenting("metric: {name: accuracy}")),
     ("metric.name", segmenting("metric: {name: mpq}")),
     ("dataset.types", segmenting("dataset: {uri: nuclei, types: {other: [0]}}")),
     ("dataset.name", segmenting("dataset: {name: cifar10}")),

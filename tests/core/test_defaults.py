@@ -11,10 +11,39 @@ from tests.builders import frozen_spec, written_spec
 
 RESNET = {"name": "timm/resnet18.a1_in1k"}
 FILE = {"uri": "s3://models/a.pth", "digest": digest_of(b"")}
+SCANS = {"uri": "scans", "index": {"path": "labels.csv"}}
 
 
 def study(**fields):
     return Study(spec=written_spec(**fields), find_policy=None)
+
+
+@pytest.mark.parametrize("plan", [{}, {"budget": {"epochs": 60}}])
+@pytest.mark.parametrize(
+    ("fields", "imbalanced", "metric", "balances"),
+    [
+        ({}, False, "accuracy", None),
+        ({}, True, "balancedAccuracy", True),
+        ({"metric": {"name": "accuracy"}}, True, "accuracy", None),
+        ({"training": {"balanceClasses": False}}, True, "balancedAccuracy", False),
+        ({"task": "MultiLabel"}, False, "meanAveragePrecision", None),
+        ({"task": "Regression"}, False, "mae", None),
+    ],
+)
+def test_the_default_metric_suits_the_task_and_the_data(
+    fields, imbalanced, metric, balances, plan
+):
+    given = study(dataset=SCANS, **fields, **plan)
+    frozen = freeze(given, freeze(given), imbalanced=imbalanced)
+    spec = freeze(given, frozen, has_trials=True, has_score=True).resolved
+    assert (spec.metric.name, spec.metric.maximised) == (metric, metric != "mae")
+    assert spec.program.assign_trial(0, 0, {}).training.balance_classes == balances
+
+
+def test_a_study_that_has_trials_keeps_its_metric():
+    given = study(dataset=SCANS)
+    frozen = freeze(given, freeze(given), imbalanced=True, has_trials=True, has_score=True)
+    assert frozen.resolved.metric.name == "accuracy"
 
 
 @pytest.mark.parametrize("plan", [{}, {"budget": {"epochs": 60}}])

@@ -22,6 +22,12 @@ def test_auc_is_the_chance_that_a_class_outranks_the_rest(classes, present):
     assert score == pytest.approx(sum(each) / present)
 
 
+@pytest.mark.parametrize(("metric", "score"), [("balancedAccuracy", 0.5), ("f1", 0.95 / 1.95)])
+def test_never_predicting_the_rare_class_scores_a_half_at_best(metric, score):
+    logits, labels = torch.tensor([[1.0, 0, 0]] * 100), (torch.arange(100) < 5).long()
+    assert Classification(metric).score([(logits, labels)]) == pytest.approx(score)
+
+
 def test_auc_still_ranks_outputs_that_are_very_sure():
     logits = torch.tensor([[0.0, 50], [0, 60], [0, 70], [0, 80]])
     assert Classification("auc").score([(logits, torch.tensor([0, 0, 1, 1]))]) == 1

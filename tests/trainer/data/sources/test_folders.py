@@ -99,7 +99,7 @@ def test_broken_images_of_all_splits_are_counted_after_the_cheap_checks(study, t
 @pytest.mark.parametrize(
     ("folders", "message"),
     [
-        (["seg_train", "seg_test"], "out of place (20): seg_test/cat/0.png"),
+        (["seg_train", "seg_test"], "like a split or a fold (4): seg_test/cat/0.png"),
         (["val", "test"], "needs training images of at least two classes"),
         ([], "does not exist"),
     ],

@@ -1,4 +1,7 @@
-"""Class folders: CLASS/image, or train/CLASS/image with optional val/ and test/ beside it."""
+"""Class folders: CLASS/image, or train/CLASS/image with optional val/ and test/ beside it.
+
+CLASS may be a path, as in Fruit/Apple/Golden, whose innermost folder is the class.
+"""
 
 import posixpath
 import re
@@ -20,6 +23,7 @@ from boss_trainer.data.sources.files import (
 )
 from boss_trainer.data.sources.image_files import note_lost_folders, source_of, without_masks
 from boss_trainer.data.sources.labeling import Item
+from boss_trainer.data.sources.nested_folders import class_names
 from boss_trainer.data.sources.source import SPLIT_NAMES, Source
 from boss_trial.errors import MisconfiguredError
 
@@ -64,19 +68,26 @@ def _sort_images(files: Files, problems: Problems) -> tuple[list[Item], list[str
     has_splits = has_training_classes or all(map(_split_of, tops))
     left_out = {*filter(folder_names.is_for_unlabelled_images, tops - nested)}
     flat = tops - nested
-    items, unlabelled = [], []
+    placed: dict[str, tuple[str, tuple[str, ...]]] = {}
+    unlabelled = []
     for key, path in folders.items():
         match path if has_splits else ["train", *path]:
-            case [top, label] if split := _split_of(top):
-                items.append(Item(key, class_name(label), split))
             case ["train", top, label] if (
                 not has_splits and (split := _split_of(top)) and label in flat
             ):
-                items.append(Item(key, class_name(label), split))
+                placed[key] = split, (class_name(label),)
+            case [top, *parents, label] if (split := _split_of(top)) and not any(
+                map(_split_of, parents)
+            ):
+                placed[key] = split, tuple(map(class_name, [*parents, label]))
             case [top] if has_training_classes and top in left_out:
                 unlabelled.append(key)
-            case _:  # deeper ones too, or splits with other names would pass for classes
+            case _:
                 problems.add("Images out of place", key, _LAYOUT)
+    names = class_names({place: key for key, place in reversed(placed.items())}, problems)
+    items = [
+        Item(key, names[path], split) for key, (split, path) in placed.items() if path in names
+    ]
     return items, unlabelled
 
 
