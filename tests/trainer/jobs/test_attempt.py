@@ -16,7 +16,7 @@ from boss_trainer.feeds import images as image_feeds
 from boss_trainer.jobs.components import Components
 from boss_trainer.models import build_model
 from boss_trainer.tasks.classification.task import Classification
-from boss_trainer.training import loop
+from boss_trainer.training import calibration, loop
 from boss_trainer.training.loop import Loop
 from boss_trial.errors import MisconfiguredError
 from boss_trial.heartbeat import Heartbeat
@@ -142,11 +142,31 @@ def test_the_exported_files_are_enough_to_get_the_test_score_again(attempt, metr
     test = open_data(read_assignment(export.read("assignment.json")), None, int).test()
     images = (next(test.chunks()) / 255 - preprocessing["mean"]) / preprocessing["std"]
     logits = model.eval()(torch.tensor(images).float().permute(0, 3, 1, 2)).detach()
+    logits /= card["temperature"]
     expected = {
         "accuracy": np.mean(logits.argmax(1).numpy() == test.labels),
         "loss": -logits.log_softmax(1).numpy()[range(len(logits)), test.labels].mean(),
     }
     assert export.result.score == card["testScore"] == pytest.approx(expected[metric], rel=1e-4)
+
+
+def test_an_export_runs_the_network_once_on_each_held_out_image(attempt):
+    winner, seen = attempt().checkpoint, []
+
+    def count(module, inputs):
+        if isinstance(module, torch.nn.Linear):
+            seen.append(len(inputs[0]))
+
+    with torch.nn.modules.module.register_module_forward_pre_hook(count):
+        export = attempt(winner=winner)
+    data = open_data(read_assignment(export.read("assignment.json")), None, int)
+    assert sum(seen) == len(data.validation().labels) + len(data.test().labels)
+
+
+def test_a_winner_that_was_selected_on_the_test_split_is_not_calibrated_on_it(attempt):
+    dataset = {"name": "digits", "trainSamples": 130, "test": 0.2, "selectOn": "Test"}
+    export = attempt(winner=attempt(dataset=dataset).checkpoint, dataset=dataset)
+    assert "temperature" not in json.loads(export.read("model.json"))
 
 
 def test_a_trial_does_not_look_at_the_test_split_unasked_and_the_export_does(attempt, monkeypatch):
@@ -179,6 +199,7 @@ def test_a_trials_test_score_is_the_one_that_its_export_gives(
     monkeypatch.setattr(
         loop, "learning_rates", lambda _, __, epoch, steps: [[0.05, 2.0][epoch]] * steps
     )
+    monkeypatch.setattr(calibration, "temperature", lambda *_: None)  # which moves the loss
     fields = {"metric": {"name": "loss"}, "training": {"epochs": 2, "selectEpoch": select}}
     export = attempt(winner=attempt(**fields).checkpoint, **fields)
     result = attempt(score_test=True, score_only=score_only, **fields).result

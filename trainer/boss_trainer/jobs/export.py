@@ -1,4 +1,4 @@
-"""The export job: scores the winner on the test split, and writes it with its model card."""
+"""The export job: calibrates the winner, scores it on the test split, and writes its files."""
 
 import math
 from typing import Any
@@ -20,6 +20,8 @@ from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.onnx_export import to_onnx
 from boss_trainer.runtime import tf32
 from boss_trainer.runtime.ranks import Ranks
+from boss_trainer.tasks.head import HeadTask
+from boss_trainer.training import calibration
 from boss_trial.errors import UnscorableError
 from boss_trial.export_copy import copy_export
 from boss_trial.heartbeat import Heartbeat
@@ -43,9 +45,15 @@ def _export(
         workspace.fetch(winner),
     )
     network = components.trained(winner, stored)
+    temperature = None
+    if assignment.dataset.select_on == "Validation":  # nothing is fitted to the test split
+        held_out = components.predict(network, components.feeds.validation())
+        temperature = calibration.temperature(components.task, held_out)
+    has_rows = isinstance(components.task, HeadTask) and bool(components.feeds.preprocessing)
+    scored = _Scored(network, temperature, caches=has_rows and device.type == "cpu")
     test = components.feeds.test()
-    test_score, note = _test_score(components, network, test)
-    for name, data in _report_files(components, network, heartbeat).items():
+    test_score, note = _test_score(components, scored, test)
+    for name, data in _report_files(components, scored, heartbeat).items():
         workspace.write(name, data)
 
     warnings = [
@@ -54,7 +62,7 @@ def _export(
     ]
     card = (
         _card(assignment, winner, components.feeds, test_score)
-        .replace(warnings=warnings)
+        .replace(temperature=temperature, warnings=warnings)
         .shareable()
     )
     files = {contract.WEIGHTS_FILE: stored}
@@ -69,6 +77,29 @@ def _export(
     if settings.uri:
         copy_export(workspace.store, settings.uri, files)
     return JobOutput(test_score, winner.digest, message=note, warnings=warnings or None)
+
+
+class _Scored(torch.nn.Module):
+    """The calibrated network. The score and the report both run it on the test split.
+
+    With `caches`, a batch is computed once. On a GPU, that costs less than its digest.
+    """
+
+    def __init__(self, network: torch.nn.Module, temperature: float | None, caches: bool) -> None:
+        super().__init__()
+        self.network, self._temperature = network, temperature
+        self._cache: dict[str, Any] | None = {} if caches else None
+
+    def forward(self, inputs: Any) -> Any:
+        if self._cache is None:
+            return self._calibrated(inputs)
+        if (key := digest_of(inputs.movedim(1, -1).numpy().tobytes())) not in self._cache:
+            self._cache[key] = self._calibrated(inputs)
+        return self._cache[key]
+
+    def _calibrated(self, inputs: Any) -> Any:
+        outputs = self.network(inputs)
+        return outputs / self._temperature if self._temperature else outputs
 
 
 def _test_score(

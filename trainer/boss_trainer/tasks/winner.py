@@ -34,6 +34,7 @@ class Winner(nn.Module):
         for name in ("mean", "std"):
             levels = torch.tensor(getattr(form, name)).view(-1, 1, 1) if form else None
             self.register_buffer(name, levels)
+        self._temperature = card.temperature
         self._output_scale = scale = card.output_scale
         self.register_buffer("offset", _offset(scale) if scale else None)
 
@@ -44,6 +45,8 @@ class Winner(nn.Module):
 
     def forward(self, inputs: Any) -> Any:
         outputs = self.network(inputs if self.mean is None else (inputs - self.mean) / self.std)
+        if self._temperature:
+            outputs = outputs / self._temperature
         if self._output_scale and self.offset is not None:
             outputs = outputs.to(self.offset.dtype) * self._output_scale.scale + self.offset
         return outputs

@@ -2,6 +2,8 @@
 
 from typing import Literal, Self
 
+from pydantic import PositiveFloat
+
 from boss_core.api.metric import Metric
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Lineage
@@ -58,6 +60,9 @@ class ModelCard(Document):
     preprocessing: Preprocessing | None = None
     """How to turn an image into an input. It is absent if a factory's data set does its own
     preprocessing."""
+    temperature: PositiveFloat | None = None
+    """What the network's outputs are divided by, before any `outputScale`, to calibrate its
+    probabilities. `exported.load` and the ONNX file do this themselves."""
     output_scale: OutputScale | None = None
     metric: Metric
     selected_on: Literal["Validation", "Test"]
