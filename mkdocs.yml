@@ -39,6 +39,7 @@ nav:
       - guides/data.md
       - guides/fine-tuning.md
       - guides/own-code.md
+      - guides/tasks.md
       - guides/segmentation.md
       - guides/search.md
       - guides/budget.md

@@ -96,3 +96,17 @@ def test_a_folder_of_images_is_drafted(boss, header, index):
         assert (done.exit_code, index in Path("study.yaml").read_text()) == (1, True)
     else:
         assert drafted()["dataset"] == {"uri": "My scans"} | ({"index": index} if index else {})
+
+
+@pytest.mark.parametrize(
+    ("labels", "task"), [("0.5 1.25 7.5", "Regression"), ("a|b b a", "MultiLabel")]
+)
+def test_labels_that_are_not_classes_are_drafted_with_their_task(boss, labels, task):
+    Path("scans").mkdir()
+    rows = ["file,truth"]
+    for number, label in enumerate([*labels.split(), "b" if task == "MultiLabel" else "2.5"]):
+        Image.new("L", (8, 8), number).save(f"scans/{number}.png")
+        rows.append(f"{number}.png,{label}")
+    Path("scans/labels.csv").write_text("\n".join(rows))
+    boss("init", "scans")
+    assert drafted()["task"] == task

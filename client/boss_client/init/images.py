@@ -2,24 +2,30 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from boss_client.errors import BadInputError
 from boss_client.init.draft import Draft, scalar
-from boss_core.programs.recipe.dataset import ImageSize, Index
+from boss_core.programs.recipe.dataset import Dataset, ImageSize, Index
 from boss_core.store import StoreError
+from boss_trainer.data.problems import OtherTaskError
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, Files, Origin, is_image, is_visible
 from boss_trainer.data.sources.folders import read_folders
 from boss_trainer.data.sources.index import read_index
 from boss_trainer.data.sources.source import SPLIT_NAMES, Source
 from boss_trainer.data.sources.table import Table
+from boss_trainer.tasks.registry import definition_of
 from boss_trial.errors import MisconfiguredError
 
-_LABEL = re.compile(r"(?i)(label|class|category|target|diagnosis|species|finding)(e?s|.?name)?|y")
+_LABEL = re.compile(
+    r"(?i)(label|class|category|target|diagnosis|species|finding|tag)(e?s|.?name)?|y"
+)
 _NO_LABEL = re.compile(r"(?i)patient|subject|group|slide|video|fold|split|(^|[\W_])id$")
+_DECIMAL = re.compile(r"-?\d*[.,]\d+")  # measurements need not repeat
 _SIZE = ImageSize(height=224, width=224)  # no image is decoded here, so any will do
 _MAX_TABLES = 8
 _ROWS_COMPARED = 20
@@ -31,28 +37,36 @@ def draft_images(folder: Path, out: Path) -> Draft:
     note = todo = ""
     try:
         files = Origin(str(folder.resolve()))
-        source, index, columns = _read(files)
+        source, index, columns, task = _read(files)
     except (MisconfiguredError, StoreError) as error:
         raise BadInputError(str(error)) from error
     if index:
         dataset["index"] = index
     if source:
         images = sum(len(part.labels) for part in source.parts.values())
-        note = f"{images:,} images in {len(source.classes):,} classes."
+        note = f"{images:,} images{'' if task else f' in {len(source.classes):,} classes'}."
     else:
-        todo = f"Fill in the column that holds the classes: {' or '.join(columns[:12])}."
+        todo = f"Fill in the column that holds the labels: {' or '.join(columns[:12])}."
     draft = Draft(folder.resolve().name)
+    if task:
+        draft.add(f"task: {task}", "The labels do not look like classes.")
     draft.add(f"dataset: {scalar(dataset)}", note, todo)
     model = "timm/resnet18.a1_in1k" if find_spec("timm") else "torchvision/resnet18.DEFAULT"
     draft.add(f"model: {{name: {model}}}", "Pretrained on ImageNet. Its weights are downloaded.")
-    draft.add("metric: {name: accuracy}")
     note = "Switch this on if a mirror image has the same label."
     draft.add("# training: {augmentation: {flip: true}}", note)
     draft.add("budget: {epochs: 60}", "For all trials together.")
     return draft
 
 
-def _read(files: Files) -> tuple[Source | None, dict[str, str] | None, list[str]]:
+class _Found(NamedTuple):
+    source: Source | None
+    index: dict[str, str] | None = None
+    columns: Sequence[str] = ()
+    task: str | None = None
+
+
+def _read(files: Files) -> _Found:
     """Return the images and their index, or else the columns that may hold the labels.
 
     An index comes before class folders, as it may say which images belong to one patient.
@@ -61,9 +75,18 @@ def _read(files: Files) -> tuple[Source | None, dict[str, str] | None, list[str]
     for path, image, labels in _indexes(files):
         index = {"path": path, "image": image, "label": labels[0] if len(labels) == 1 else ""}
         if len(labels) == 1:
-            return read_index(files, Index.model_validate(index), _SIZE), index, []
-        undecided = undecided or (None, index, labels)
-    return undecided or (read_folders(files, _SIZE), None, [])
+            return _read_index(files, index)
+        undecided = undecided or _Found(None, index, labels)
+    return undecided or _Found(read_folders(files, _SIZE))
+
+
+def _read_index(files: Files, fields: dict[str, str]) -> _Found:
+    index = Index.model_validate(fields)
+    try:
+        return _Found(read_index(files, index, _SIZE), fields)
+    except OtherTaskError as error:
+        labeling = definition_of(error.task).labeling(Dataset(index=index))
+        return _Found(read_index(files, index, _SIZE, labeling), fields, task=error.task)
 
 
 def _indexes(files: Files) -> Iterator[tuple[str, str, list[str]]]:
@@ -84,7 +107,8 @@ def _indexes(files: Files) -> Iterator[tuple[str, str, list[str]]]:
             others = [
                 title
                 for title, column in columns.items()
-                if title != image and 1 < len({*column}) < len(column)
+                if title != image and len({*column}) > 1
+                if len({*column}) < len(column) or all(map(_DECIMAL.fullmatch, column))
                 if not (_NO_LABEL.search(title) or {c.lower() for c in column} <= {*SPLIT_NAMES})
             ]
             if image and others:

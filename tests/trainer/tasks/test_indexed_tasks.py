@@ -8,6 +8,7 @@ import torch
 from PIL import Image
 from sklearn import metrics
 
+from boss_cli.report.page import _TEMPLATES as page_templates
 from boss_core.programs.recipe.model_card import ModelCard, OutputScale
 from boss_trainer.exported import load
 from boss_trainer.tasks.multi_label.task import MultiLabel
@@ -15,6 +16,7 @@ from boss_trainer.tasks.predictor import Request
 from boss_trainer.tasks.registry import definition_of
 from boss_trainer.tasks.regression.task import Regression
 from boss_trainer.tasks.report import ExportedFiles
+from tests.builders import frozen_spec
 
 LEVELS = np.random.default_rng(0).random((80, 2))
 HELD_OUT = 20
@@ -80,7 +82,11 @@ def test_the_winners_predictions_give_its_test_score(attempt, tmp_path, task, me
     files = ExportedFiles(
         lambda n, kind: kind.model_validate_json(export.read(n)), card, False, True
     )
-    assert definition.report_section(files).template.exists()
+    template, section = definition.report_section(files)
+    page = page_templates.from_string(template.read_text()).render(
+        section=section, spec=frozen_spec()
+    )
+    assert f"{HELD_OUT} images of the test split" in " ".join(page.split())
 
 
 @pytest.mark.parametrize(

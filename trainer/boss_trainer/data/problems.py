@@ -18,6 +18,14 @@ _MAX_NAME_CHARACTERS = 100
 _MANY_PROBLEMS = 100
 
 
+class OtherTaskError(MisconfiguredError):
+    """The labels suit another task."""
+
+    def __init__(self, message: str, task: str) -> None:
+        super().__init__(message)
+        self.task = task
+
+
 class Problems:
     """Collects what is wrong with the data, so that one error names it all."""
 

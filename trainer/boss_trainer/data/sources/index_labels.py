@@ -5,9 +5,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from boss_trainer.data.problems import Problems, first_few
+from boss_trainer.data.problems import OtherTaskError, Problems, first_few
 from boss_trainer.data.sources.class_names import check_spellings, class_name, words_of
-from boss_trial.errors import MisconfiguredError
 
 _NUMBER = re.compile(r"[-+\u2212$€£]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+|/\d+)? ?(%|°|[a-zµ]{1,5})?")
 _FRACTION = re.compile(r"[.,/]\d|[eE]-\d|%")
@@ -61,16 +60,18 @@ def _check_are_classes(name: str, column: str, labels: Collection[str]) -> None:
     if "class" in words_of(column):
         return
     if examples := measurements(labels, column):
-        kind, advice = "measurements", "To predict the number, set task: Regression"
+        kind, task = "measurements", "Regression"
     elif examples := _lists(labels):
-        kind, advice = "lists of tags", "To predict each tag, set task: MultiLabel"
+        kind, task = "lists of tags", "MultiLabel"
     else:
         return
-    raise MisconfiguredError(
+    raise OtherTaskError(
         f"{name}: the labels in the column {first_few([column])} look like {kind}, and not like "
         f"classes: {first_few([*map(repr, examples)])}. Each different label would "
-        f"become a class that has nothing to do with the others. {advice}. If they are classes, "
-        "rename the column to class, and set dataset.index.label: class."
+        f"become a class that has nothing to do with the others. To predict them, set task: "
+        f"{task}. If they are classes, rename the column to class, and set dataset.index.label: "
+        "class.",
+        task,
     )
 
 

@@ -16,7 +16,7 @@ from boss_trainer.data.sources.source import in_class_order
 from boss_trainer.data.sources.table import is_missing
 from boss_trial.errors import MisconfiguredError
 
-_SEPARATORS = "\n|;,"  # the first that a column has is its own
+_SEPARATORS = "\n|;"
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _BRACKETS = {"[]", "()", "{}"}
 _NONE = {"", "-", "none", "set()"}
@@ -99,26 +99,28 @@ def rarest_labels(targets: Targets) -> Integers:
 def _lists(cells: Collection[str]) -> dict[str, list[str]]:
     """Return the labels in each cell.
 
-    A name may hold a space or a comma. So what is not the column's own separator divides names
-    only if the parts of one also occur apart.
+    A name may hold a comma or a space. So a comma beside a plainer separator, or a space in a
+    column that has no other, divides names only if their parts also occur apart.
     """
     quoted = {cell: tags for cell in cells if (tags := _quoted_list(cell)) is not None}
-    lists = {cell: [_unbracketed(cell)] for cell in cells if cell not in quoted}
-    texts = [text for [text] in lists.values()]
-    found = [one for one in _SEPARATORS if any(one in text for text in texts)]
-    for separator in found or [" "]:
-        split = {
-            cell: [part.strip() for tag in tags for part in tag.split(separator)]
-            for cell, tags in lists.items()
+    texts = {cell: _unbracketed(cell) for cell in cells if cell not in quoted}
+    found = {*"".join(texts.values())} & {*_SEPARATORS, ","}
+
+    def split_at(separators: str) -> dict[str, list[str]]:
+        return {
+            cell: [part.strip() for part in re.split(f"[{separators}]", text)]
+            for cell, text in texts.items()
         }
-        before = {tag for tags in [*lists.values(), *quoted.values()] for tag in tags} - {""}
-        parts = {part for tags in split.values() for part in tags} - {""}
-        divided = [tag.split(separator) for tag in before if separator in tag]
-        recombine = len(parts) < len(before) or any(
-            before.issuperset(map(str.strip, one)) for one in divided
-        )
-        if recombine or [separator] == found[:1] or all(map(str.isdecimal, parts)):
-            lists = split
+
+    doubtful = "," if found else " "
+    whole, divided = split_at(_SEPARATORS), split_at(_SEPARATORS + doubtful)
+    names = {tag for tags in [*whole.values(), *quoted.values()] for tag in tags} - {""}
+    parts = {tag for tags in [*divided.values(), *quoted.values()] for tag in tags} - {""}
+    recombine = len(parts) < len(names) or any(
+        names.issuperset(map(str.strip, name.split(doubtful))) for name in names - parts
+    )
+    are_numbers = all(normal_label(part).isdecimal() for part in parts)
+    lists = divided if found == {","} or recombine or are_numbers else whole
     return lists | quoted
 
 

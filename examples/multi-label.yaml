@@ -1,0 +1,9 @@
+# Finds the digits in an image. To write its data, run sample_pairs.py in this folder.
+apiVersion: boss-operator.dev/v1alpha1
+kind: BossStudy
+metadata: {name: multi-label}
+spec:
+  task: MultiLabel
+  dataset: {uri: pairs, index: {path: labels.csv, label: digits}}
+  model: {name: convnet}
+  budget: {epochs: 60}
