@@ -261,11 +261,17 @@ INVALID = [
     ("metric.goal", "metric: {name: f1, goal: Maximize}"),
     ("metric.goal", "task: acme:Depth"),
     ("task", "task: Detection"),
-    ("dataset.index", "task: Regression"),
-    ("metric.name", indexed("Regression", "metric: {name: accuracy}")),
-    ("balanceClasses", indexed("MultiLabel", "training: {balanceClasses: true}")),
-    ("parameters", indexed("MultiLabel", "parameters: {labelSmoothing: {value: 0.1}}")),
-    ("labelNoise", indexed("Regression", more=", labelNoise: {rate: 0.1}")),
+    *(
+        case
+        for task in ("MultiLabel", "Regression")
+        for case in [
+            ("dataset.index", f"task: {task}"),
+            ("metric.name", indexed(task, "metric: {name: accuracy}")),
+            ("balanceClasses", indexed(task, "training: {balanceClasses: true}")),
+            ("parameters", indexed(task, "parameters: {labelSmoothing: {value: 0.1}}")),
+            ("labelNoise", indexed(task, more=", labelNoise: {rate: 0.1}")),
+        ]
+    ),
     ("training.loss", f"{OWN_TASK}\n  " + "training: {loss: {factory: 'acme:loss'}}"),
     ("augmentation", "dataset: {factory: 'acme:data'}\n  training: {augmentation: {flip: true}}"),
     ("optimizer.nesterov", "AugSearch training: {optimizer: {name: adam}}"),

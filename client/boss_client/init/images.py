@@ -61,7 +61,8 @@ def draft_images(folder: Path, out: Path) -> Draft:
 
 class _Found(NamedTuple):
     source: Source | None
-    index: dict[str, str] | None = None
+    fields: dict[str, str] | None = None
+    """Those of dataset.index."""
     columns: Sequence[str] = ()
     task: str | None = None
 

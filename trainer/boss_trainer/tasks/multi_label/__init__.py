@@ -53,7 +53,7 @@ class MultiLabelDefinition(TaskDefinition):
 
     def report_section(self, export: ExportedFiles) -> Section | None:
         found = export.read(LABELS_FILE, LabelTallies)
-        return found and Section(Path(__file__).with_name("report.html"), found)
+        return Section(Path(__file__).with_name("report.html"), found) if found else None
 
     def predictor(self, request: Request) -> Predictor:
         from boss_trainer.tasks.multi_label.predictor import LabelPredictor

@@ -105,7 +105,7 @@ def _marks(digits: str) -> str:
 
 def _readable_marks(numbers: list[str]) -> dict[str, str]:
     """Return the decimal mark with which to read 1,234 and 1.234, where the column shows it."""
-    evident = {digits: marks for digits in numbers if len(marks := _marks(digits)) == 1}
+    evident = {digits: own for digits in numbers if len(own := _marks(digits)) == 1}
     marks = {*evident.values()} or (set() if "," in "".join(numbers) else {"."})
     if len(marks) != 1:
         return {}
