@@ -16,7 +16,7 @@ from boss_operator.reconcile.study import Notice, Notify
 
 _BATCH_SIZE = 500
 _PAUSE = timedelta(seconds=10)
-_TRIALS_PER_SECOND = 50  # a sweep looks at every trial, so a large study is swept less often
+_TRIALS_PER_SECOND = 200  # a sweep looks at every trial, so a large study is swept less often
 _PAUSE_AFTER_FAILURE = timedelta(minutes=10)
 
 
