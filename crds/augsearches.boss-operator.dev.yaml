@@ -333,6 +333,16 @@ spec:
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                     type: string
                     description: Your own function, as MODULE:FUNCTION, that returns a torch.nn.Module.
+                  candidates:
+                    items:
+                      maxLength: 128
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    description: Pretrained networks, as timm/NAME.TAG, among which a study with a budget
+                      chooses. It also chooses the input size, unless dataset.imageSize is set. Without
+                      internet, put their weights in the hub's cache, and name that in HF_HOME.
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -389,8 +399,15 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
-                  message: give either name or factory
-                  rule: '[has(self.name), has(self.factory)].exists_one(holds, holds)'
+                  message: give either name, factory or candidates
+                  rule: '[has(self.name), has(self.factory), has(self.candidates)].exists_one(holds,
+                    holds)'
+                - fieldPath: .candidates
+                  message: each must be timm/NAME.TAG, such as timm/resnet18.a1_in1k
+                  rule: '!has(self.candidates) || self.candidates.all(c, c.matches(''^timm/[A-Za-z0-9_]+[.][-A-Za-z0-9_]+$''))'
+                - fieldPath: .candidates
+                  message: 'args, weights and patch belong to one network: give its name'
+                  rule: '!(has(self.candidates) && (has(self.args) || has(self.weights) || has(self.patch)))'
                 - fieldPath: .args
                   message: only a factory, or a network from timm or torchvision, takes args
                   rule: '!has(self.args) || !has(self.name) || has(self.name) && self.name.matches(''/'')'
@@ -1095,7 +1112,7 @@ spec:
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
                 is 10, 16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast,
                 hovernet-small, torchvision/NAME or timm/NAME
-              rule: has(self.trainer.command) || !has(self.model.name) || self.model.name.matches('^(convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13|wrn-(10|16|22|28|34|40|46|52|58|64|70|76|82|88|94|100)-([1-9]|1[0-6])|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d|hovernet|hovernet-fast|hovernet-small|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?)$')
+              rule: has(self.trainer.command) || !(has(self.model) && has(self.model.name)) || self.model.name.matches('^(convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13|wrn-(10|16|22|28|34|40|46|52|58|64|70|76|82|88|94|100)-([1-9]|1[0-6])|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d|hovernet|hovernet-fast|hovernet-small|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?)$')
             - fieldPath: .metric.goal
               message: a task of your own needs a goal, and a built-in one takes none
               rule: has(self.trainer) && has(self.trainer.command) || [has(self.metric) && has(self.metric.goal),
@@ -1239,6 +1256,9 @@ spec:
               message: InstanceSegmentation has no class for an image
               rule: has(self.trainer) && has(self.trainer.command) || !(has(self.task) && self.task in
                 ['InstanceSegmentation']) || !(has(self.training) && has(self.training.balanceClasses))
+            - fieldPath: .model.candidates
+              message: only a BossStudy chooses its model
+              rule: '!(has(self.model) && has(self.model.candidates))'
             - fieldPath: .parameters
               message: without code of your own, the trainer reads only learningRate, momentum, weightDecay,
                 batchSize, alpha, optimizer

@@ -12,6 +12,7 @@ from boss_core.api.known_parameters import can_be, is_integer, reaching
 from boss_core.api.parameters import Parameter, ParameterValues
 from boss_core.api.policy import OPERATIONS
 from boss_core.api.spec import StudySpec
+from boss_core.contract import Baseline
 
 _BUDGET_MAX_EPOCHS = 1000
 _AUG_PARAMETERS = {"learningRate": 0.1, "momentum": 0.9, "weightDecay": 5e-4, "batchSize": 128}
@@ -33,13 +34,15 @@ def resolve(
     images: int | None = None,
     imbalanced: bool = False,
     has_trials: bool = False,
+    baseline: Baseline | None = None,
 ) -> Resolved:
     """Fill in all of a manifest's defaults.
 
     `frozen` is what the study first resolved to, if it has started. It keeps its training and what
     it inherited and, once it `has_trials`, its search space. So neither an upgrade nor an edit
     changes its defaults. `images` is the size of the training split, if that is known, and
-    `imbalanced` says that its classes were found to differ widely in size.
+    `imbalanced` says that its classes were found to differ widely in size. The search is
+    settled once more when the study's `baseline` has chosen what it trains.
     """
     manifest = _with_metric(manifest, frozen if has_trials else None, imbalanced)
     if isinstance(manifest, AugSearchSpec):
@@ -54,9 +57,13 @@ def resolve(
     spec = _with_plan(written)
     if frozen:
         spec = spec.replace(training=frozen.training, continue_from=frozen.continue_from)
-    if frozen and has_trials:
+    chosen = written
+    for choice in (spec.inherited and spec.inherited.choice, baseline and baseline.choice):
+        fields = chosen.program.choosing(choice or None)
+        spec, chosen = spec.replace(**fields), chosen.replace(**fields)
+    if frozen and has_trials and all(getattr(frozen, f) == new for f, new in fields.items()):
         return Resolved(written, _with_search_of(spec, frozen))
-    return Resolved(written, _with_space(spec, written, images))
+    return Resolved(written, _with_space(spec, chosen, images))
 
 
 def _with_metric(spec: StudySpec, started: StudySpec | None, imbalanced: bool) -> StudySpec:

@@ -27,7 +27,7 @@ def _import_for(variables: Variables) -> None:
 def _modules_for(assignment: Assignment) -> list[str]:
     """Return the slow libraries that the job would import only once it runs."""
     if isinstance(assignment, Prepare) and assignment.model.is_pretrained:
-        return [assignment.model.library or "torch"]
+        return ["timm" if assignment.model.is_open else assignment.model.library or "torch"]
     if not isinstance(assignment, Train | Export):
         return []
     library = assignment.model.library
@@ -35,7 +35,7 @@ def _modules_for(assignment: Assignment) -> list[str]:
         "sklearn.model_selection": not assignment.dataset.has_files_to_decode,
         "boss_trainer.data.builtin.digits": assignment.dataset.name == "digits",
         "torchvision": library == "torchvision" or assignment.dataset.factory,
-        "timm": library == "timm",
+        "timm": library == "timm" or assignment.model.is_open,
     }
     of_the_task = definition_of(assignment.task).slow_imports(assignment)
     return [name for name, is_wanted in wanted.items() if is_wanted] + of_the_task

@@ -77,11 +77,11 @@ class Workspace:
         self._fetches = {key: threads.submit(self._fetch, c) for key, c in distinct.items()}
         threads.shutdown(wait=False)
 
-    def fetch(self, checkpoint: Checkpoint) -> bytes:
+    def fetch(self, checkpoint: Checkpoint | Artifact) -> bytes:
         ahead = self._fetches.pop(checkpoint.key, None)
         return ahead.result() if ahead else self._fetch(checkpoint)
 
-    def _fetch(self, checkpoint: Checkpoint) -> bytes:
+    def _fetch(self, checkpoint: Checkpoint | Artifact) -> bytes:
         weights = self._read(checkpoint.key, contract.MAX_WEIGHTS_BYTES)
         self._check(checkpoint, digest_of(weights))
         return weights
@@ -97,7 +97,7 @@ class Workspace:
             raise MisconfiguredError(f"{problem} {disk_space.ADVICE}")
         return self.store.download(key, path, limit=limit)
 
-    def _check(self, checkpoint: Checkpoint, digest: str) -> None:
+    def _check(self, checkpoint: Checkpoint | Artifact, digest: str) -> None:
         if digest != checkpoint.digest:
             uri = self.store.uri_of(checkpoint.key)
             raise MisconfiguredError(f"{uri} has changed since it was written. Restore it.")

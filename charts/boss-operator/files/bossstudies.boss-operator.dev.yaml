@@ -335,6 +335,16 @@ spec:
                     pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*:[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*$
                     type: string
                     description: Your own function, as MODULE:FUNCTION, that returns a torch.nn.Module.
+                  candidates:
+                    items:
+                      maxLength: 128
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    description: Pretrained networks, as timm/NAME.TAG, among which a study with a budget
+                      chooses. It also chooses the input size, unless dataset.imageSize is set. Without
+                      internet, put their weights in the hub's cache, and name that in HF_HOME.
                   args:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -391,12 +401,20 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .name
-                  message: give either name or factory
-                  rule: '[has(self.name), has(self.factory)].exists_one(holds, holds)'
+                  message: give either name, factory or candidates
+                  rule: '[has(self.name), has(self.factory), has(self.candidates)].exists_one(holds,
+                    holds)'
+                - fieldPath: .candidates
+                  message: each must be timm/NAME.TAG, such as timm/resnet18.a1_in1k
+                  rule: '!has(self.candidates) || self.candidates.all(c, c.matches(''^timm/[A-Za-z0-9_]+[.][-A-Za-z0-9_]+$''))'
+                - fieldPath: .candidates
+                  message: 'args, weights and patch belong to one network: give its name'
+                  rule: '!(has(self.candidates) && (has(self.args) || has(self.weights) || has(self.patch)))'
                 - fieldPath: .args
                   message: only a factory, or a network from timm or torchvision, takes args
                   rule: '!has(self.args) || !has(self.name) || has(self.name) && self.name.matches(''/'')'
-                description: The network to train. It is required, unless the study runs a script.
+                description: The network to train. A study with a budget may leave it out, and then chooses
+                  a pretrained one. A script takes none.
               script:
                 properties:
                   image:
@@ -1431,9 +1449,6 @@ spec:
             - fieldPath: .dataset
               message: is required, unless the study runs a script
               rule: has(self.script) || has(self.dataset)
-            - fieldPath: .model
-              message: is required, unless the study runs a script
-              rule: has(self.script) || has(self.model)
             - fieldPath: .parameters
               message: 'a switch is an argument of a script: without one, use values: [0, 1]'
               rule: has(self.script) || self.parameters.all(name, !has(self.parameters[name].switch))
@@ -1520,235 +1535,242 @@ spec:
                 self.script.files[name].matches(''(^|[^${])[{]epochs[}]''))) || has(self.script.steps)
                 && (self.script.command.exists(word, word.matches(''(^|[^${])[{]steps[}]'')) || has(self.script.files)
                 && self.script.files.exists(name, self.script.files[name].matches(''(^|[^${])[{]steps[}]'')))))'
+            - fieldPath: .model
+              message: needs a name or a factory unless the study has a budget, within which it chooses
+                one
+              rule: has(self.script) || !has(self.dataset) || (!(!(has(self.model) && has(self.model.name)
+                || has(self.model) && has(self.model.factory))) || has(self.budget))
+            - fieldPath: .model
+              message: needs a name or a factory for a trainer of your own
+              rule: has(self.script) || !has(self.dataset) || (!(!(has(self.model) && has(self.model.name)
+                || has(self.model) && has(self.model.factory))) || !(has(self.trainer) && has(self.trainer.command)))
+            - fieldPath: .model
+              message: needs a name or a factory unless the task is Classification, MultiLabel or Regression
+              rule: has(self.script) || !has(self.dataset) || (!(!(has(self.model) && has(self.model.name)
+                || has(self.model) && has(self.model.factory))) || has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'])
+            - fieldPath: .model
+              message: 'needs a name or a factory with dataset.factory, training.loss, selectOn: Test
+                or fineTuning: false'
+              rule: has(self.script) || !has(self.dataset) || (!(!(has(self.model) && has(self.model.name)
+                || has(self.model) && has(self.model.factory))) || ((!(has(self.dataset) && has(self.dataset.factory)
+                || has(self.training) && has(self.training.loss))) && !(has(self.dataset) && has(self.dataset.selectOn)
+                && self.dataset.selectOn in ['Test'])) && (has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.training) && has(self.training.fineTuning))))
             - fieldPath: .model.name
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
                 is 10, 16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast,
                 hovernet-small, torchvision/NAME or timm/NAME
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || !has(self.model.name) || self.model.name.matches('^(convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13|wrn-(10|16|22|28|34|40|46|52|58|64|70|76|82|88|94|100)-([1-9]|1[0-6])|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d|hovernet|hovernet-fast|hovernet-small|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?)$'))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer.command) || !(has(self.model)
+                && has(self.model.name)) || self.model.name.matches('^(convnet|alexnet|vgg11|vgg16|resnet20|resnet56|cnn13|wrn-(10|16|22|28|34|40|46|52|58|64|70|76|82|88|94|100)-([1-9]|1[0-6])|shake-26-2x([1-9][0-9]?|1[0-9][0-9])d|hovernet|hovernet-fast|hovernet-small|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?)$'))
             - fieldPath: .metric.goal
               message: a task of your own needs a goal, and a built-in one takes none
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || [has(self.metric) && has(self.metric.goal), !(has(self.task)
-                && self.task.matches(':'))].exists_one(holds, holds))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || [has(self.metric) && has(self.metric.goal), !(has(self.task) && self.task.matches(':'))].exists_one(holds,
+                holds))
             - fieldPath: .training.loss
               message: 'only Classification takes a loss: other tasks bring their own'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.task) &&
-                self.task in ['Classification'] || !(has(self.training) && has(self.training.loss)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.task) && self.task in ['Classification']
+                || !(has(self.training) && has(self.training.loss)))
             - fieldPath: .training.augmentation
               message: a data set from a factory augments its own items
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.dataset)
-                && has(self.dataset.factory)) || !(has(self.training) && has(self.training.augmentation)
-                && has(self.training.augmentation.cropPadding) && self.training.augmentation.cropPadding
-                > 0 || has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.cutout)
-                && self.training.augmentation.cutout > 0 || has(self.training) && has(self.training.augmentation)
-                && has(self.training.augmentation.policy) || has(self.training) && has(self.training.augmentation)
-                && has(self.training.augmentation.flip) && self.training.augmentation.flip))
+              rule: has(self.script) || !has(self.dataset) || (!(has(self.dataset) && has(self.dataset.factory))
+                || !(has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.cropPadding)
+                && self.training.augmentation.cropPadding > 0 || has(self.training) && has(self.training.augmentation)
+                && has(self.training.augmentation.cutout) && self.training.augmentation.cutout > 0 ||
+                has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.policy)
+                || has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.flip)
+                && self.training.augmentation.flip))
             - fieldPath: .metric.name
               message: Classification needs accuracy, balancedAccuracy, f1, auc or loss
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['Classification'])
-                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'balancedAccuracy',
-                'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['Classification']) || has(self.metric) && has(self.metric.name)
+                && self.metric.name in ['accuracy', 'balancedAccuracy', 'f1', 'auc', 'loss'] || !(has(self.metric)
+                && has(self.metric.name)))
             - fieldPath: .metric.name
               message: MultiLabel needs meanAveragePrecision, auc, f1 or loss
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || has(self.metric)
-                && has(self.metric.name) && self.metric.name in ['meanAveragePrecision', 'auc', 'f1',
-                'loss'] || !(has(self.metric) && has(self.metric.name)))
-            - fieldPath: .dataset.index
-              message: MultiLabel reads its labels from an index
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || has(self.dataset)
-                && has(self.dataset.index))
-            - fieldPath: .dataset.labelNoise
-              message: MultiLabel has no single class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.dataset)
-                && has(self.dataset.labelNoise)))
-            - fieldPath: .training.balanceClasses
-              message: MultiLabel has no single class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.training)
-                && has(self.training.balanceClasses)))
-            - fieldPath: .parameters
-              message: MultiLabel takes no labelSmoothing
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.parameters)
-                && ['labelSmoothing'].exists(key, key in self.parameters)))
-            - fieldPath: .metric.name
-              message: Regression needs mae, rmse or r2
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || has(self.metric)
-                && has(self.metric.name) && self.metric.name in ['mae', 'rmse', 'r2'] || !(has(self.metric)
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['MultiLabel']) || has(self.metric) && has(self.metric.name)
+                && self.metric.name in ['meanAveragePrecision', 'auc', 'f1', 'loss'] || !(has(self.metric)
                 && has(self.metric.name)))
             - fieldPath: .dataset.index
+              message: MultiLabel reads its labels from an index
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['MultiLabel']) || has(self.dataset) && has(self.dataset.index))
+            - fieldPath: .dataset.labelNoise
+              message: MultiLabel has no single class for an image
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.dataset) && has(self.dataset.labelNoise)))
+            - fieldPath: .training.balanceClasses
+              message: MultiLabel has no single class for an image
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.training) && has(self.training.balanceClasses)))
+            - fieldPath: .parameters
+              message: MultiLabel takes no labelSmoothing
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['MultiLabel']) || !(has(self.parameters) && ['labelSmoothing'].exists(key,
+                key in self.parameters)))
+            - fieldPath: .metric.name
+              message: Regression needs mae, rmse or r2
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['Regression']) || has(self.metric) && has(self.metric.name)
+                && self.metric.name in ['mae', 'rmse', 'r2'] || !(has(self.metric) && has(self.metric.name)))
+            - fieldPath: .dataset.index
               message: Regression reads its labels from an index
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || has(self.dataset)
-                && has(self.dataset.index))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['Regression']) || has(self.dataset) && has(self.dataset.index))
             - fieldPath: .dataset.labelNoise
               message: Regression has no single class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || !(has(self.dataset)
-                && has(self.dataset.labelNoise)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['Regression']) || !(has(self.dataset) && has(self.dataset.labelNoise)))
             - fieldPath: .training.balanceClasses
               message: Regression has no single class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || !(has(self.training)
-                && has(self.training.balanceClasses)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['Regression']) || !(has(self.training) && has(self.training.balanceClasses)))
             - fieldPath: .parameters
               message: Regression takes no labelSmoothing
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['Regression']) || !(has(self.parameters)
-                && ['labelSmoothing'].exists(key, key in self.parameters)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['Regression']) || !(has(self.parameters) && ['labelSmoothing'].exists(key,
+                key in self.parameters)))
             - fieldPath: .metric.name
               message: SemiSupervised needs accuracy, balancedAccuracy, f1, auc or loss
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['SemiSupervised'])
-                || has(self.metric) && has(self.metric.name) && self.metric.name in ['accuracy', 'balancedAccuracy',
-                'f1', 'auc', 'loss'] || !(has(self.metric) && has(self.metric.name)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['SemiSupervised']) || has(self.metric) && has(self.metric.name)
+                && self.metric.name in ['accuracy', 'balancedAccuracy', 'f1', 'auc', 'loss'] || !(has(self.metric)
+                && has(self.metric.name)))
             - fieldPath: .task
               message: SemiSupervised needs dataset.labeledSamples or dataset.unlabeledUri, and no other
                 task takes them
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || ([!(has(self.task)
-                && self.task in ['SemiSupervised']), has(self.dataset) && has(self.dataset.labeledSamples)
-                || has(self.dataset) && has(self.dataset.unlabeledUri)].exists_one(holds, holds))
+              rule: has(self.script) || !has(self.dataset) || ([!(has(self.task) && self.task in ['SemiSupervised']),
+                has(self.dataset) && has(self.dataset.labeledSamples) || has(self.dataset) && has(self.dataset.unlabeledUri)].exists_one(holds,
+                holds))
             - fieldPath: .training.labeledShare
               message: only SemiSupervised has unlabelled images
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.task) &&
-                self.task in ['SemiSupervised'] || !(has(self.training) && has(self.training.labeledShare)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.task) && self.task in ['SemiSupervised']
+                || !(has(self.training) && has(self.training.labeledShare)))
             - fieldPath: .model.name
               message: InstanceSegmentation needs hovernet, hovernet-fast, hovernet-small or a factory
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || has(self.model) && has(self.model.name) && self.model.name in ['hovernet', 'hovernet-fast',
-                'hovernet-small'] || !(has(self.model) && has(self.model.name)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || has(self.model) && has(self.model.name)
+                && self.model.name in ['hovernet', 'hovernet-fast', 'hovernet-small'] || !(has(self.model)
+                && has(self.model.name)))
             - fieldPath: .model.name
               message: 'this network is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || has(self.task) && self.task in ['InstanceSegmentation']
-                || !(has(self.model) && has(self.model.name) && self.model.name in ['hovernet', 'hovernet-fast',
-                'hovernet-small']))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || has(self.task) && self.task in ['InstanceSegmentation'] || !(has(self.model) && has(self.model.name)
+                && self.model.name in ['hovernet', 'hovernet-fast', 'hovernet-small']))
             - fieldPath: .metric.name
               message: InstanceSegmentation needs pq or mpq
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || has(self.metric) && has(self.metric.name) && self.metric.name in ['pq', 'mpq'] ||
-                !(has(self.metric) && has(self.metric.name)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || has(self.metric) &&
+                has(self.metric.name) && self.metric.name in ['pq', 'mpq'] || !(has(self.metric) && has(self.metric.name)))
             - fieldPath: .dataset.types
               message: 'this field is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || has(self.task) && self.task in ['InstanceSegmentation']
-                || !(has(self.dataset) && has(self.dataset.types)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || has(self.task) && self.task in ['InstanceSegmentation'] || !(has(self.dataset) &&
+                has(self.dataset.types)))
             - fieldPath: .model.patch
               message: 'this field is for task: InstanceSegmentation'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || has(self.task) && self.task in ['InstanceSegmentation']
-                || !(has(self.model) && has(self.model.patch)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || has(self.task) && self.task in ['InstanceSegmentation'] || !(has(self.model) && has(self.model.patch)))
             - fieldPath: .metric.name
               message: InstanceSegmentation needs dataset.types for mpq
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.metric) && has(self.metric.name) && self.metric.name in ['mpq']) || has(self.dataset)
-                && has(self.dataset.types))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.metric) &&
+                has(self.metric.name) && self.metric.name in ['mpq']) || has(self.dataset) && has(self.dataset.types))
             - fieldPath: .model.patch
               message: InstanceSegmentation has a fixed patch with hovernet and hovernet-fast, and no
                 margin with hovernet-small
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.model) && has(self.model.patch) && has(self.model) && has(self.model.name))
-                || has(self.model) && has(self.model.name) && self.model.name in ['hovernet-small'] &&
-                !(has(self.model) && has(self.model.patch) && has(self.model.patch.margin) && self.model.patch.margin
-                > 0))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.model) &&
+                has(self.model.patch) && has(self.model) && has(self.model.name)) || has(self.model)
+                && has(self.model.name) && self.model.name in ['hovernet-small'] && !(has(self.model)
+                && has(self.model.patch) && has(self.model.patch.margin) && self.model.patch.margin >
+                0))
             - fieldPath: .training.augmentation
               message: InstanceSegmentation cuts patches at random, and takes only flip
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.cropPadding)
-                && self.training.augmentation.cropPadding > 0 || has(self.training) && has(self.training.augmentation)
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.training)
+                && has(self.training.augmentation) && has(self.training.augmentation.cropPadding) &&
+                self.training.augmentation.cropPadding > 0 || has(self.training) && has(self.training.augmentation)
                 && has(self.training.augmentation.cutout) && self.training.augmentation.cutout > 0 ||
                 has(self.training) && has(self.training.augmentation) && has(self.training.augmentation.policy)))
             - fieldPath: .dataset.name
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.dataset) && has(self.dataset.name)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.dataset)
+                && has(self.dataset.name)))
             - fieldPath: .dataset.index
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.dataset) && has(self.dataset.index)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.dataset)
+                && has(self.dataset.index)))
             - fieldPath: .dataset.factory
               message: InstanceSegmentation reads images and masks from dataset.uri
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.dataset) && has(self.dataset.factory)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.dataset)
+                && has(self.dataset.factory)))
             - fieldPath: .dataset.imageSize
               message: InstanceSegmentation resizes nothing
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.dataset) && has(self.dataset.imageSize)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.dataset)
+                && has(self.dataset.imageSize)))
             - fieldPath: .dataset.labelNoise
               message: InstanceSegmentation has no class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.dataset) && has(self.dataset.labelNoise)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.dataset)
+                && has(self.dataset.labelNoise)))
             - fieldPath: .training.balanceClasses
               message: InstanceSegmentation has no class for an image
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer)
-                && has(self.trainer.command) || !(has(self.task) && self.task in ['InstanceSegmentation'])
-                || !(has(self.training) && has(self.training.balanceClasses)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer) && has(self.trainer.command)
+                || !(has(self.task) && self.task in ['InstanceSegmentation']) || !(has(self.training)
+                && has(self.training.balanceClasses)))
             - fieldPath: .training.fineTuning
               message: needs pretrained weights, the task Classification, MultiLabel or Regression and
                 the built-in trainer
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.training)
-                && has(self.training.fineTuning) && self.training.fineTuning) || has(self.task) && self.task
-                in ['Classification', 'MultiLabel', 'Regression'] && !(has(self.trainer) && has(self.trainer.command))
-                && (has(self.model) && has(self.model.weights) || has(self.model) && has(self.model.name)
-                && self.model.name.matches('/.*[.]')))
+              rule: has(self.script) || !has(self.dataset) || (!(has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning) || has(self.task) && self.task in ['Classification', 'MultiLabel',
+                'Regression'] && !(has(self.trainer) && has(self.trainer.command)) && (!(has(self.model)
+                && has(self.model.name) || has(self.model) && has(self.model.factory)) || has(self.model)
+                && has(self.model.weights) || has(self.model) && has(self.model.name) && self.model.name.matches('/.*[.]')))
             - fieldPath: .parameters
               message: without code of your own, the trainer reads only learningRate, momentum, weightDecay,
                 batchSize, alpha, optimizer, shift, resizedCrop, colorJitter, cutout, labelSmoothing,
                 mixup, layerDecay, freezeBackbone, freezeBatchNorm
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model) &&
-                has(self.model.factory) || has(self.dataset) && has(self.dataset.factory) || has(self.training)
-                && has(self.training.loss) || has(self.task) && self.task.matches(':') || has(self.trainer)
-                && has(self.trainer.command) || has(self.parameters) && self.parameters.all(key, key
-                in ['learningRate', 'momentum', 'weightDecay', 'batchSize', 'alpha', 'optimizer', 'shift',
-                'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing', 'mixup', 'layerDecay', 'freezeBackbone',
-                'freezeBatchNorm']))
+              rule: has(self.script) || !has(self.dataset) || (has(self.model) && has(self.model.factory)
+                || has(self.dataset) && has(self.dataset.factory) || has(self.training) && has(self.training.loss)
+                || has(self.task) && self.task.matches(':') || has(self.trainer) && has(self.trainer.command)
+                || has(self.parameters) && self.parameters.all(key, key in ['learningRate', 'momentum',
+                'weightDecay', 'batchSize', 'alpha', 'optimizer', 'shift', 'resizedCrop', 'colorJitter',
+                'cutout', 'labelSmoothing', 'mixup', 'layerDecay', 'freezeBackbone', 'freezeBatchNorm']))
             - fieldPath: .parameters
               message: only Classification, MultiLabel or Regression takes shift, resizedCrop, colorJitter,
                 cutout, labelSmoothing, mixup, layerDecay, freezeBackbone, freezeBatchNorm
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.model) &&
-                has(self.model.factory) || has(self.dataset) && has(self.dataset.factory) || has(self.training)
-                && has(self.training.loss) || has(self.task) && self.task.matches(':') || has(self.trainer)
-                && has(self.trainer.command) || has(self.task) && self.task in ['Classification', 'MultiLabel',
-                'Regression'] || !(has(self.parameters) && ['shift', 'resizedCrop', 'colorJitter', 'cutout',
-                'labelSmoothing', 'mixup', 'layerDecay', 'freezeBackbone', 'freezeBatchNorm'].exists(key,
-                key in self.parameters)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.model) && has(self.model.factory)
+                || has(self.dataset) && has(self.dataset.factory) || has(self.training) && has(self.training.loss)
+                || has(self.task) && self.task.matches(':') || has(self.trainer) && has(self.trainer.command)
+                || has(self.task) && self.task in ['Classification', 'MultiLabel', 'Regression'] || !(has(self.parameters)
+                && ['shift', 'resizedCrop', 'colorJitter', 'cutout', 'labelSmoothing', 'mixup', 'layerDecay',
+                'freezeBackbone', 'freezeBatchNorm'].exists(key, key in self.parameters)))
             - fieldPath: .parameters.shift
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
-                || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices) && !has(self.parameters['shift'].switch)
-                && (!has(self.parameters['shift'].min) || [self.parameters['shift'].min].all(x, x >=
-                0.0 && x <= 1.0)) && (!has(self.parameters['shift'].max) || [self.parameters['shift'].max].all(x,
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('shift' in self.parameters) || (!has(self.parameters['shift'].choices)
+                && !has(self.parameters['shift'].switch) && (!has(self.parameters['shift'].min) || [self.parameters['shift'].min].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].max) || [self.parameters['shift'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].value) || [self.parameters['shift'].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['shift'].values) || self.parameters['shift'].values.all(x,
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.resizedCrop
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
-                || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('resizedCrop' in self.parameters) || (!has(self.parameters['resizedCrop'].choices)
                 && !has(self.parameters['resizedCrop'].switch) && (!has(self.parameters['resizedCrop'].min)
                 || [self.parameters['resizedCrop'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].max)
                 || [self.parameters['resizedCrop'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['resizedCrop'].value)
@@ -1756,12 +1778,11 @@ spec:
                 || self.parameters['resizedCrop'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.colorJitter
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
-                || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('colorJitter' in self.parameters) || (!has(self.parameters['colorJitter'].choices)
                 && !has(self.parameters['colorJitter'].switch) && (!has(self.parameters['colorJitter'].min)
                 || [self.parameters['colorJitter'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].max)
                 || [self.parameters['colorJitter'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['colorJitter'].value)
@@ -1769,25 +1790,23 @@ spec:
                 || self.parameters['colorJitter'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.cutout
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
-                || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices) && !has(self.parameters['cutout'].switch)
-                && (!has(self.parameters['cutout'].min) || [self.parameters['cutout'].min].all(x, x >=
-                0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].max) || [self.parameters['cutout'].max].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].value) || [self.parameters['cutout'].value].all(x,
-                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].values) || self.parameters['cutout'].values.all(x,
-                x >= 0.0 && x <= 1.0)))))
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('cutout' in self.parameters) || (!has(self.parameters['cutout'].choices)
+                && !has(self.parameters['cutout'].switch) && (!has(self.parameters['cutout'].min) ||
+                [self.parameters['cutout'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].max)
+                || [self.parameters['cutout'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].value)
+                || [self.parameters['cutout'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['cutout'].values)
+                || self.parameters['cutout'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.labelSmoothing
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
-                || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('labelSmoothing' in self.parameters) || (!has(self.parameters['labelSmoothing'].choices)
                 && !has(self.parameters['labelSmoothing'].switch) && (!has(self.parameters['labelSmoothing'].min)
                 || [self.parameters['labelSmoothing'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].max)
                 || [self.parameters['labelSmoothing'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['labelSmoothing'].value)
@@ -1795,40 +1814,37 @@ spec:
                 || self.parameters['labelSmoothing'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.mixup
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command))))
-                || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices) && !has(self.parameters['mixup'].switch)
-                && (!has(self.parameters['mixup'].min) || [self.parameters['mixup'].min].all(x, x >=
-                0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].max) || [self.parameters['mixup'].max].all(x,
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command)))) || (!('mixup' in self.parameters) || (!has(self.parameters['mixup'].choices)
+                && !has(self.parameters['mixup'].switch) && (!has(self.parameters['mixup'].min) || [self.parameters['mixup'].min].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].max) || [self.parameters['mixup'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].value) || [self.parameters['mixup'].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['mixup'].values) || self.parameters['mixup'].values.all(x,
                 x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.layerDecay
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command)))
-                || has(self.training) && has(self.training.fineTuning) && self.training.fineTuning) ||
-                (!('layerDecay' in self.parameters) || (!has(self.parameters['layerDecay'].choices) &&
-                !has(self.parameters['layerDecay'].switch) && (!has(self.parameters['layerDecay'].min)
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning) || (!('layerDecay' in self.parameters) || (!has(self.parameters['layerDecay'].choices)
+                && !has(self.parameters['layerDecay'].switch) && (!has(self.parameters['layerDecay'].min)
                 || [self.parameters['layerDecay'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].max)
                 || [self.parameters['layerDecay'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].value)
                 || [self.parameters['layerDecay'].value].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['layerDecay'].values)
                 || self.parameters['layerDecay'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBackbone
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command)))
-                || has(self.training) && has(self.training.fineTuning) && self.training.fineTuning) ||
-                (!('freezeBackbone' in self.parameters) || (!has(self.parameters['freezeBackbone'].choices)
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning) || (!('freezeBackbone' in self.parameters) || (!has(self.parameters['freezeBackbone'].choices)
                 && !has(self.parameters['freezeBackbone'].switch) && (!has(self.parameters['freezeBackbone'].min)
                 || [self.parameters['freezeBackbone'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].max)
                 || [self.parameters['freezeBackbone'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBackbone'].value)
@@ -1836,13 +1852,12 @@ spec:
                 || self.parameters['freezeBackbone'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.freezeBatchNorm
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!((has(self.task)
-                && self.task in ['Classification', 'MultiLabel', 'Regression'] && (has(self.budget) ||
-                has(self.training) && has(self.training.fineTuning) && self.training.fineTuning || !(has(self.model)
-                && has(self.model.factory)))) && (!(has(self.dataset) && has(self.dataset.factory) ||
-                has(self.training) && has(self.training.loss) || has(self.trainer) && has(self.trainer.command)))
-                || has(self.training) && has(self.training.fineTuning) && self.training.fineTuning) ||
-                (!('freezeBatchNorm' in self.parameters) || (!has(self.parameters['freezeBatchNorm'].choices)
+              rule: has(self.script) || !has(self.dataset) || (!((has(self.task) && self.task in ['Classification',
+                'MultiLabel', 'Regression'] && (has(self.budget) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning || !(has(self.model) && has(self.model.factory)))) && (!(has(self.dataset)
+                && has(self.dataset.factory) || has(self.training) && has(self.training.loss) || has(self.trainer)
+                && has(self.trainer.command))) || has(self.training) && has(self.training.fineTuning)
+                && self.training.fineTuning) || (!('freezeBatchNorm' in self.parameters) || (!has(self.parameters['freezeBatchNorm'].choices)
                 && !has(self.parameters['freezeBatchNorm'].switch) && (!has(self.parameters['freezeBatchNorm'].min)
                 || [self.parameters['freezeBatchNorm'].min].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].max)
                 || [self.parameters['freezeBatchNorm'].max].all(x, x >= 0.0 && x <= 1.0)) && (!has(self.parameters['freezeBatchNorm'].value)
@@ -1850,28 +1865,27 @@ spec:
                 || self.parameters['freezeBatchNorm'].values.all(x, x >= 0.0 && x <= 1.0)))))
             - fieldPath: .parameters.optimizer
               message: needs choices among sgd, adam and adamw, and replaces training.optimizer.name
-              rule: 'has(self.script) || !has(self.dataset) || !has(self.model) || (!(''optimizer'' in
-                self.parameters) || has(self.trainer.command) || (has(self.parameters[''optimizer''].choices)
-                ? self.parameters[''optimizer''].choices.all(c, c in [''sgd'', ''adam'', ''adamw''])
-                && !has(self.parameters[''optimizer''].when) && (!has(self.training.optimizer) || self.training.optimizer.name
-                == ''sgd'') : has(self.model) && has(self.model.factory) || has(self.dataset) && has(self.dataset.factory)
-                || has(self.training) && has(self.training.loss) || has(self.task) && self.task.matches('':'')
-                || has(self.trainer) && has(self.trainer.command)))'
+              rule: 'has(self.script) || !has(self.dataset) || (!(''optimizer'' in self.parameters) ||
+                has(self.trainer.command) || (has(self.parameters[''optimizer''].choices) ? self.parameters[''optimizer''].choices.all(c,
+                c in [''sgd'', ''adam'', ''adamw'']) && !has(self.parameters[''optimizer''].when) &&
+                (!has(self.training.optimizer) || self.training.optimizer.name == ''sgd'') : has(self.model)
+                && has(self.model.factory) || has(self.dataset) && has(self.dataset.factory) || has(self.training)
+                && has(self.training.loss) || has(self.task) && self.task.matches('':'') || has(self.trainer)
+                && has(self.trainer.command)))'
             - fieldPath: .parameters.momentum
               message: only sgd has momentum
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('momentum' in self.parameters)
-                || (!has(self.training.optimizer) || self.training.optimizer.name == 'sgd') && (has(self.trainer.command)
-                || !('optimizer' in self.parameters) || !has(self.parameters['optimizer'].choices) ||
-                'sgd' in self.parameters['optimizer'].choices))
+              rule: has(self.script) || !has(self.dataset) || (!('momentum' in self.parameters) || (!has(self.training.optimizer)
+                || self.training.optimizer.name == 'sgd') && (has(self.trainer.command) || !('optimizer'
+                in self.parameters) || !has(self.parameters['optimizer'].choices) || 'sgd' in self.parameters['optimizer'].choices))
             - fieldPath: .parameters
               message: the trainer always needs learningRate, batchSize and alpha, so they cannot have
                 a `when` condition
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.trainer.command)
-                || self.parameters.all(name, !(name in ['learningRate', 'batchSize', 'alpha']) || !has(self.parameters[name].when)))
+              rule: has(self.script) || !has(self.dataset) || (has(self.trainer.command) || self.parameters.all(name,
+                !(name in ['learningRate', 'batchSize', 'alpha']) || !has(self.parameters[name].when)))
             - fieldPath: .parameters.learningRate
               message: must be above 0
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('learningRate' in
-                self.parameters) || (!has(self.parameters['learningRate'].choices) && !has(self.parameters['learningRate'].switch)
+              rule: has(self.script) || !has(self.dataset) || (!('learningRate' in self.parameters) ||
+                (!has(self.parameters['learningRate'].choices) && !has(self.parameters['learningRate'].switch)
                 && (!has(self.parameters['learningRate'].min) || [self.parameters['learningRate'].min].all(x,
                 x > 0.0)) && (!has(self.parameters['learningRate'].max) || [self.parameters['learningRate'].max].all(x,
                 x > 0.0)) && (!has(self.parameters['learningRate'].value) || [self.parameters['learningRate'].value].all(x,
@@ -1879,17 +1893,16 @@ spec:
                 x > 0.0))))
             - fieldPath: .parameters.momentum
               message: must be at least 0 and below 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('momentum' in self.parameters)
-                || (!has(self.parameters['momentum'].choices) && !has(self.parameters['momentum'].switch)
-                && (!has(self.parameters['momentum'].min) || [self.parameters['momentum'].min].all(x,
-                x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].max) || [self.parameters['momentum'].max].all(x,
-                x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].value) || [self.parameters['momentum'].value].all(x,
-                x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].values) || self.parameters['momentum'].values.all(x,
-                x >= 0.0 && x < 1.0))))
+              rule: has(self.script) || !has(self.dataset) || (!('momentum' in self.parameters) || (!has(self.parameters['momentum'].choices)
+                && !has(self.parameters['momentum'].switch) && (!has(self.parameters['momentum'].min)
+                || [self.parameters['momentum'].min].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].max)
+                || [self.parameters['momentum'].max].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].value)
+                || [self.parameters['momentum'].value].all(x, x >= 0.0 && x < 1.0)) && (!has(self.parameters['momentum'].values)
+                || self.parameters['momentum'].values.all(x, x >= 0.0 && x < 1.0))))
             - fieldPath: .parameters.weightDecay
               message: must be at least 0
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('weightDecay' in
-                self.parameters) || (!has(self.parameters['weightDecay'].choices) && !has(self.parameters['weightDecay'].switch)
+              rule: has(self.script) || !has(self.dataset) || (!('weightDecay' in self.parameters) ||
+                (!has(self.parameters['weightDecay'].choices) && !has(self.parameters['weightDecay'].switch)
                 && (!has(self.parameters['weightDecay'].min) || [self.parameters['weightDecay'].min].all(x,
                 x >= 0.0)) && (!has(self.parameters['weightDecay'].max) || [self.parameters['weightDecay'].max].all(x,
                 x >= 0.0)) && (!has(self.parameters['weightDecay'].value) || [self.parameters['weightDecay'].value].all(x,
@@ -1897,37 +1910,35 @@ spec:
                 x >= 0.0))))
             - fieldPath: .parameters.batchSize
               message: must be a whole number from 2 to 65536
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('batchSize' in self.parameters)
-                || (!has(self.parameters['batchSize'].choices) && !has(self.parameters['batchSize'].switch)
-                && (!has(self.parameters['batchSize'].type) || self.parameters['batchSize'].type != 'Float')
-                && (!has(self.parameters['batchSize'].min) || [self.parameters['batchSize'].min].all(x,
-                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters['batchSize'].max)
-                || [self.parameters['batchSize'].max].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
-                && (!has(self.parameters['batchSize'].value) || [self.parameters['batchSize'].value].all(x,
-                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters['batchSize'].values)
-                || self.parameters['batchSize'].values.all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))))
+              rule: has(self.script) || !has(self.dataset) || (!('batchSize' in self.parameters) || (!has(self.parameters['batchSize'].choices)
+                && !has(self.parameters['batchSize'].switch) && (!has(self.parameters['batchSize'].type)
+                || self.parameters['batchSize'].type != 'Float') && (!has(self.parameters['batchSize'].min)
+                || [self.parameters['batchSize'].min].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
+                && (!has(self.parameters['batchSize'].max) || [self.parameters['batchSize'].max].all(x,
+                x >= 2.0 && x <= 65536.0 && x == double(int(x)))) && (!has(self.parameters['batchSize'].value)
+                || [self.parameters['batchSize'].value].all(x, x >= 2.0 && x <= 65536.0 && x == double(int(x))))
+                && (!has(self.parameters['batchSize'].values) || self.parameters['batchSize'].values.all(x,
+                x >= 2.0 && x <= 65536.0 && x == double(int(x))))))
             - fieldPath: .parameters.alpha
               message: must be from 0 to 1
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!('alpha' in self.parameters)
-                || (!has(self.parameters['alpha'].choices) && !has(self.parameters['alpha'].switch) &&
-                (!has(self.parameters['alpha'].min) || [self.parameters['alpha'].min].all(x, x >= 0.0
-                && x <= 1.0)) && (!has(self.parameters['alpha'].max) || [self.parameters['alpha'].max].all(x,
+              rule: has(self.script) || !has(self.dataset) || (!('alpha' in self.parameters) || (!has(self.parameters['alpha'].choices)
+                && !has(self.parameters['alpha'].switch) && (!has(self.parameters['alpha'].min) || [self.parameters['alpha'].min].all(x,
+                x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].max) || [self.parameters['alpha'].max].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].value) || [self.parameters['alpha'].value].all(x,
                 x >= 0.0 && x <= 1.0)) && (!has(self.parameters['alpha'].values) || self.parameters['alpha'].values.all(x,
                 x >= 0.0 && x <= 1.0))))
             - fieldPath: .distillation.loss.taps
               message: 'only the built-in models have default taps: name the modules to compare'
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (!(has(self.distillation)
-                && has(self.distillation.loss) && has(self.distillation.loss.name) && self.distillation.loss.name
-                in ['fitnets', 'attention']) || has(self.distillation) && has(self.distillation.loss)
-                && has(self.distillation.loss.taps) || has(self.trainer) && has(self.trainer.command)
-                || has(self.model) && has(self.model.name) && !(has(self.model) && has(self.model.name)
-                && self.model.name.matches('/')))
+              rule: has(self.script) || !has(self.dataset) || (!(has(self.distillation) && has(self.distillation.loss)
+                && has(self.distillation.loss.name) && self.distillation.loss.name in ['fitnets', 'attention'])
+                || has(self.distillation) && has(self.distillation.loss) && has(self.distillation.loss.taps)
+                || has(self.trainer) && has(self.trainer.command) || has(self.model) && has(self.model.name)
+                && !(has(self.model) && has(self.model.name) && self.model.name.matches('/')))
             - fieldPath: .distillation.loss.name
               message: kl compares class probabilities, so the task must be Classification or SemiSupervised
-              rule: has(self.script) || !has(self.dataset) || !has(self.model) || (has(self.task) &&
-                self.task in ['Classification', 'SemiSupervised'] || !(has(self.distillation) && has(self.distillation.loss)
-                && has(self.distillation.loss.name) && self.distillation.loss.name in ['kl']))
+              rule: has(self.script) || !has(self.dataset) || (has(self.task) && self.task in ['Classification',
+                'SemiSupervised'] || !(has(self.distillation) && has(self.distillation.loss) && has(self.distillation.loss.name)
+                && self.distillation.loss.name in ['kl']))
             - fieldPath: .trials.warmup
               message: 'a budget decides how many trials start from scratch: leave it out'
               rule: '!has(self.budget) || (!(has(self.trials) && has(self.trials.warmup)))'

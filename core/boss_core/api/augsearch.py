@@ -138,6 +138,9 @@ class AugSearchSpec(StudySpec, Recipe):
     rules = (
         POLICY_SEARCH_RULE,
         *RECIPE_RULES,
+        require(
+            "model.candidates", "only a BossStudy chooses its model", ~given("model.candidates")
+        ),
         names_rule(),
         *PARAMETER_RULES,
         require(

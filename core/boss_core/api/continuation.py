@@ -1,5 +1,7 @@
 """The part of a spec that starts a study from an earlier one."""
 
+from typing import Any
+
 from pydantic.json_schema import SkipJsonSchema
 
 from boss_core.api.parameters import ParameterValues
@@ -18,6 +20,8 @@ class Inherited(Document):
     has_same_splits: bool
     seed: int | None = None
     """The seed that the pool was trained with, as the user's program may split its data by it."""
+    choice: dict[str, Any] | None = None
+    """The earlier study's network, if this study leaves its own open."""
 
 
 class ContinueFrom(Document):

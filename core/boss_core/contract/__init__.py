@@ -19,6 +19,7 @@ from boss_core.contract.names import (
     EXIT_INTERRUPTED,
     EXIT_MISCONFIGURED,
     EXIT_STALLED,
+    FEATURES_FOLDER,
     GPUS_VARIABLE,
     INHERITED_FOLDER,
     LOG_FILE,
@@ -42,7 +43,15 @@ from boss_core.contract.names import (
     ZIP_HEADER_BYTES,
     size_limit,
 )
-from boss_core.contract.results import DataSummary, Epoch, Position, Progress, Result, Timings
+from boss_core.contract.results import (
+    Baseline,
+    DataSummary,
+    Epoch,
+    Position,
+    Progress,
+    Result,
+    Timings,
+)
 
 __all__ = [
     "ASSIGNMENT_FILE",
@@ -52,6 +61,7 @@ __all__ = [
     "EXIT_INTERRUPTED",
     "EXIT_MISCONFIGURED",
     "EXIT_STALLED",
+    "FEATURES_FOLDER",
     "GPUS_VARIABLE",
     "INHERITED_FOLDER",
     "LOG_FILE",
@@ -75,6 +85,7 @@ __all__ = [
     "ZIP_HEADER_BYTES",
     "Artifact",
     "Assignment",
+    "Baseline",
     "Checkpoint",
     "DataSummary",
     "Epoch",

@@ -85,6 +85,8 @@ class Assignment(Document):
 
 
 class TrainingAssignment(Assignment):
+    is_baseline: ClassVar[bool] = False
+
     student: Checkpoint | None = None
     """The checkpoint to take the initial weights from."""
     teacher: Checkpoint | None = None

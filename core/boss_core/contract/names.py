@@ -21,6 +21,7 @@ GPUS_VARIABLE = "BOSS_GPUS"  # how many GPUs the attempt was given; not set if n
 
 INHERITED_FOLDER = "inherited"  # in the study's folder: what continueFrom took over
 PRETRAINED_FOLDER = "pretrained"  # likewise: the built-in trainer's copy of the first weights
+FEATURES_FOLDER = "features"  # likewise: the outputs of its frozen backbones
 
 EXIT_INTERRUPTED = os.EX_TEMPFAIL
 EXIT_MISCONFIGURED = os.EX_CONFIG

@@ -44,6 +44,19 @@ class Position(Document):
     """The step at which it was scored, if a script that resumes it may score it there again."""
 
 
+class Baseline(Document):
+    """What the engine learns from a baseline: a first trial that is no part of the search."""
+
+    choice: dict[str, Any]
+    """What the program has settled for all later trials, in its own terms."""
+    margin: float
+    """By how much a later trial must beat its score, as chance would explain less."""
+    epochs: int
+    """What it has cost."""
+    epoch_seconds: float
+    """An estimate of one epoch of a later trial."""
+
+
 class Timings(Document):
     """The seconds that one attempt spent in each phase."""
 

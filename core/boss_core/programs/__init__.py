@@ -187,7 +187,29 @@ class Program(ABC):
         """Whether the default ranges lie around values that are known to be good."""
         return self.spec.has_budget
 
+    # What its baseline chooses
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the network is yet to be chosen, so that only a baseline can run."""
+        return False
+
+    @property
+    def choice(self) -> dict[str, Any] | None:
+        """Its network, as an open study that continues it takes it over."""
+        return None
+
+    def choosing(self, choice: Mapping[str, Any] | None) -> Fields:
+        """Return its fields with the choice of its baseline, or of an earlier study."""
+        return {}
+
     # Its assignments
+
+    def assign_baseline(
+        self, seed: int, epochs: int | None, seconds: float | None
+    ) -> AnyTraining | None:
+        """Return the first trial of a budget of that size, if that is to be a baseline."""
+        return None
 
     @abstractmethod
     def assign_trial(self, trial: int, seed: int, parameters: ParameterValues) -> AnyTraining:

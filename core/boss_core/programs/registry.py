@@ -12,6 +12,7 @@ from boss_core.programs.own_trainer import OwnTrainer
 from boss_core.programs.recipe import Model, TaskName
 from boss_core.programs.recipe.assignments import Export, Prepare, Train
 from boss_core.programs.recipe.dataset import Dataset
+from boss_core.programs.recipe.probing import Probe
 from boss_core.programs.recipe.training import Training
 from boss_core.programs.script import ScriptProgram
 from boss_core.programs.script.assignments import ExportScript, TrainScript
@@ -22,7 +23,7 @@ from boss_core.tasks import DEFAULT_TASK
 PROGRAMS: tuple[type[Program], ...] = (ScriptProgram, OwnTrainer, BuiltInTrainer)
 
 AnyPreparation = Prepare
-AnyTraining = Train | TrainScript
+AnyTraining = Probe | Train | TrainScript
 AnyExport = Export | ExportScript
 
 
@@ -33,7 +34,8 @@ class ProgramFields(Document):
     dataset: Dataset | None = None
     """The data set, and how it is split. It is required, unless the study runs a script."""
     model: Model | None = None
-    """The network to train. It is required, unless the study runs a script."""
+    """The network to train. A study with a budget may leave it out, and then chooses a pretrained
+    one. A script takes none."""
     script: Script | None = None
     """Your own training script, which runs unchanged. It replaces dataset and model."""
     training: Training = Training()
@@ -50,7 +52,7 @@ def parse_program(spec: Document) -> Program:
     for kind in PROGRAMS:
         if program := kind.parse(spec):
             return program
-    raise ValueError("The spec has neither a script nor a dataset and a model.")
+    raise ValueError("The spec has neither a script nor a dataset.")
 
 
 def read_assignment(text: bytes) -> Assignment:
@@ -63,5 +65,6 @@ def read_assignment(text: bytes) -> Assignment:
     if "script" in fields:
         kind = ExportScript if "winner" in fields else TrainScript
     else:
-        kind = Export if "winner" in fields else Prepare if "prepare" in fields else Train
+        tagged = {"winner": Export, "prepare": Prepare, "probe": Probe}
+        kind = next((own for tag, own in tagged.items() if tag in fields), Train)
     return kind.model_validate_json(text, extra="forbid")

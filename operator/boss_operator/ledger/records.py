@@ -8,7 +8,14 @@ from pydantic import Field
 from boss_core.api.parameters import ParameterValues
 from boss_core.api.resources import SpecT
 from boss_core.api.status import PolicyFile, StudyWarning
-from boss_core.contract import SNAPSHOT_FILE, WEIGHTS_FILE, Assignment, Checkpoint, Position
+from boss_core.contract import (
+    SNAPSHOT_FILE,
+    WEIGHTS_FILE,
+    Assignment,
+    Baseline,
+    Checkpoint,
+    Position,
+)
 from boss_core.documents import Digest, Document, digest_of
 from boss_core.programs.registry import AnyExport, AnyPreparation, AnyTraining
 from boss_core.redaction import redacted
@@ -109,6 +116,7 @@ class Outcome(Document):
     warnings: list[StudyWarning] | None = None
     unused_parameters: list[str] | None = None
     """The parameters that had no effect on it."""
+    baseline: Baseline | None = None
 
     # The `extras` of a script's result:
     checkpoint: str | None = None
@@ -199,6 +207,8 @@ class Trial(Work):
     @property
     def epochs(self) -> int:
         """The planned epochs or, if the trial ended early, those that it started."""
+        if self.outcome and self.outcome.baseline:
+            return self.outcome.baseline.epochs
         planned = self.assignment.training.epochs
         return min(planned, (self.outcome and self.outcome.epochs) or planned)
 

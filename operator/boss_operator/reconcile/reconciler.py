@@ -117,6 +117,8 @@ class Reconciler:
             self._end_unwanted_attempts(ctx)
             self._stop_ended_attempts(ctx)
             self._supervisor.conclude_stopped_trials(ctx)
+            if ctx.limit:  # a baseline that was stopped may have left its result
+                self._fit_defaults(ctx, study)
             self._check_export_once(ctx)
             self._launch(ctx)
             self._settle_runner(ctx)
@@ -171,6 +173,7 @@ class Reconciler:
                 imbalanced=preparation.is_imbalanced(study.spec, prepared),
                 has_trials=bool(trials),
                 has_score=bool(scored(trials)),
+                baseline=next((w.outcome.baseline for w in trials[:1] if w.outcome), None),
             )
             if self.ledger.spec is None:
                 method = self._method_for(frozen.resolved)
@@ -201,8 +204,9 @@ class Reconciler:
             self._has_checked_checkpoints = has_recovered
 
     def _fit_defaults(self, ctx: Context, study: Study) -> None:
-        """Freeze the spec again until the first trial, as the data may just have been counted."""
-        if not (ctx.blocker or self.ledger.trials):
+        """Freeze the spec again until the search starts: the data or a baseline may change it."""
+        trials = self.ledger.trials
+        if not ctx.blocker and all(work.assignment.is_baseline for work in trials[:2]):
             spec, ctx.blocker = self._freeze(study)
             ctx.state = dataclasses.replace(ctx.state, spec=spec)
 

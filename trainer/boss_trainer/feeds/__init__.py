@@ -14,6 +14,7 @@ from boss_core.api.status import StudyWarning
 from boss_core.programs.recipe.model_card import OutputScale, Preprocessing
 from boss_core.programs.recipe.training import Augmentation
 from boss_trainer.data import Data
+from boss_trainer.data.arrays import Integers
 
 Batch = tuple[Any, Any]  # inputs and targets
 SplitT = TypeVar("SplitT")
@@ -84,6 +85,7 @@ class Feeds:
     preprocessing: Preprocessing | None
     warnings: Sequence[StudyWarning]
     output_scale: OutputScale | None = None
+    groups: Callable[[], Integers] | None = None
 
     @classmethod
     def of(
@@ -103,4 +105,5 @@ class Feeds:
             preprocessing=form,
             warnings=data.warnings,
             output_scale=data.output_scale,
+            groups=data.groups,
         )

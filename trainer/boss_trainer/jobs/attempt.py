@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from boss_core.programs.recipe.assignments import Export, Prepare, Train
+from boss_core.programs.recipe.probing import Probe
 from boss_trainer.jobs.pace import REHEARSAL_VARIABLE
 from boss_trial.errors import MisconfiguredError
 from boss_trial.snapshots import Snapshots
@@ -30,6 +31,10 @@ def job_for(workspace: Workspace) -> Job:
             from boss_trainer.jobs import prepare
 
             return Job(lambda *_: prepare.run(assignment, workspace))
+        case Probe():
+            from boss_trainer.jobs import probe
+
+            return Job(lambda _, device: probe.run(assignment, workspace, device))
         case Train() if os.getenv(REHEARSAL_VARIABLE):
             from boss_trainer.jobs import rehearsal
 

@@ -1,20 +1,28 @@
 """The data, the task and the networks of an assignment, built in or the user's own."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import torch
 from torch import nn
 
 from boss_core.contract import Checkpoint
+from boss_core.contract.earlier_study import EARLIER_STUDY_KEY
 from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.store import StoreError, open_store
 from boss_trainer.feeds import Batch, Feed
 from boss_trainer.models import Shape, heads, libraries, networks, pretrained, weights
+from boss_trainer.probes.features import Features
+from boss_trainer.probes.heads import Heads, install
 from boss_trainer.runtime import tf32
 from boss_trainer.tasks.registry import definition_of
 from boss_trainer.training.loop import seed_generators
 from boss_trial.errors import MisconfiguredError
 from boss_trial.workspace import Workspace
+
+_PROBE_BATCH_SIZE = 16
 
 
 class Components:
@@ -39,6 +47,29 @@ class Components:
         seed_generators(assignment.seed)
         self.task = self.definition.task(assignment, self.feeds, device)
 
+    @cached_property
+    def train(self) -> Feed:
+        return self.feeds.train()
+
+    @cached_property
+    def validation(self) -> Feed:
+        return self.feeds.validation()
+
+    def features(self, network: nn.Module) -> Features:
+        """Return what a frozen network gives its head. The earlier study may know some of it."""
+        stores, model = [self._workspace.store], self._assignment.model
+        with suppress(StoreError):
+            if stores[0].has(EARLIER_STUDY_KEY):
+                stores.append(open_store(self._workspace.earlier_study().uri))
+        settings = (
+            model.name,
+            model.factory,
+            model.args,
+            model.input_size,
+            self.feeds.preprocessing,
+        )
+        return Features(network, repr(settings), stores, self._on_progress)
+
     def student(self) -> tuple[nn.Module, list[str]]:
         """Return the network to train, and the names of the tensors that its parent lacked."""
         assignment = self._assignment
@@ -54,6 +85,12 @@ class Components:
             fresh = pretrained.load(model, assignment.model, self._shape, self.families, store)
             if assignment.training.fine_tuning:
                 heads.scale_down(model, fresh)
+        if assignment.model.heads and not (
+            assignment.student and not assignment.student.is_inherited
+        ):
+            probed = Heads.read(self._workspace, assignment.model.heads)
+            if probed.fit(model):
+                install(model, probed.first)
         return self._to_device(model), unmatched
 
     def trained(self, checkpoint: Checkpoint, stored: bytes) -> nn.Module:
@@ -68,7 +105,7 @@ class Components:
 
     @property
     def scoring_batch_size(self) -> int:
-        size = int(self._assignment.parameters["batchSize"])
+        size = int(self._assignment.parameters.get("batchSize", _PROBE_BATCH_SIZE))
         return min(size, self._assignment.training.micro_batch_size or size)
 
     @torch.no_grad()

@@ -18,6 +18,8 @@ from boss_trainer.feeds import Feed, Feeds
 from boss_trainer.jobs.components import Components
 from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.onnx_export import to_onnx
+from boss_trainer.models import weights
+from boss_trainer.probes.heads import Heads, install
 from boss_trainer.runtime import tf32
 from boss_trainer.runtime.ranks import Ranks
 from boss_trainer.tasks.head import HeadTask
@@ -46,7 +48,12 @@ def _export(
     )
     network = components.trained(winner, stored)
     temperature = None
-    if assignment.dataset.select_on == "Validation":  # nothing is fitted to the test split
+    if assignment.probe and assignment.model.heads:
+        heads = Heads.read(workspace, assignment.model.heads)
+        install(network, heads.final)
+        stored = weights.to_bytes(weights.copy_of(network))
+        temperature = calibration.temperature(components.task, [(heads.outputs, heads.targets)])
+    elif assignment.dataset.select_on == "Validation":  # nothing is fitted to the test split
         held_out = components.predict(network, components.feeds.validation())
         temperature = calibration.temperature(components.task, held_out)
     has_rows = isinstance(components.task, HeadTask) and bool(components.feeds.preprocessing)
@@ -62,7 +69,7 @@ def _export(
     ]
     card = (
         _card(assignment, winner, components.feeds, test_score)
-        .replace(temperature=temperature, warnings=warnings)
+        .replace(weights=digest_of(stored), temperature=temperature, warnings=warnings)
         .shareable()
     )
     files = {contract.WEIGHTS_FILE: stored}
@@ -76,7 +83,7 @@ def _export(
         workspace.write(name, data)
     if settings.uri:
         copy_export(workspace.store, settings.uri, files)
-    return JobOutput(test_score, winner.digest, message=note, warnings=warnings or None)
+    return JobOutput(test_score, card.weights, message=note, warnings=warnings or None)
 
 
 class _Scored(torch.nn.Module):

@@ -11,6 +11,7 @@ import torch
 from boss_core.api.status import StudyWarning
 from boss_core.contract import Epoch
 from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.programs.recipe.probing import ProbeResult, Probes
 from boss_trainer.data import changes
 from boss_trainer.runtime import devices, tf32
 from boss_trainer.runtime.memory import keep_freed_memory
@@ -33,6 +34,7 @@ class JobOutput:
     score_error: float | None = None
     warnings: list[StudyWarning] | None = None
     unused_parameters: list[str] | None = None
+    probes: Probes | None = None
 
 
 def run_on_device(
@@ -64,7 +66,10 @@ def run_on_device(
             )
             output = work(heartbeat, device, ranks)
         if data_check and output:
-            workspace.finish(outcome="Succeeded", data_changed=data_check.result(), **vars(output))
+            changed = data_check.result()
+            workspace.finish(
+                ProbeResult, outcome="Succeeded", data_changed=changed, **vars(output)
+            )
     except DivergedError as error:
         if ranks.is_leader:
             workspace.write_progress(heartbeat.progress)  # a budget pays only for these epochs

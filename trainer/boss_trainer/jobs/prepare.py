@@ -18,9 +18,9 @@ def run(assignment: Prepare, workspace: Workspace) -> None:
     workspace.start()
     with Heartbeat(workspace.write_progress) as heartbeat:
         if assignment.model.is_pretrained and not assignment.continues:
-            from boss_trainer.models import pretrained  # imports torch
+            from boss_trainer.probes import candidates  # imports torch
 
-            pretrained.fetch(assignment.model, workspace.store)
+            candidates.fetch(assignment.model, workspace.store, heartbeat.beat)
         earlier = workspace.earlier_study() if assignment.continues else None
         predecessors = Predecessors(workspace.store, earlier, settings.search)
         digest = definition.prepare(assignment, predecessors, workspace.write, heartbeat.beat)

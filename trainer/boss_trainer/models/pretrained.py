@@ -13,6 +13,7 @@ from boss_core.programs.recipe import Model, WeightsFile
 from boss_core.store import MissingError, Store, TooLargeError, open_store
 from boss_trainer.models import Families, checkpoint_files, family_of, libraries, matching, weights
 from boss_trainer.models.layers import Shape
+from boss_trainer.models.readout import Readout
 from boss_trainer.models.weights import Weights
 from boss_trial.errors import MisconfiguredError
 
@@ -27,6 +28,9 @@ def load(
     network: nn.Module, model: Model, shape: Shape, families: Families, store: Store
 ) -> list[str]:
     """Load the pretrained weights, and return the names of the head's tensors that start fresh."""
+    if isinstance(network, Readout):
+        load(network.backbone, model, (*network.size, shape[-1]), families, store)
+        return ["head.weight", "head.bias"]
     origin = f"model.weights: {model.weights.uri}" if model.weights else str(model.name)
     with torch.random.fork_rng(devices=[]):  # the trial that fetches draws as the others do
         stored = matching.without_wrappers(network, fetch(model, store), origin)

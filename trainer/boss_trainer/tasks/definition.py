@@ -55,11 +55,14 @@ class TaskDefinition(ABC):
         on_progress: Callable[[], None],
     ) -> str:
         """Write the copy of the data that `feeds` reads, and return the digest of data.json."""
-        from boss_trainer.data.input_size import PretrainedSize
+        from boss_trainer.data.input_size import PretrainedSize, StoredSize
         from boss_trainer.data.prepare.labeled import prepare
 
-        expected = _expected_input(assignment)
-        size = PretrainedSize(expected.side, expected.is_built_for_a_size) if expected else None
+        size: PretrainedSize | StoredSize | None = None
+        if assignment.model.is_open or assignment.model.input_size:
+            size = StoredSize()
+        elif expected := _expected_input(assignment):
+            size = PretrainedSize(expected.side, expected.is_built_for_a_size)
         labeling = self.labeling(assignment.dataset)
         return prepare(assignment.dataset, write, on_progress, size, predecessors, labeling)
 
@@ -84,7 +87,8 @@ class TaskDefinition(ABC):
             )
         if not (expected := _expected_input(assignment)):
             return open_images(assignment, store, device, on_progress)
-        if (dataset := assignment.dataset).name == "digits" and not dataset.image_size:
+        dataset = assignment.dataset
+        if dataset.name == "digits" and not (dataset.image_size or assignment.model.input_size):
             size = PretrainedSize(expected.side, expected.is_built_for_a_size).for_images(
                 _DIGITS_SIDE
             )

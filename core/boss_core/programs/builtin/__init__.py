@@ -1,5 +1,6 @@
 """The built-in trainer, as the engine sees it. The trainer itself is `boss_trainer`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,9 +12,18 @@ from boss_core.contract import Assignment, TrainingAssignment
 from boss_core.contract.earlier_study import Predecessor
 from boss_core.programs import Container, Fields, Program, Traits
 from boss_core.programs.builtin import fine_tuning, ranges, splits
-from boss_core.programs.recipe.assignments import BackboneSettings, Prepare, Regularizers, Train
+from boss_core.programs.recipe import Model
+from boss_core.programs.recipe.assignments import (
+    BackboneSettings,
+    Prepare,
+    ProbeBudget,
+    Regularizers,
+    Train,
+)
+from boss_core.programs.recipe.probing import Probe
 from boss_core.programs.recipe.program import RecipeProgram
 from boss_core.programs.recipe.rules import BOSS_STUDY_RULES
+from boss_core.programs.recipe.training import Training
 from boss_core.store import Store
 
 
@@ -25,9 +35,9 @@ class BuiltInTrainer(RecipeProgram):
 
     @classmethod
     def parse(cls, spec: Any) -> Self | None:
-        if not (spec.dataset and spec.model):
+        if not spec.dataset:
             return None
-        return cls(spec, spec.training, spec.task, spec.dataset, spec.model)
+        return cls(spec, spec.training, spec.task, spec.dataset, spec.model or Model())
 
     @property
     def regularizes(self) -> bool:
@@ -58,7 +68,7 @@ class BuiltInTrainer(RecipeProgram):
             keeps_optimizer = has_momentum or bool(self.searched_optimizers)
             training = fine_tuning.training(training, keeps_optimizer=keeps_optimizer)
         model = fine_tuning.model(self.model, earlier.model if earlier else None)
-        return {"training": training, "model": model}
+        return {"training": training} | self._as_fields(model)
 
     def default_metric(self, *, imbalanced: bool) -> str:
         if not (task := tasks.BY_NAME.get(self.task)):
@@ -101,6 +111,39 @@ class BuiltInTrainer(RecipeProgram):
     def has_tuned_defaults(self) -> bool:
         return super().has_tuned_defaults or bool(self.training.fine_tuning)
 
+    @property
+    def is_open(self) -> bool:
+        return self.model.is_open
+
+    @property
+    def choice(self) -> dict[str, Any] | None:
+        is_a_candidate = self.model.library and self.model.is_pretrained
+        return self.model.replace(heads=None).to_dict() if is_a_candidate else None
+
+    def choosing(self, choice: Mapping[str, Any] | None) -> Fields:
+        if not choice or choice["name"] not in (self.model.candidates or [choice["name"]]):
+            return {}
+        own = self.model.replace(candidates=None).to_dict()
+        return {"model": Model.model_validate(own | {**choice})}
+
+    def assign_baseline(
+        self, seed: int, epochs: int | None, seconds: float | None
+    ) -> Probe | None:
+        has_own_code = self.dataset.factory or self.training.loss or self.model.factory
+        fine_tunes = self.training.fine_tuning and (self.is_open or self.model.library)
+        if has_own_code or not fine_tunes or self.selected_on == "Test":
+            return None
+        fields = self.recipe | {"training": self._balanced(self.training).lasting(1)}
+        budget = ProbeBudget(epochs=epochs, seconds=seconds)
+        return Probe(**fields, trial=0, seed=seed, parameters={}, probe=budget)
+
+    def _balanced(self, training: Training) -> Training:
+        task = tasks.BY_NAME.get(self.task)
+        is_open = training.balance_classes is None and not self.dataset.factory
+        if is_open and task and self.spec.metric.name in task.balanced_metrics:
+            return training.replace(balance_classes=True)
+        return training
+
     def assign_trial(self, trial: int, seed: int, parameters: ParameterValues) -> Train:
         training = self.training
         if self.searched_optimizers:
@@ -108,14 +151,10 @@ class BuiltInTrainer(RecipeProgram):
             nesterov = training.optimizer.nesterov and name == "sgd"
             optimizer = training.optimizer.replace(name=name, nesterov=nesterov)
             training = training.replace(optimizer=optimizer)
-        task = tasks.BY_NAME.get(self.task)
-        is_open = training.balance_classes is None and not self.dataset.factory
-        if is_open and task and self.spec.metric.name in task.balanced_metrics:
-            training = training.replace(balance_classes=True)
         assignment = super().assign_trial(trial, seed, parameters)
         tunes_backbone = self.regularizes or training.fine_tuning
         return assignment.replace(
-            training=training,
+            training=self._balanced(training),
             regularizers=Regularizers.among(parameters) if self.regularizes else None,
             backbone=BackboneSettings.among(parameters) if tunes_backbone else None,
         )

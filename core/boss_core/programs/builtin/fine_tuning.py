@@ -45,7 +45,8 @@ def optimization(optimizers: list[str], model: Model, images: int | None) -> Ran
     if re.search(_WITH_BATCH_NORM, name) or not (model.library or model.factory):
         rate = 1e-2 if re.search(_WITH_LARGE_WEIGHTS, name) else 2e-3
     else:
-        rate, batch_size = 8e-4, max(16, batch_size // 2)
+        # A head that fits already leaves the backbone only small changes to make.
+        rate, batch_size = 5e-5 if model.heads else 8e-4, max(16, batch_size // 2)
     ranges = {
         "sgd": {"learningRate": around(0.02, 4), "weightDecay": around(1e-4, 10)},
         "adam": {"learningRate": around(rate, 4), "weightDecay": around(1e-5, 10)},

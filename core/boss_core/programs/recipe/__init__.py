@@ -4,13 +4,16 @@ import re
 from typing import Annotated
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from boss_core.api.fields import URI_IS_S3_OR_A_PATH, Location
 from boss_core.api.metric import Metric
+from boss_core.contract import Artifact
 from boss_core.documents import Digest, Document, Rule
 from boss_core.predicates import exactly_one, given, matches, require
-from boss_core.programs.recipe.dataset import Dataset
+from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_core.programs.recipe.factories import CALLABLE, Args, FactoryName
+from boss_core.programs.recipe.hub_names import with_advice
 from boss_core.programs.recipe.training import Training
 from boss_core.tasks import DEFAULT_TASK, TASK_MODELS, TASKS
 from boss_core.tasks.segmentation import Patch
@@ -23,6 +26,8 @@ KNOWN_MODELS = (
     f"|{'|'.join(TASK_MODELS)}"
     "|(torchvision|timm)/[A-Za-z0-9_]+([.][-A-Za-z0-9_]+)?"
 )
+_PRETRAINED_IN_TIMM = "timm/[A-Za-z0-9_]+[.][-A-Za-z0-9_]+"
+Candidate = Annotated[str, Field(max_length=128)]
 TaskName = Annotated[
     str,
     Field(
@@ -58,6 +63,10 @@ class Model(Document):
     pretrained weights from the hub. Some tasks have their own networks: see `task`."""
     factory: FactoryName | None = None
     """Your own function, as MODULE:FUNCTION, that returns a torch.nn.Module."""
+    candidates: Annotated[list[Candidate], Field(min_length=1, max_length=16)] | None = None
+    """Pretrained networks, as timm/NAME.TAG, among which a study with a budget chooses. It also
+    chooses the input size, unless dataset.imageSize is set. Without internet, put their weights
+    in the hub's cache, and name that in HF_HOME."""
     args: Args | None = None
     """Fixed keyword arguments for the factory, for timm's create_model or for torchvision's
     get_model. Spell them as that library does, because some torchvision networks ignore unknown
@@ -68,11 +77,36 @@ class Model(Document):
     patch: Patch | None = None
     """The square patches on which the network is trained and applied. Defaults to 128 pixels. Only
     InstanceSegmentation with hovernet-small or a factory takes this field."""
+    input_size: SkipJsonSchema[ImageSize | None] = None
+    """Set if the study chose the network, which then resizes its input to this size, and has a
+    head on several layers."""
+    heads: SkipJsonSchema[Artifact | None] = None
+    """The file of the heads that the study's probe has fitted."""
 
     rules = (
         require(
-            "name", "give either name or factory", exactly_one(given("name"), given("factory"))
+            "name",
+            "give either name, factory or candidates",
+            exactly_one(given("name"), given("factory"), given("candidates")),
         ),
+        Rule.naming(
+            "candidates",
+            "each must be timm/NAME.TAG, such as timm/resnet18.a1_in1k",
+            "!has(self.candidates)"
+            f" || self.candidates.all(c, c.matches('^{_PRETRAINED_IN_TIMM}$'))",
+            lambda model: (
+                with_advice(name)
+                for name in model.candidates or []
+                if not re.fullmatch(_PRETRAINED_IN_TIMM, name)
+            ),
+        ),
+        require(
+            "candidates",
+            "args, weights and patch belong to one network: give its name",
+            ~(given("candidates") & given("args", "weights", "patch")),
+        ),
+        Rule("inputSize", "unknown field", None, lambda model: model.input_size is None),
+        Rule("heads", "unknown field", None, lambda model: model.heads is None),
         require(
             "args",
             "only a factory, or a network from timm or torchvision, takes args",
@@ -91,8 +125,13 @@ class Model(Document):
         return library if slash else None
 
     @property
+    def is_open(self) -> bool:
+        """Whether the study is yet to choose the network."""
+        return not (self.name or self.factory)
+
+    @property
     def is_pretrained(self) -> bool:
-        return self.weights is not None or bool(self.library and "." in str(self.name))
+        return bool(self.is_open or self.weights or (self.library and "." in str(self.name)))
 
     @property
     def is_known(self) -> bool:

@@ -46,6 +46,13 @@ class BackboneSettings(_OptionalParameters):
     freeze_batch_norm: float = 0
 
 
+class ProbeBudget(Document):
+    """The study's whole budget, of which the probes take their share."""
+
+    epochs: int | None = None
+    seconds: float | None = None
+
+
 class Prepare(Assignment, Recipe):
     """Check and decode the data. Only the built-in trainer is asked to."""
 
@@ -93,6 +100,9 @@ class Export(ExportAssignment, Recipe):
 
     data: Artifact | None = None
     """The data.json file that describes the prepared data."""
+    probe: ProbeBudget | None = None
+    """If present, the trial fits linear probes, and does not fine-tune. Only the built-in trainer
+    gets this field."""
 
     @property
     def checkpoint_files(self) -> list[str]:

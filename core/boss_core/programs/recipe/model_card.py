@@ -76,6 +76,6 @@ class ModelCard(Document):
         """Return a copy without secrets and without the names of the data's files."""
         card = Secrets.of(self.model, self.lineage, env={}).redact_document(self)
         return card.replace(
-            model=self.model.replace(args=without_secrets(self.model.args)),
+            model=self.model.replace(args=without_secrets(self.model.args), heads=None),
             warnings=[*map(without_examples, card.warnings or [])] or None,
         )

@@ -40,12 +40,15 @@ class RecipeProgram(Program):
 
     @property
     def network(self) -> str:
-        return f"the model {self.model.factory or str(self.model.name).partition('.')[0]}"
+        if self.model.is_open:
+            return f"the candidates {', '.join(self.model.candidates or ['of the trainer'])}"
+        name = self.model.factory or str(self.model.name).partition(".")[0]
+        return f"the model {name}" + (" of its own choice" if self.model.input_size else "")
 
     @property
     def description(self) -> str:
         data = self.dataset.name or self.dataset.factory or self.dataset.uri
-        return f"{self.model.name or self.model.factory} on {data}"
+        return f"{self.model.name or self.model.factory or 'a pretrained network'} on {data}"
 
     @property
     def selected_on(self) -> Literal["Validation", "Test"]:
@@ -59,7 +62,11 @@ class RecipeProgram(Program):
     def with_locations(self, locate: Callable[[str], str]) -> Fields:
         weights = self.model.weights
         model = self.model.replace(weights=weights and weights.replace(uri=locate(weights.uri)))
-        return {"dataset": self.dataset.with_locations(locate), "model": model}
+        return {"dataset": self.dataset.with_locations(locate)} | self._as_fields(model)
+
+    def _as_fields(self, model: Model) -> Fields:
+        """Return the field of the model, unless the manifest leaves it out."""
+        return {} if model == Model() else {"model": model}
 
     def without_private_fields(self) -> Fields:
         return {"dataset": self.dataset.replace(args=None)}

@@ -23,12 +23,14 @@ from boss_core.predicates import (
     require,
 )
 from boss_core.programs.recipe import KNOWN_MODELS
+from boss_core.programs.recipe.hub_names import with_advice
 from boss_core.tasks.base import CROPS_OR_HAS_A_POLICY, OWN_TRAINER, either
 
 _OPTIMIZERS = ["sgd", "adam", "adamw"]
 
 _OWN_TASK = matches("task", ":")
 _OWN_CODE = given("model.factory", "dataset.factory", "training.loss") | _OWN_TASK | OWN_TRAINER
+_IS_OPEN = ~given("model.name", "model.factory")
 _FINE_TUNES = is_true("training.fineTuning")
 _REGULARIZES = (
     among("task", *tasks.REGULARIZE)
@@ -48,9 +50,10 @@ RECIPE_RULES = (
         "must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D is 10, "
         "16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), "
         + either([*tasks.TASK_MODELS, "torchvision/NAME", "timm/NAME"]),
-        "has(self.trainer.command) || !has(self.model.name)"
+        f"has(self.trainer.command) || {(~given('model.name')).cel}"
         f" || self.model.name.matches('^({KNOWN_MODELS})$')",
-        lambda spec: spec.trainer.command or spec.model.is_known,
+        lambda spec: spec.trainer.command or not spec.model or spec.model.is_known,
+        lambda spec: with_advice(spec.model.name),
     ),
     require(
         "metric.goal",
@@ -149,8 +152,23 @@ _FINE_TUNING_RULE = require(
     | (
         among("task", *tasks.FINE_TUNE)
         & ~OWN_TRAINER
-        & (given("model.weights") | matches("model.name", "/.*[.]"))
+        & (_IS_OPEN | given("model.weights") | matches("model.name", "/.*[.]"))
     ),
+)
+
+_CHOICE_RULES = tuple(
+    require("model", f"needs a name or a factory {reason}", ~_IS_OPEN | predicate)
+    for reason, predicate in (
+        ("unless the study has a budget, within which it chooses one", given("budget")),
+        ("for a trainer of your own", ~OWN_TRAINER),
+        (f"unless the task is {either(tasks.FINE_TUNE)}", among("task", *tasks.FINE_TUNE)),
+        (
+            "with dataset.factory, training.loss, selectOn: Test or fineTuning: false",
+            ~given("dataset.factory", "training.loss")
+            & ~among("dataset.selectOn", "Test")
+            & (_FINE_TUNES | ~given("training.fineTuning")),
+        ),
+    )
 )
 
 _DISTILLATION_RULES = (
@@ -172,8 +190,9 @@ _DISTILLATION_RULES = (
 
 # A BossStudy with a script has no recipe.
 BOSS_STUDY_RULES = tuple(
-    rule.unless(*(given("script") | ~given("dataset") | ~given("model")))
+    rule.unless(*(given("script") | ~given("dataset")))
     for rule in (
+        *_CHOICE_RULES,
         *RECIPE_RULES,
         _FINE_TUNING_RULE,
         *_OPTIONAL_PARAMETER_RULES,

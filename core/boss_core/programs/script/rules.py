@@ -243,14 +243,11 @@ _WITH_A_SCRIPT = (
 )
 
 SCRIPT_RULES = (
-    *(
-        Rule(
-            field,
-            "is required, unless the study runs a script",
-            f"has(self.script) || has(self.{field})",
-            lambda spec, field=field: bool(spec.script or getattr(spec, field)),  # type: ignore[misc]
-        )
-        for field in ("dataset", "model")
+    Rule(
+        "dataset",
+        "is required, unless the study runs a script",
+        "has(self.script) || has(self.dataset)",
+        lambda spec: bool(spec.script or spec.dataset),
     ),
     Rule(
         "parameters",

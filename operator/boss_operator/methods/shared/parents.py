@@ -43,7 +43,7 @@ def pool_size(spec: BossStudySpec, trials: Sequence[Trial]) -> int:
 
 
 def _usable(trials: Sequence[Trial]) -> Sequence[Trial]:
-    return where(trials, lambda work: work.has_checkpoint)
+    return where(trials, lambda work: work.has_checkpoint and not work.assignment.is_baseline)
 
 
 def eligible(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
@@ -52,13 +52,27 @@ def eligible(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
 
 
 def winner(spec: BossStudySpec, trials: Sequence[Trial]) -> Trial | None:
-    """Return the best trial whose checkpoint is not lost. In a plain search it has none."""
-    return next(iter(leaders(spec, where(trials, lambda w: not w.checkpoint_lost), 1)), None)
+    """Return the best trial whose checkpoint is not lost. In a plain search it has none.
+
+    A baseline wins unless it is beaten by more than its margin.
+    """
+    best = next(iter(leaders(spec, where(trials, lambda w: not w.checkpoint_lost), 1)), None)
+    if best and (first := _baseline(trials)):
+        assert first.outcome and first.outcome.baseline  # noqa: PT018
+        gain = spec.metric.merit(best.score or 0) - spec.metric.merit(first.score or 0)
+        return best if gain > first.outcome.baseline.margin else first
+    return best
+
+
+def _baseline(trials: Sequence[Trial]) -> Trial | None:
+    found = (w for w in trials[:1] if w.has_checkpoint and w.outcome and w.outcome.baseline)
+    return next(found, None)
 
 
 def worth_keeping(spec: BossStudySpec, trials: Sequence[Trial]) -> list[Checkpoint]:
     previous = _previous(spec, trials) if spec.distillation.teacher == "Previous" else None
-    return pool(spec, trials) + ([previous] if previous else [])
+    baseline = [checkpoint_of(spec, first)] if (first := _baseline(trials)) else []
+    return pool(spec, trials) + ([previous] if previous else []) + baseline
 
 
 def has_lost_one(work: Trial, trials: Sequence[Trial]) -> bool:

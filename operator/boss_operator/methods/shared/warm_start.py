@@ -8,7 +8,7 @@ from boss_core.api.status import StudyWarning
 from boss_core.contract import Checkpoint
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.shared import seeds
-from boss_operator.methods.shared.parents import leaders, shaping
+from boss_operator.methods.shared.parents import leaders, shaping, winner
 from boss_operator.reconcile.attempts import warm_starts
 
 
@@ -16,7 +16,12 @@ def continuing(
     spec: BossStudySpec, earlier: BossStudySpec, trials: Sequence[Trial], pool: list[Checkpoint]
 ) -> BossStudySpec:
     assert spec.continue_from
-    [best] = leaders(earlier, trials, 1)
+    best = winner(earlier, trials) or leaders(earlier, trials, 1)[0]
+    if best.assignment.is_baseline:
+        # Training gained nothing, so this study starts from what that baseline started from.
+        pool = [m for m in pool if m.trial == best.trial and best.assignment.student]
+    else:
+        pool = [m for m in pool if not trials[m.trial].assignment.is_baseline]
     pool = [member for member in pool if not seeds.is_mixed(earlier, trials, member.trial)]
     seed = (trials[pool[0].trial] if pool else best).assignment.seed
     pool = [m for m in pool if seeds.of_lineage(earlier, trials, m.trial) <= {seed}]
@@ -25,6 +30,7 @@ def continuing(
         seed=seed if spec.program.traits.splits_by_seed else None,
         parameters=spec.program.inherited_parameters(best.assignment),
         has_same_splits=spec.program.has_same_splits(earlier.program),
+        choice=earlier.program.choice if spec.program.is_open else None,
     )
     return spec.replace(continue_from=spec.continue_from.replace(inherited=inherited))
 

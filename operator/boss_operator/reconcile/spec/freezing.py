@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from boss_core.api import reasons
 from boss_core.api.policy import PolicySource
 from boss_core.api.spec import StudySpec
+from boss_core.contract import Baseline
 from boss_core.defaults import resolve
 from boss_core.documents import problems
 from boss_operator.ledger.records import FrozenSpec
@@ -35,14 +36,20 @@ def freeze(
     imbalanced: bool = False,
     has_trials: bool = False,
     has_score: bool = False,
+    baseline: Baseline | None = None,
 ) -> FrozenSpec[StudySpec]:
     """Return the spec to run and to store: the manifest with its defaults, policy and image.
 
-    `frozen` is what is stored so far, and `images` and `imbalanced` are as for `resolve`.
+    `frozen` is what is stored so far, and the others are mostly as for `resolve`.
     """
     first = (frozen.original or frozen.resolved) if frozen else None
     written, resolved = resolve(
-        study.spec, first, images=images, imbalanced=imbalanced, has_trials=has_trials
+        study.spec,
+        first,
+        images=images,
+        imbalanced=imbalanced,
+        has_trials=has_trials,
+        baseline=baseline,
     )
     if not has_score and (frozen is None or written != frozen.written):
         _admit(written)

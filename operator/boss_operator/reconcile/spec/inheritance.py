@@ -60,7 +60,8 @@ def _continuing(
     if ledger.spec is None:
         raise CannotContinueError(f"There is no BossStudy named {name} beside this one.")
     earlier = ledger.spec.resolved
-    if earlier.program.network != spec.program.network:
+    chosen = spec.program.choosing(earlier.program.choice) if spec.program.is_open else {}
+    if earlier.program.network != spec.replace(**chosen).program.network:
         raise CannotContinueError(
             f"{name} has {earlier.program.network}, and this study has {spec.program.network}. "
             "They must be the same."

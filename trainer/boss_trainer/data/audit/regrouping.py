@@ -36,7 +36,7 @@ def keep_duplicates_together(
     if units.max() + 1 == len(units):
         return dict(drawn)
     if groups is not None:
-        units = _joined(units, groups[members])
+        units = joined_groups(units, groups[members])
     levels = np.zeros(len(members), np.int64) if seen is None else seen[members]
     random = np.random.RandomState(dataset.split_seed)
     free, chosen = np.ones(len(members), np.bool_), {}
@@ -53,7 +53,7 @@ def keep_duplicates_together(
     }
 
 
-def _joined(first: Integers, second: Integers) -> Integers:
+def joined_groups(first: Integers, second: Integers) -> Integers:
     """Return groups that join two items if either of the groupings does."""
     from scipy.sparse import coo_array, csgraph  # slow to import
 

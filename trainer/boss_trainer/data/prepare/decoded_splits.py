@@ -15,7 +15,7 @@ from boss_trainer.data.arrays import Integers, Targets
 from boss_trainer.data.audit import leakage, sizes
 from boss_trainer.data.audit.leakage import AuditedSplit, Clusters
 from boss_trainer.data.audit.matching import cluster_duplicates
-from boss_trainer.data.audit.regrouping import keep_duplicates_together
+from boss_trainer.data.audit.regrouping import joined_groups, keep_duplicates_together
 from boss_trainer.data.labels import UNLABELED
 from boss_trainer.data.prepare.history import History
 from boss_trainer.data.prepare.preparation import Preparation
@@ -120,6 +120,15 @@ class DecodedSplits:
             )
             names = map(self._images.name_of, leaks)
             self.warnings.append(warning_of("CopiesAcrossSplits", finding, "", len(leaks), names))
+
+    def related(self) -> Integers:
+        """Number the training and validation images. Groups and copies share a number."""
+        rows = np.concatenate([own for name, own in self.rows.items() if name != "test"])
+        if self._groups is None:
+            return self._clusters[rows]
+        groups = self._groups.max() + 1 + np.arange(len(self.labels))  # a given split has none
+        groups[: len(self._groups)] = self._groups
+        return joined_groups(self._clusters[rows], groups[rows])
 
     def audited(
         self, clusters: Clusters | None = None, targets: Integers | None = None

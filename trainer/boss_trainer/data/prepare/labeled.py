@@ -9,7 +9,7 @@ import numpy as np
 from boss_core.programs.recipe.dataset import Dataset, ImageSize
 from boss_trainer.data import thumbnails
 from boss_trainer.data.audit import sizes
-from boss_trainer.data.input_size import PretrainedSize
+from boss_trainer.data.input_size import PretrainedSize, StoredSize
 from boss_trainer.data.labels import training_labels
 from boss_trainer.data.pixels import to_format
 from boss_trainer.data.prepare.decoded_splits import DecodedSplits
@@ -32,7 +32,7 @@ def prepare(
     dataset: Dataset,
     write: Write,
     on_progress: Callable[[], None],
-    pretrained_size: PretrainedSize | None = None,
+    pretrained_size: PretrainedSize | StoredSize | None = None,
     predecessors: Predecessors | None = None,
     labeling: Labeling = CLASSES,
 ) -> str:
@@ -88,6 +88,7 @@ def prepare(
             output_scale=labeling.output_scale(labels["train"]),
             preprocessing=preparation.histogram.preprocessing(pixel_format.white),
             samples=preparation.write_array("samples.npy", np.stack(samples)),
+            groups=preparation.write_array("groups.npy", splits.related()),
             **written,
         )
         if unlabeled:

@@ -73,6 +73,9 @@ class Contents(Listing):
     test: PreparedSplit | None = None
     samples: File
     """An .npy file of a few small training images."""
+    groups: File | None = None
+    """An .npy file with a number for each training and then each validation image. Those that
+    share one belong in one fold."""
 
 
 class PreparedCopy:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from boss_core.programs.recipe.assignments import Export, Train
 from boss_core.programs.recipe.dataset import Dataset
 from boss_core.programs.recipe.model_card import OutputScale, Preprocessing
 from boss_core.store import Store
-from boss_trainer.data.arrays import Images
+from boss_trainer.data.arrays import Images, Integers
 from boss_trainer.data.audit import sizes
 from boss_trainer.data.labels import training_labels
 from boss_trainer.data.prepared.copy import PreparedCopy
@@ -37,6 +37,8 @@ class Data(Generic[SplitT]):
     test: Callable[[], SplitT | None]
     warnings: Sequence[StudyWarning] = ()
     output_scale: OutputScale | None = None
+    groups: Callable[[], Integers] | None = None
+    """As `Contents.groups`. If left out, no two images are related."""
 
 
 def data_of(
@@ -85,13 +87,16 @@ def _as_prepared(
         return _digits(assignment.dataset)
     copy = prepared_copy(assignment, store)
     contents = copy.contents
-    return data_of(
+    data = data_of(
         contents.classes,
         contents.preprocessing,
         contents.splits,
         lambda split: SplitInShards(copy, split, on_progress),
         contents.warnings,
         contents.output_scale,
+    )
+    return replace(
+        data, groups=partial(copy.read_array, contents.groups) if contents.groups else None
     )
 
 

@@ -1,5 +1,6 @@
 """The networks of torchvision and timm: LIBRARY/NAME, and LIBRARY/NAME.TAG for a hub's weights."""
 
+import torch
 from torch import nn
 
 from boss_core.programs.recipe import Model
@@ -7,6 +8,7 @@ from boss_core.proxies import with_the_proxy
 from boss_trainer.models import matching
 from boss_trainer.models.layers import Shape, grey_as_colour
 from boss_trainer.models.libraries.base import ExpectedInput, LibraryModel
+from boss_trainer.models.readout import Readout
 from boss_trainer.models.weights import Weights
 from boss_trial.errors import MisconfiguredError
 
@@ -17,8 +19,13 @@ def build(model: Model, shape: Shape, classes: int) -> nn.Module:
     if refused := model.reserved_args:  # a winner's model.json was never admitted
         raise MisconfiguredError(f"model.args: the study sets {refused[0]} itself. Leave it out.")
     try:
-        network = _library_model(str(model.name)).build(shape, classes, args)
-    except (TypeError, ValueError, AssertionError) as error:
+        published = _library_model(str(model.name))
+        if size := model.input_size:
+            shape = size.height, size.width, shape[-1]
+        network = published.build(shape, 0 if size else classes, args)
+        if size:
+            network = Readout(network, (size.height, size.width), classes)
+    except (TypeError, ValueError, AssertionError, RuntimeError) as error:
         given = " with these model.args" if args else ""
         raise MisconfiguredError(
             f"{model.name} cannot be built for images of {shape[1]}x{shape[0]}{given}: {error}"
@@ -28,13 +35,25 @@ def build(model: Model, shape: Shape, classes: int) -> nn.Module:
     return network
 
 
+def weight_count(name: str) -> int:
+    """Return the size of a network's backbone, by building it without its tensors."""
+    published, shape = _library_model(name), (224, 224, 3)
+    try:
+        with torch.device("meta"):
+            network = published.build(shape, 0, {})
+    except (RuntimeError, NotImplementedError):  # its constructor reads a tensor
+        network = published.build(shape, 0, {})
+    return sum(weight.numel() for weight in network.parameters())
+
+
 def download(name: str) -> Weights:
     published = _library_model(name)
     try:
         return published.download()
     except Exception as error:  # of whichever HTTP library this version of the hub's client uses
         raise MisconfiguredError(
-            f"Could not download {name}. Without internet, give model.weights. "
+            f"Could not download {name}. Without internet, give model.name with model.weights, "
+            "or list model.candidates whose weights are in a cache that HF_HOME names. "
             f"{with_the_proxy(error)}"
         ) from error
 
@@ -56,8 +75,6 @@ def _library_model(name: str) -> LibraryModel:
         from boss_trainer.models.libraries.torchvision_model import TorchvisionModel
 
         return TorchvisionModel(tagged)
-    try:
-        from boss_trainer.models.libraries.timm_model import TimmModel
-    except ImportError as error:
-        raise MisconfiguredError('timm is not installed. Run pip install ".[timm]".') from error
+    from boss_trainer.models.libraries.timm_model import TimmModel
+
     return TimmModel(tagged)

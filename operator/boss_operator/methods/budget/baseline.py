@@ -1,0 +1,54 @@
+"""The baseline: a first trial that is no part of the search, and may choose what it trains."""
+
+from boss_operator.ledger.records import Trial
+from boss_operator.methods.budget import Budgeted
+from boss_operator.methods.shared import seeds, warm_start
+from boss_operator.methods.shared.base import StudyState
+from boss_operator.samplers.background import Background
+
+_HOUR = 3600
+_FEWEST_EPOCHS = 3  # a shorter search would not beat the baseline
+
+
+class BudgetedWithBaseline(Budgeted):
+    """Runs the program's baseline, if it has one, before the search."""
+
+    def suggest(self, state: StudyState, background: Background) -> Trial | None:
+        if not (state.trials or state.stopping) and (first := _first_trial(state)):
+            return first
+        return None if _is_pending(state) else super().suggest(state, background)
+
+    def is_exhausted(self, state: StudyState) -> bool:
+        if _is_pending(state):
+            return state.stopping
+        return _leaves_nothing(state) or super().is_exhausted(state)
+
+
+def _first_trial(state: StudyState) -> Trial | None:
+    spec = state.spec
+    assert spec.budget
+    hours = spec.budget.gpu_hours and max(1, spec.budget.gpu_hours * _HOUR - state.held_seconds)
+    limits = hours, spec.trials.timeout_seconds, spec.active_deadline_seconds
+    seconds = min(filter(None, limits), default=None)
+    seed = seeds.for_training(spec, 0)
+    if not (assignment := spec.program.assign_baseline(seed, spec.budget.epochs, seconds)):
+        return None
+    work = Trial(stage="Warmup", assignment=assignment)
+    return warm_start.with_inherited_student(spec, [], work, 0)
+
+
+def _is_pending(state: StudyState) -> bool:
+    return any(work.assignment.is_baseline and not work.outcome for work in state.trials[:1])
+
+
+def _leaves_nothing(state: StudyState) -> bool:
+    """Whether the baseline has left the search no network to train, or too little to train it."""
+    if len(state.trials) != 1 or not (budget := state.spec.budget):
+        return False
+    work = state.trials[0]
+    if not (work.outcome and (found := work.outcome.baseline)):
+        return state.spec.program.is_open
+    if budget.epochs:
+        return budget.epochs - work.epochs < _FEWEST_EPOCHS
+    seconds = budget.amount * _HOUR - max(state.held_seconds, work.outcome.seconds or 0)
+    return seconds < _FEWEST_EPOCHS * found.epoch_seconds

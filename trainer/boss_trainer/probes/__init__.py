@@ -1,0 +1,1 @@
+"""Linear probes: heads that are fitted on the features of a frozen, pretrained network."""
