@@ -142,6 +142,11 @@ class ExportAssignment(Assignment):
         return "export"
 
     @property
+    def epochs(self) -> int:
+        """The epochs for which it trains the winner further."""
+        return 0
+
+    @property
     def inputs(self) -> list[Checkpoint]:
         return [self.winner]
 

@@ -231,6 +231,14 @@ class Program(ABC):
     ) -> AnyExport:
         """Return the assignment that exports the winner, which was `trained` in that way."""
 
+    def refit_share(self, images: int | None) -> float:
+        """Return the share of a budget to keep for `assign_refit`, with that many images."""
+        return 0
+
+    def assign_refit(self, export: AnyExport, trained: AnyTraining, epochs: int) -> AnyExport:
+        """Return the export, which first trains its winner on the validation data too."""
+        return export
+
     @property
     def preparation(self) -> AnyPreparation | None:
         """The assignment that decodes the data before any trial, if there is to be one."""

@@ -32,6 +32,8 @@ class State(Generic[SpecT, TrialT]):
     """The bill: how long the study has held GPUs, times their number."""
     stopping: bool = False
     """Whether a limit has been reached, so that the study must end with the trials it has."""
+    training_images: int | None = None
+    """The size of the training split, if that is known."""
 
 
 class Pruner(Protocol):

@@ -23,7 +23,7 @@ from boss_core.store import Store, StoreError
 from boss_operator.ledger.indexes import scored
 from boss_operator.ledger.layout import AnyLayout
 from boss_operator.ledger.ledger import Ledger
-from boss_operator.ledger.records import Fault
+from boss_operator.ledger.records import Fault, Trial
 from boss_operator.reconcile import limits
 from boss_operator.reconcile.artifacts import checkpoints, exports, preparation, transfers
 from boss_operator.reconcile.artifacts.cleanup import Sweeper
@@ -153,12 +153,17 @@ class Reconciler:
         spec, blocker = self._freeze(study)
         return Context(
             method=self._method_for(spec),
-            state=State(spec, self.ledger.trials, self._clock.now(), self._meter.held_seconds),
+            state=self._state(spec),
             revision=_revision(spec, self._runner),
             gpus=study.gpus,
             seen=self._seen,
             blocker=blocker,
         )
+
+    def _state(self, spec: StudySpec) -> State[StudySpec, Trial]:
+        images = preparation.training_images(spec, self.ledger.preparation)
+        now, held_seconds = self._clock.now(), self._meter.held_seconds
+        return State(spec, self.ledger.trials, now, held_seconds, training_images=images)
 
     def _freeze(self, study: Study) -> tuple[StudySpec, Fault | None]:
         """Return the spec to run, and the fault if the written one cannot be used."""
@@ -208,10 +213,10 @@ class Reconciler:
         trials = self.ledger.trials
         if not ctx.blocker and all(work.assignment.is_baseline for work in trials[:2]):
             spec, ctx.blocker = self._freeze(study)
-            ctx.state = dataclasses.replace(ctx.state, spec=spec)
+            ctx.state = self._state(spec)
 
     def _check_limits(self, ctx: Context) -> None:
-        state = State(ctx.spec, self.ledger.trials, self._clock.now(), self._meter.held_seconds)
+        state = self._state(ctx.spec)
         ctx.limit = limits.overrun(state.spec, state.trials, state.now) or ctx.method.limit(state)
         ctx.state = dataclasses.replace(state, stopping=ctx.limit is not None)
 

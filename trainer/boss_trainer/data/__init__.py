@@ -5,6 +5,6 @@ What this module offers needs neither Pillow nor scipy, which would slow the sta
 
 from boss_trainer.data.prepared.inventory import changes
 from boss_trainer.data.prepared.opening import Data, open_data, samples
-from boss_trainer.data.prepared.splits import Split, SplitInMemory
+from boss_trainer.data.prepared.splits import JoinedSplit, Split, SplitInMemory
 
-__all__ = ["Data", "Split", "SplitInMemory", "changes", "open_data", "samples"]
+__all__ = ["Data", "JoinedSplit", "Split", "SplitInMemory", "changes", "open_data", "samples"]

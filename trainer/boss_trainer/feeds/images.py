@@ -13,7 +13,7 @@ from boss_core.programs.recipe.model_card import Preprocessing
 from boss_core.programs.recipe.training import Augmentation
 from boss_core.store import Store
 from boss_trainer import augment
-from boss_trainer.data import Split, open_data
+from boss_trainer.data import JoinedSplit, Split, open_data
 from boss_trainer.data.arrays import Images
 from boss_trainer.data.threads import map_ahead
 from boss_trainer.feeds import Batch, Feed, Feeds, RawBatch
@@ -67,6 +67,7 @@ class ImageFeed(Feed):
         self._device = device
         self._augmentation = augmentation or Augmentation()
         self._regularizers, self._classes = Regularizers(), 0
+        self._epoch_length = len(split.labels)
         home = _cache_device(split, device)
         self._resident = _loaded(split, home) if home else None
         # Repeated along a row, as a CPU is ten times slower when it broadcasts a single pixel.
@@ -82,6 +83,16 @@ class ImageFeed(Feed):
 
     def labels(self) -> Tensor:
         return torch.from_numpy(self._split.labels)
+
+    def order(self, balance_classes: bool) -> Tensor:
+        return super().order(balance_classes)[: self._epoch_length]
+
+    def joined(self, other: "ImageFeed") -> "ImageFeed":
+        """Return a feed that draws from both. Its epochs cost no more than this one's."""
+        both = JoinedSplit(self._split, other._split)
+        feed = ImageFeed(both, self._form, self._device, self._augmentation)
+        feed._epoch_length = len(self)
+        return feed
 
     def unaugmented(self) -> "ImageFeed":
         plain = copy.copy(self)

@@ -1,4 +1,4 @@
-"""The export job: calibrates the winner, scores it on the test split, and writes its files."""
+"""The export job: refits and calibrates the winner, scores it on the test split, and writes it."""
 
 import math
 from typing import Any
@@ -8,7 +8,7 @@ import torch
 from boss_core import contract
 from boss_core.api.export import ExportSettings
 from boss_core.api.status import StudyWarning
-from boss_core.contract import Checkpoint, Lineage
+from boss_core.contract import Lineage
 from boss_core.documents import digest_of
 from boss_core.formatting import format_score
 from boss_core.programs.recipe.assignments import Export
@@ -18,8 +18,8 @@ from boss_trainer.feeds import Feed, Feeds
 from boss_trainer.jobs.components import Components
 from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.onnx_export import to_onnx
+from boss_trainer.jobs.refit import refit
 from boss_trainer.models import weights
-from boss_trainer.probes.heads import Heads, install
 from boss_trainer.runtime import tf32
 from boss_trainer.runtime.ranks import Ranks
 from boss_trainer.tasks.head import HeadTask
@@ -46,19 +46,17 @@ def _export(
         Components(workspace, assignment, device, heartbeat.beat),
         workspace.fetch(winner),
     )
-    network = components.trained(winner, stored)
-    temperature = None
-    if assignment.probe and assignment.model.heads:
-        heads = Heads.read(workspace, assignment.model.heads)
-        install(network, heads.final)
+    selected = components.trained(winner, stored)
+    refitted = refit(components, workspace, assignment, selected, heartbeat.beat)
+    network = selected
+    if refitted.network is not None:
+        network = refitted.network
         stored = weights.to_bytes(weights.copy_of(network))
-        temperature = calibration.temperature(components.task, [(heads.outputs, heads.targets)])
-    elif assignment.dataset.select_on == "Validation":  # nothing is fitted to the test split
-        held_out = components.predict(network, components.feeds.validation())
-        temperature = calibration.temperature(components.task, held_out)
+    temperature = calibration.temperature(components.task, refitted.held_out)
     has_rows = isinstance(components.task, HeadTask) and bool(components.feeds.preprocessing)
-    scored = _Scored(network, temperature, caches=has_rows and device.type == "cpu")
     test = components.feeds.test()
+    # Without a test split the report shows the validation split, which `selected` has not learnt.
+    scored = _Scored(network if test else selected, temperature, has_rows and device.type == "cpu")
     test_score, note = _test_score(components, scored, test)
     for name, data in _report_files(components, scored, heartbeat).items():
         workspace.write(name, data)
@@ -68,8 +66,13 @@ def _export(
         *_baseline_warnings(assignment, components, test, test_score),
     ]
     card = (
-        _card(assignment, winner, components.feeds, test_score)
-        .replace(weights=digest_of(stored), temperature=temperature, warnings=warnings)
+        _card(assignment, digest_of(stored), components.feeds, test_score)
+        .replace(
+            temperature=temperature,
+            trained_on_validation=network is not selected or None,
+            refit_epochs=assignment.epochs or None,
+            warnings=warnings,
+        )
         .shareable()
     )
     files = {contract.WEIGHTS_FILE: stored}
@@ -83,7 +86,8 @@ def _export(
         workspace.write(name, data)
     if settings.uri:
         copy_export(workspace.store, settings.uri, files)
-    return JobOutput(test_score, card.weights, message=note, warnings=warnings or None)
+    message = f"{refitted.note} {note}".strip()
+    return JobOutput(test_score, card.weights, message=message, warnings=warnings or None)
 
 
 class _Scored(torch.nn.Module):
@@ -161,13 +165,12 @@ def _baseline_warnings(
     return [warning_of("NoBetterThanGuessing", finding, advice, len(feed))]
 
 
-def _card(
-    assignment: Export, winner: Checkpoint, feeds: Feeds, test_score: float | None
-) -> ModelCard:
+def _card(assignment: Export, digest: str, feeds: Feeds, test_score: float | None) -> ModelCard:
+    winner = assignment.winner
     return ModelCard(
         task=assignment.task,
         model=assignment.model,
-        weights=winner.digest,
+        weights=digest,
         classes=feeds.classes,
         input_shape=feeds.input_shape,
         preprocessing=feeds.preprocessing,

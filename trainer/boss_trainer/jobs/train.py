@@ -70,19 +70,10 @@ class Trial:
         training = assignment.training
         bf16 = mixed_precision.uses_bf16(training.precision, device)
         self._learner = Learner(self._model, components.task, self._teacher(), bf16=bf16)
-        # The fused optimiser refuses sparse gradients, which a factory's model may have. One that
-        # asks for a CUDA graph has none.
-        fused = not assignment.model.factory or training.compilation == "CudaGraph"
         self._backbone = None
         if assignment.backbone:
             self._backbone = Backbone(self._model, assignment.backbone, training.epochs)
-        self._optimizer = Optimizer(
-            self._learner,
-            training,
-            assignment.parameters,
-            fused=fused,
-            rate_factors=self._backbone.rate_factors() if self._backbone else None,
-        )
+        self._optimizer = Optimizer.of(assignment, self._learner, self._backbone)
         self._epochs: list[Epoch] = []
         self._best: weights.Weights = {}
         self._state: State | None = None  # after the last finished epoch

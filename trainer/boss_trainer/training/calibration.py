@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import torch
 from scipy.optimize import minimize_scalar
@@ -19,13 +19,12 @@ _DEVIATION = 0.5
 _BOUNDS = -5, 5
 
 
-def temperature(task: Task, held_out: Iterable[Batch]) -> float | None:
+def temperature(task: Task, held_out: Sequence[Batch]) -> float | None:
     """Return what to divide the outputs by, or None if they cannot be calibrated.
 
-    `held_out` has outputs and targets of items that the network has not trained on. It is read
-    only if the task gives probabilities.
+    `held_out` has outputs and targets of items that the network has not trained on.
     """
-    if not (isinstance(task, HeadTask) and task.gives_probabilities):
+    if not (held_out and isinstance(task, HeadTask) and task.gives_probabilities):
         return None
     outputs, targets = (torch.cat(part).cpu() for part in zip(*held_out, strict=True))
     outputs = outputs.double()

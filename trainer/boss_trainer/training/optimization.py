@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +12,9 @@ from torch.optim.adam import adam
 from torch.optim.sgd import sgd
 
 from boss_core.api.parameters import ParameterValues
+from boss_core.programs.recipe.assignments import Train
 from boss_core.programs.recipe.training import Training
+from boss_trainer.training.backbone import Backbone
 
 _DROP = 0.1
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
@@ -63,6 +65,15 @@ class Optimizer:
         self._device = device = self._weights[0].device if fused else torch.device("cpu")
         # A CUDA graph reads the rate from the device, and would keep a number as it was captured.
         self._rate = torch.zeros((), device=device) if device.type == "cuda" else 0.0
+
+    @classmethod
+    def of(cls, assignment: Train, model: nn.Module, backbone: Backbone | None) -> Self:
+        training = assignment.training
+        # The fused optimiser refuses sparse gradients, which a factory's model may have. One that
+        # asks for a CUDA graph has none.
+        fused = not assignment.model.factory or training.compilation == "CudaGraph"
+        factors = backbone.rate_factors() if backbone else None
+        return cls(model, training, assignment.parameters, fused=fused, rate_factors=factors)
 
     @cached_property
     def _buffers(self) -> dict[str, list[Tensor]]:

@@ -17,6 +17,7 @@ from boss_core.programs.recipe.assignments import (
     BackboneSettings,
     Prepare,
     ProbeBudget,
+    Refit,
     Regularizers,
     Train,
 )
@@ -25,6 +26,9 @@ from boss_core.programs.recipe.program import RecipeProgram
 from boss_core.programs.recipe.rules import BOSS_STUDY_RULES
 from boss_core.programs.recipe.training import Training
 from boss_core.store import Store
+
+_REFIT_SHARE = 0.07
+_REFIT_UP_TO = 5000  # training images
 
 
 @dataclass(frozen=True)
@@ -158,6 +162,18 @@ class BuiltInTrainer(RecipeProgram):
             regularizers=Regularizers.among(parameters) if self.regularizes else None,
             backbone=BackboneSettings.among(parameters) if tunes_backbone else None,
         )
+
+    def refit_share(self, images: int | None) -> float:
+        dataset = self.dataset
+        # A study that holds back images or labels on purpose must not get the validation split's.
+        holds_back = dataset.train_samples or dataset.labeled_samples or dataset.label_noise
+        can_refit = self.task in tasks.REGULARIZE and not (dataset.factory or holds_back)
+        is_small = images is not None and images <= _REFIT_UP_TO
+        return _REFIT_SHARE if can_refit and is_small and self.selected_on != "Test" else 0
+
+    def assign_refit(self, export: Any, trained: Any, epochs: int) -> Any:
+        refit = Refit(epochs=epochs, regularizers=trained.regularizers, backbone=trained.backbone)
+        return export.replace(refit=refit)
 
     @property
     def preparation(self) -> Prepare | None:

@@ -95,6 +95,12 @@ class Train(TrainingAssignment, Recipe):
         return [] if self.score_only else [WEIGHTS_FILE]
 
 
+class Refit(Document):
+    epochs: int
+    regularizers: Regularizers | None = None
+    backbone: BackboneSettings | None = None
+
+
 class Export(ExportAssignment, Recipe):
     """Score the winner on the test split, and write its files."""
 
@@ -103,6 +109,13 @@ class Export(ExportAssignment, Recipe):
     probe: ProbeBudget | None = None
     """If present, the trial fits linear probes, and does not fine-tune. Only the built-in trainer
     gets this field."""
+    refit: Refit | None = None
+    """How to train `winner` further, on the training and validation splits together. Only the
+    built-in trainer gets this field."""
+
+    @property
+    def epochs(self) -> int:
+        return self.refit.epochs if self.refit else 0
 
     @property
     def checkpoint_files(self) -> list[str]:

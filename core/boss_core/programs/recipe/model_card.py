@@ -67,7 +67,13 @@ class ModelCard(Document):
     metric: Metric
     selected_on: Literal["Validation", "Test"]
     score: float
+    """The score that the winning trial had, before it was refitted or calibrated."""
     test_score: float | None = None
+    """The score of the exported model on the test split."""
+    trained_on_validation: bool | None = None
+    """Whether the exported model has learnt the validation split too, after that had chosen it."""
+    refit_epochs: int | None = None
+    """The epochs that the export spent on that."""
     lineage: Lineage
     warnings: list[StudyWarning] | None = None
     """Problems that may make these scores misleading."""

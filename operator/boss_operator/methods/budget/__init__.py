@@ -1,8 +1,8 @@
 """The budget method: a ladder of ever longer trials, each of which continues from the best."""
 
 from boss_core.api.bossstudy import BossStudyStatus
-from boss_operator.ledger.records import Trial
-from boss_operator.methods.budget import rungs, spending, suggest
+from boss_operator.ledger.records import Exporting, Trial
+from boss_operator.methods.budget import refit, rungs, spending, suggest
 from boss_operator.methods.shared import parents, status
 from boss_operator.methods.shared.base import PoolMethod, StudyState
 from boss_operator.reconcile.limits import Limit
@@ -34,8 +34,12 @@ class Budgeted(PoolMethod):
             return suggest.with_new_parents(state.spec, state.trials, work)
         return work
 
+    def export(self, state: StudyState) -> Exporting | None:
+        due = super().export(state)
+        return due and refit.with_refit(state, due)
+
     def status(self, state: StudyState, facts: Facts) -> BossStudyStatus:
-        spent = spending.spending(state)
+        spent = spending.spending(state, facts.record.export if facts.record else None)
         ended = sum(work.outcome is not None for work in state.trials)
         progress = f"{ended} trials have ended: {spent}."
         return status.build(self, state, facts, progress, planned=None).replace(budget=spent)

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from boss_core.api import reasons
 from boss_core.api.budget import Budget, Spending, cost_in_epochs
-from boss_operator.ledger.records import Attempt, Trial
+from boss_operator.ledger.records import Attempt, Exporting, Trial
 from boss_operator.methods.shared.base import StudyState
 from boss_operator.reconcile import limits
 
@@ -42,16 +42,25 @@ class Account(ABC):
 def account(state: StudyState) -> Account:
     budget = _budget(state)
     if budget.epochs:
-        return _Epochs(budget.epochs, state.trials)
+        return _Epochs(budget.epochs - reserve(state), state.trials)
     # The bill also covers the start of pods, idle workers and the export.
     overhead = _spent_hours(state) - _gpu_hours(state.trials, state.now)
-    return _Hours(_PLANNED * budget.amount - overhead, state.trials)
+    return _Hours(_PLANNED * budget.amount - reserve(state) - overhead, state.trials)
 
 
-def spending(state: StudyState) -> Spending:
+def reserve(state: StudyState) -> float:
+    """Return the amount that trials must leave for the refit of the winner."""
+    budget = _budget(state)
+    amount = state.spec.program.refit_share(state.training_images) * budget.amount
+    return math.floor(amount) if budget.epochs else amount
+
+
+def spending(state: StudyState, export: Exporting | None = None) -> Spending:
     """Return what is spent and what is left, for the status."""
     budget = _budget(state)
     spent, digits = (account(state).committed, 1) if budget.epochs else (_spent_hours(state), 4)
+    if budget.epochs and export:
+        spent += export.assignment.epochs
     left = max(0, budget.amount - spent)
     return Spending(unit=budget.unit, spent=round(spent, digits), left=round(left, digits))
 
@@ -72,7 +81,7 @@ def epochs_within(seconds: float, trials: Sequence[Trial], teachers: int) -> flo
 
 
 class _Epochs(Account):
-    def __init__(self, total: int, trials: Sequence[Trial]) -> None:
+    def __init__(self, total: float, trials: Sequence[Trial]) -> None:
         self.total, self.committed = total, float(sum(map(_cost, trials)))
 
     def epochs_for(self, amount: float, teachers: int = 0) -> int:

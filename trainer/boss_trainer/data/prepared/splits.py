@@ -42,6 +42,28 @@ class SplitInMemory(Split):
         return self._images.take(indices, axis=0)
 
 
+class JoinedSplit(Split):
+    """The images of one split, followed by those of another."""
+
+    def __init__(self, first: Split, second: Split) -> None:
+        self._first, self._second = first, second
+        self.labels = np.concatenate([first.labels, second.labels])
+        self.nbytes = first.nbytes + second.nbytes
+
+    def chunks(self) -> Iterator[Images]:
+        yield from self._first.chunks()
+        yield from self._second.chunks()
+
+    def take(self, indices: Integers) -> Images:
+        count = len(self._first.labels)
+        is_second = indices >= count
+        parts = (
+            self._first.take(indices[~is_second]),
+            self._second.take(indices[is_second] - count),
+        )
+        return np.concatenate(parts)[is_second.argsort(kind="stable").argsort()]
+
+
 class SplitInShards(Split):
     def __init__(
         self, copy: PreparedCopy, split: PreparedSplit, on_progress: Callable[[], None]
