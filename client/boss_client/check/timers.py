@@ -83,7 +83,7 @@ class StepTimer(Timer):
         overhead = fmean([seconds for each in later for seconds in each] or first)
         epoch, pace = self._epoch_seconds(), _pace(self.rounds[0][0])
         shape = f" of {'x'.join(map(str, pace.input_shape))}" if pace.input_shape else ""
-        classes = f", in {pace.classes:,} classes" if pace.classes else ""
+        classes = f", in {pace.classes:,} classes" if (pace.classes or 0) > 1 else ""
         unaudited = "Not tried: the audit of the data, which is too large to read now."
         return Timing(
             trial_seconds=lambda trial: overhead + trial.epochs * epoch(trial),

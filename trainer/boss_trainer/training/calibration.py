@@ -8,7 +8,7 @@ import torch
 from scipy.optimize import minimize_scalar
 
 from boss_trainer.feeds import Batch
-from boss_trainer.tasks.base import Task
+from boss_trainer.tasks import Task
 from boss_trainer.tasks.head import HeadTask
 
 _log = logging.getLogger(__name__)
