@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
+import boss_client
 from boss_cli.report import render
 from boss_core.store import FolderStore
 from boss_trainer.exported import load
@@ -64,5 +65,8 @@ def test_the_pulled_model_gives_the_reported_test_score_in_torch_and_in_onnx(bos
     for logits in (model(images).numpy(), from_onnx):
         auc = roc_auc_score(findings, logits[:, 1] - logits[:, 0])
         assert auc == pytest.approx(status["best"]["testScore"])
+    rows = boss_client.find("study").predict(*files, all_classes=True)
+    odds = np.exp(from_onnx[:, 1] - from_onnx[:, 0])
+    np.testing.assert_allclose([row["p(1)"] for row in rows], odds / (1 + odds), atol=1e-4)
     assert status["best"]["testScore"] > 0.6
     assert model.classes == ["0", "1"]

@@ -15,7 +15,7 @@ from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.spec import StudySpec
 from boss_core.contract import DATA_FILE
 from boss_core.documents import digest_of
-from boss_operator.ledger.records import Preparation, Trial, Work
+from boss_operator.ledger.records import Exporting, Preparation, Trial, Work
 from boss_operator.methods import method_for
 from boss_operator.reconcile.method import State
 from boss_operator.samplers.background import WORKERS, PendingError
@@ -57,11 +57,18 @@ def simulate(
     lengths: dict[str, float] = {}
     checkpoints: list[str] = []
     peak = 0
+
+    def seconds_of(work: Work) -> float:
+        if isinstance(work, Exporting) and work.assignment.epochs:  # at its winner's pace
+            winner = driver.ledger.trials[work.trial]
+            return trial_seconds(winner) * work.assignment.epochs / winner.epochs
+        return trial_seconds(work) if isinstance(work, Trial) else 0
+
     while works := driver.reconcile():
         checkpoints = [*filter(driver.store.has, checkpoints)]
         for work in works:
             if (key := work.attempt.key) not in ends_at:
-                lengths[key] = trial_seconds(work) if isinstance(work, Trial) else 0
+                lengths[key] = seconds_of(work)
                 ends_at[key] = driver.seconds + lengths[key]
         if driver.seconds and time.process_time() > give_up_at:
             share = _share_of(driver)
