@@ -44,6 +44,8 @@ class ExportedWinner(Document):
     """A script's checkpoint: the file in that folder that `weights` is the digest of."""
     note: str | None = None
     """What the trainer had to add, such as why there is no test score."""
+    epochs: int | None = None
+    """The epochs of the budget that the export spent on training it further."""
 
 
 class Ending(Document):

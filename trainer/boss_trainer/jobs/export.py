@@ -70,7 +70,6 @@ def _export(
         .replace(
             temperature=temperature,
             trained_on_validation=network is not selected or None,
-            refit_epochs=assignment.epochs or None,
             warnings=warnings,
         )
         .shareable()

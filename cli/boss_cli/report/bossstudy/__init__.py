@@ -51,7 +51,7 @@ def context(study: Study, store: Store) -> dict[str, Any]:
     if study.spec.budget:
         epochs = list(itertools.accumulate(row.cost for row in trials))
         variables["by_epochs"] = best_so_far(epochs, label="Epochs spent", name="epochs")
-        variables["epochs_spent"] = epochs[-1] + ((card and card.refit_epochs) or 0)
+        variables["epochs_spent"] = epochs[-1] + ((export and export.epochs) or 0)
         variables["descent"] = [study.by_number[trial] for trial in sorted(study.student_line)]
     else:
         variables["by_trial"] = best_so_far(

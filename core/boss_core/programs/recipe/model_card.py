@@ -72,8 +72,6 @@ class ModelCard(Document):
     """The score of the exported model on the test split."""
     trained_on_validation: bool | None = None
     """Whether the exported model has learnt the validation split too, after that had chosen it."""
-    refit_epochs: int | None = None
-    """The epochs that the export spent on that."""
     lineage: Lineage
     warnings: list[StudyWarning] | None = None
     """Problems that may make these scores misleading."""

@@ -110,6 +110,7 @@ def _winner(export: Exporting) -> ExportedWinner:
         test_score=export.score,
         checkpoint=export.outcome.checkpoint if export.outcome else None,
         note=(export.outcome.message if export.outcome else None) or None,
+        epochs=export.assignment.epochs or None,
     )
 
 
