@@ -240,4 +240,5 @@ def test_a_budget_shows_what_was_spent_and_the_winners_line_of_descent(tmp_path)
     assert "by epochs spent" in page["progress"]
     first, second, _, last = (work.epochs for work in rig.reconciler.ledger.trials)
     assert f"trained for {first + second + last} epochs, in 3 trials" in page["descent"]
-    assert page["descent"].endswith(f"1 {second} 0.7000 \N{{EN DASH}} 3 {last} 0.9000 \N{{EN DASH}}")
+    rows = f"1 {second} 0.7000 \N{EN DASH} 3 {last} 0.9000 \N{EN DASH}"
+    assert page["descent"].endswith(rows)
