@@ -141,7 +141,6 @@ def test_a_folder_without_a_card_says_what_it_holds(boss, file, words):
         ({"preprocessing": None}, [], "does not say how to read an image"),
         ({"model": {"name": "softmax"}}, [], "only the trainer that wrote it"),
         ({"weights": digest_of(b"others")}, [], "not the one that its card describes"),
-        ({"model": {"name": "timm/resnet18"}}, [], 'pip install ".[timm]"'),
         ({"model": {"factory": "a:b"}}, ["--factory=absent:b"], "cannot import absent:b"),
         ({}, ["--factory=a:b"], "takes none"),
         ({}, ["--out=masks"], "--out is for a winner that writes files"),
@@ -151,7 +150,6 @@ def test_a_folder_without_a_card_says_what_it_holds(boss, file, words):
     ],
 )
 def test_a_winner_that_cannot_predict_says_why(boss, monkeypatch, fields, options, words):
-    monkeypatch.setitem(sys.modules, "boss_trainer.models.libraries.timm_model", None)
     monkeypatch.setattr(sys, "path", [*sys.path])
     result = boss("predict", edited(CLASSIFIER, **fields), STRIPES, *options)
     assert (result.exit_code, result.stdout) == (2, "")

@@ -8,6 +8,7 @@ from boss_client.check import simulation
 from boss_client.check.attempts import size_of
 from boss_client.check.driver import Driver
 from boss_client.check.rehearsal import Rehearsal, side_by_side
+from boss_client.check.timers import with_baseline
 from boss_client.local import plan
 from boss_client.manifests import Manifest
 from boss_core.api.bossstudy import BossStudySpec
@@ -64,7 +65,7 @@ def estimate(manifest: Manifest, spec: StudySpec, rehearsal: Rehearsal, whole: D
         notes=rehearsal.notes,
         warnings=rehearsal.driver.status.warnings or [],
     )
-    if rehearsal.timer.rounds:
+    if rehearsal.timer.rounds or (rehearsal.baseline and not rehearsal.trials):
         found = _with_figures(found, rehearsal, whole)
     elif (allowed := _allowed_seconds(spec)) < math.inf:
         found.notes.append(f"The spec lets trials run for at most {allowed / 3600:.3g} hours.")
@@ -96,13 +97,17 @@ def forecast(
 
 
 def _with_figures(found: Estimate, rehearsal: Rehearsal, whole: Driver) -> Estimate:
-    timing, sample = rehearsal.timer.timing(), rehearsal.timer.rounds[0][0]
+    rounds, baseline = rehearsal.timer.rounds, rehearsal.baseline
+    timing = with_baseline(rehearsal.timer.timing() if rounds else None, baseline)
+    sample = rounds[0][0] if rounds else baseline
+    assert sample
     timeout = whole.spec.trials.timeout_seconds or math.inf
     played = simulation.simulate(
         whole,
         lambda trial: min(timing.trial_seconds(trial), timeout) + _PASSES_SECONDS,
         sample,
         rehearsal.preparation,
+        baseline,
     )
     lengths, allowed = [*map(timing.trial_seconds, played.trials)], _allowed_seconds(whole.spec)
     notes = [*found.notes, *timing.notes]

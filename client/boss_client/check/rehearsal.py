@@ -61,6 +61,7 @@ class Rehearsal:
         self.driver = driver
         self.limit = limit
         self.preparation: Run[Work] | None = None
+        self.baseline: Run[Work] | None = None
         self.trials: list[Run[Trial]] = []
         self.export: Run[Work] | None = None
         self.facts: list[str] = []
@@ -78,20 +79,27 @@ class Rehearsal:
             # Half an audit would prove nothing, so it has no time limit.
             self.preparation = self._run_job(works[0], "checking and decoding the data", math.inf)
             works = self.driver.reconcile()
+        if works and isinstance(works[0], Trial) and works[0].assignment.is_baseline:
+            self.baseline = self._run_job(works[0], "probing a few images", math.inf)
+            assert self.baseline.work.outcome
+            self.device = self.baseline.work.outcome.device
+            works = self.driver.reconcile()
         self.timer = self._timer_type(self.driver.spec, self.limit)
         while (trials := [w for w in works if isinstance(w, Trial)]) and self._is_useful(trials):
             for trial, run in zip(trials, self._run_round(trials), strict=True):
                 if run.work.outcome:
                     self.driver.end(trial, run.result())
             works = self.driver.reconcile()
-        if not self.timer.rounds:
+        is_only_a_baseline = self.baseline and self.baseline.work.succeeded and not self.trials
+        if not (self.timer.rounds or is_only_a_baseline):
             self._explain_the_lack_of_a_score()
             return
-        while self._can_go_on() and self.timer.needs_another_round():
+        while self.trials and self._can_go_on() and self.timer.needs_another_round():
             suffix = f"-again-{len(self.trials)}"
             first = (run.work.replace(outcome=None) for run in self.timer.rounds[0])
             self._run_round([w.with_attempt(key=w.attempt.key + suffix) for w in first])
-        self._probe_a_warm_start()
+        if self.trials:
+            self._probe_a_warm_start()
         self.driver.stop_trials()
         for export in self.driver.reconcile():
             self.export = self._run_job(export, "exporting a model", self.limit)
@@ -166,6 +174,10 @@ class Rehearsal:
         """Record what a trial did before the time limit, or raise if all were pruned."""
         if not (stopped := next((run for run in self.trials if not run.work.outcome), None)):
             outcomes = [run.work.outcome.message for run in self.trials if run.work.outcome]
+            if self.baseline and self.baseline.work.outcome and not outcomes:
+                raise CheckError(
+                    f"The baseline gave no score. {self.baseline.work.outcome.message}"
+                )
             raise CheckError(
                 f"None of the first {len(outcomes)} trials gave a score. {outcomes[-1]}"
             )

@@ -46,8 +46,9 @@ def at_random(spec: StudySpec) -> StudySpec:
 def simulate(
     driver: Driver,
     trial_seconds: Callable[[Trial], float],
-    sample: Run[Trial],
+    sample: Run[Trial] | Run[Work],
     preparation: Run[Work] | None,
+    baseline: Run[Work] | None = None,
 ) -> Simulation:
     """Simulate the study. Each trial ends like `sample`, and beats those before it."""
     give_up_at, share = time.process_time() + _MAX_SECONDS, 1.0
@@ -81,7 +82,8 @@ def simulate(
             driver.store.write(f"{key}/{DATA_FILE}", preparation.folder / DATA_FILE)
             driver.end(work, preparation.result())
             continue
-        result = template | {
+        is_baseline = baseline and isinstance(work, Trial) and work.assignment.is_baseline
+        result = (baseline.result() if baseline and is_baseline else template) | {
             "score": driver.spec.metric.merit(work.trial),
             "seconds": lengths[key],
         }

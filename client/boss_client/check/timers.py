@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from statistics import fmean, linear_regression
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from boss_core.api.augsearch import AugSearchSpec
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.budget import TEACHER_COST, cost_in_epochs
 from boss_core.api.spec import StudySpec
-from boss_operator.ledger.records import Trial
+from boss_core.programs.recipe.probing import ProbeResult
+from boss_operator.ledger.records import Trial, Work
 from boss_trainer.jobs.pace import PACE_FILE, Pace
 
 _TARGET_SECONDS = 10  # what a longer trial may add to a single epoch
@@ -32,6 +33,23 @@ class Timing:
     snapshot_bytes: int
     facts: list[str]
     notes: list[str]
+
+
+def with_baseline(timing: Timing | None, run: Run[Work] | None) -> Timing:
+    """Return the timing with that of the probes which the baseline's rehearsal has planned."""
+    rest = timing or Timing(trial_seconds=lambda _: 0, snapshot_bytes=0, facts=[], notes=[])
+    if not (run and (probes := ProbeResult.model_validate(run.result()).probes)):
+        return rest
+    seconds = run.seconds + sum(probe.seconds for probe in probes.tried)
+    planned = ", ".join(f"{probe.model} at {probe.side} px" for probe in probes.tried)
+    has_rivals = timing and any(probe.model != probes.chosen.name for probe in probes.tried)
+    note = f"Trials are timed with {probes.chosen.name}. Another choice makes an epoch longer."
+    return replace(
+        rest,
+        trial_seconds=lambda t: seconds if t.assignment.is_baseline else rest.trial_seconds(t),
+        facts=[f"The budget allows probes of {planned}.", *rest.facts],
+        notes=[*rest.notes, *([note] if has_rivals else [])],
+    )
 
 
 class Timer(ABC):

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -51,11 +50,10 @@ def draft_images(folder: Path, out: Path) -> Draft:
     if task:
         draft.add(f"task: {task}", "The labels do not look like classes.")
     draft.add(f"dataset: {scalar(dataset)}", note, todo)
-    model = "timm/resnet18.a1_in1k" if find_spec("timm") else "torchvision/resnet18.DEFAULT"
-    draft.add(f"model: {{name: {model}}}", "Pretrained on ImageNet. Its weights are downloaded.")
     note = "Switch this on if a mirror image has the same label."
     draft.add("# training: {augmentation: {flip: true}}", note)
-    draft.add("budget: {epochs: 60}", "For all trials together.")
+    note = "Within this time, the study chooses a pretrained network, downloads it and tunes it."
+    draft.add("budget: {gpuHours: 0.5}", note)
     return draft
 
 

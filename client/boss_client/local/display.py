@@ -11,7 +11,7 @@ from boss_client import terminal
 from boss_client.local import narration
 from boss_client.local.running import LocalStudy
 from boss_core.api import reasons
-from boss_core.api.kind import TrialRow
+from boss_core.api.kind import BASELINE_STAGE, TrialRow
 from boss_core.api.status import Status, StudyWarning, TrialCounts
 from boss_core.file_names import with_examples
 from boss_core.formatting import format_score
@@ -101,6 +101,8 @@ def _trial_line(study: LocalStudy, row: TrialRow) -> str:
         ending = f"scored {format_score(row.score)}" + (f" on {row.device}" if row.device else "")
         if row.state != "Succeeded":
             ending += f", and was then {row.state}. {row.message}"
+        elif row.stage == BASELINE_STAGE:
+            ending += f". {row.message}"
     epochs = f", {row.epochs} epoch{'s' * (row.epochs != 1)}"
     length = epochs if study.status and study.status.budget else ""
     return f"trial {row.trial} ({narration.origin(row)}{length}) {ending}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from boss_core.api.augsearch import AugSearchStatus, AugTrialRow
 from boss_core.api.bossstudy import BossStudyStatus
-from boss_core.api.kind import TrialRow
+from boss_core.api.kind import BASELINE_STAGE, TrialRow
 from boss_core.api.policy import describe
 from boss_core.api.status import Status
 from boss_core.formatting import as_text, format_score
@@ -24,6 +24,8 @@ def closing_lines(status: Status) -> Iterator[str]:
 
 
 def _study_origin(row: TrialRow) -> str:
+    if row.stage == BASELINE_STAGE:
+        return "baseline"
     if row.continues is not None:
         return f"from trial {row.continues} of the earlier study"
     roles = {"student": row.student, "teacher": "+".join(map(str, row.teachers)) or None}

@@ -14,6 +14,7 @@ from boss_core.documents import Document
 from boss_core.formatting import few_digits
 
 TrialState = Literal["Succeeded", "Failed", "Pruned", "Running", "Queued"]
+BASELINE_STAGE = "Baseline"  # of the row of a first trial that is no part of the search
 
 
 class TrialRow(Document):

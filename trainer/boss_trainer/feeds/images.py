@@ -94,6 +94,17 @@ class ImageFeed(Feed):
         feed._epoch_length = len(self)
         return feed
 
+    @property
+    def is_augmented(self) -> bool:
+        """Whether an image may look different each time."""
+        changes = self._regularizers.replace(label_smoothing=0) != Regularizers()
+        return changes or self._augmentation != Augmentation()
+
+    def softened(self, targets: Tensor) -> Tensor:
+        """Return the targets of a batch that is not mixed, after label smoothing."""
+        amount = self._regularizers.label_smoothing
+        return augment.smoothed(targets, self._classes, amount) if amount else targets
+
     def unaugmented(self) -> "ImageFeed":
         plain = copy.copy(self)
         plain._augmentation, plain._policy = Augmentation(), None

@@ -4,7 +4,7 @@ import logging
 import math
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
@@ -38,7 +38,7 @@ _log = logging.getLogger(__name__)
 
 _FEWEST_IMAGES = 32  # of each split. They also show the pace
 _RACE_IMAGES, _RACE_IMAGES_PER_OUTPUT = 1000, 10
-_MOST_IMAGES = 50_000  # training images that a head is fitted on
+_MOST_IMAGES = 20_000  # training images that a head is fitted on
 _LOW_EMPHASIS = 0.2
 
 
@@ -142,7 +142,8 @@ class _Job:
         first = self._open(Entry(next(iter(self._models)), sides[0]))
         if self._is_rehearsal:
             self._race_share = 0
-            return self._scored(first)
+            self._plan(self._scored(first))
+            return first
         self._extract(first, self._counts(0))
         outputs = len(self._first.feeds.classes or ())
         wanted = max(_RACE_IMAGES, _RACE_IMAGES_PER_OUTPUT * outputs) / sum(self._sizes)
@@ -151,6 +152,26 @@ class _Job:
             return first
         self._race_share = max(0, min(1, wanted, self._allowance.left / self._cost(first.entry)))
         return Race(self._probe, self._beats).run(self._scored(first), [*self._models], sides)
+
+    def _plan(self, timed: _Backbone) -> None:
+        """Note the probes of a real race in which each one gains, at the pace of `timed`."""
+        allowance, self._tried = self._allowance, []
+
+        def pretend(entry: Entry) -> _Backbone | None:
+            if self._tried and self._cost(entry) > allowance.left:
+                return None
+            allowance.spent += self._cost(entry)
+            seconds = self._cost(entry) * allowance.pace
+            model, side = entry
+            self._tried.append(
+                ProbeScore(model=model, side=side, images=sum(self._sizes), seconds=seconds)
+            )
+            return replace(timed, entry=entry)
+
+        allowance.spent = 0
+        first = pretend(timed.entry._replace(side=self._sides[0]))
+        assert first
+        Race(pretend, lambda *_: True).run(first, [*self._models], self._sides)
 
     def _probe(self, entry: Entry) -> _Backbone | None:
         # A winner must then run on the other images too.
@@ -259,9 +280,7 @@ class _Job:
         row = ProbeScore(
             model=model, side=side, images=images, score=backbone.score, seconds=round(seconds, 1)
         )
-        if not any(
-            (old.model, old.side, old.images) == (model, side, images) for old in self._tried
-        ):
+        if (model, side, images) not in [(t.model, t.side, t.images) for t in self._tried]:
             self._tried.append(row)
             _log.info("%s at %d px scores %s on %d images", model, side, row.score, images)
 

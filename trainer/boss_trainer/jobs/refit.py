@@ -52,6 +52,8 @@ def refit(
         return Refitted([])
     if assignment.probe and assignment.model.heads:  # its trial has done the work
         heads = Heads.read(workspace, assignment.model.heads)
+        if assignment.dataset.holds_back:
+            return Refitted([(heads.outputs, heads.targets)])
         install(network := copy.deepcopy(winner), heads.final)
         note = "Its head was then fitted to the validation images too."
         return Refitted([(heads.outputs, heads.targets)], network, note)

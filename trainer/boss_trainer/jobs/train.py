@@ -2,7 +2,7 @@
 
 import logging
 import math
-from functools import partial
+from functools import cached_property, partial
 
 import torch
 
@@ -14,14 +14,17 @@ from boss_core.documents import digest_of
 from boss_core.programs.recipe.assignments import Train
 from boss_core.store import StoreError
 from boss_trainer.feeds import Feed
+from boss_trainer.feeds.images import ImageFeed
 from boss_trainer.jobs.components import Components
 from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.models import default_taps, weights
+from boss_trainer.probes.features import Features, linear_head
 from boss_trainer.runtime import mixed_precision
 from boss_trainer.runtime.parameters import TrackedParameters, unused_by
 from boss_trainer.runtime.ranks import Ranks
 from boss_trainer.training import distill
 from boss_trainer.training.backbone import Backbone
+from boss_trainer.training.frozen import FeatureFeed
 from boss_trainer.training.learner import Learner, Teacher
 from boss_trainer.training.loop import DivergedError, Loop
 from boss_trainer.training.optimization import Optimizer
@@ -98,6 +101,10 @@ class Trial:
 
         def validate() -> float:
             assert self._validation
+            if self._has_fixed_features and (head := linear_head(self._model)):
+                with self._timing("evaluation"), torch.no_grad():
+                    batches = self._validation_features.predictions(lambda x: head(*x), 1024)
+                    return float(components.task.score(batches))
             return self._score(self._validation)
 
         components = self._components
@@ -153,7 +160,34 @@ class Trial:
         replica = self._ranks.replicate(self._learner, may_skip_parameters=may_skip)
         return Loop(assignment, replica, self._optimizer, self._ranks, beat, backbone)
 
+    @property
+    def _has_fixed_features(self) -> bool:
+        """Whether the backbone is frozen in this epoch, and need not run again on an image."""
+        is_fixed = self._backbone and self._backbone.is_fixed and self._ranks.count == 1
+        # A network of the user's own may do more after its last layer.
+        is_known = not self._assignment.model.factory and linear_head(self._model)
+        return bool(is_fixed and is_known and isinstance(self._train, ImageFeed))
+
+    @cached_property
+    def _features(self) -> Features:
+        return self._components.features(self._model)
+
+    @cached_property
+    def _validation_features(self) -> Feed:
+        assert self._validation
+        return FeatureFeed(self._validation, self._features, self._device)
+
+    @cached_property
+    def _training_features(self) -> Feed | None:
+        feed = self._train
+        assert isinstance(feed, ImageFeed)
+        if feed.is_augmented or self._assignment.teachers:
+            return None
+        return FeatureFeed(feed.unaugmented(), self._features, self._device, feed.softened)
+
     def _feed_for_epoch(self, epoch: int) -> Feed:
+        if self._has_fixed_features and self._training_features:
+            return self._training_features
         predict = partial(self._components.predict, self._model)
         return self._components.task.feed_for_epoch(self._train, epoch, predict)
 

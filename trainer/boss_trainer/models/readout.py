@@ -12,7 +12,7 @@ _DEPTHS = 3 / 6, 4 / 6, 5 / 6, 1  # of the layers that the head reads, as shares
 
 
 class Readout(nn.Module):
-    """Resizes its input, and feeds the head each layer's class token and mean activation.
+    """Resizes its input, and feeds the head each layer's class token, mean and deviation.
 
     Middle layers keep the colours and textures that the last one has learnt to ignore.
     """
@@ -49,5 +49,7 @@ class Readout(nn.Module):
         pooled = [self.backbone.forward_head(last, pre_logits=True)]
         for layer in layers:
             grid, tokens = layer if isinstance(layer, tuple) else (layer, None)
-            pooled += [grid.mean((2, 3)), *([] if tokens is None else tokens[:, :1].unbind(1))]
+            variance, mean = torch.var_mean(grid.float(), (2, 3), correction=0)
+            spread = (variance + 1e-6).sqrt()
+            pooled += [mean, spread, *([] if tokens is None else tokens[:, :1].unbind(1))]
         return torch.cat(pooled, 1)

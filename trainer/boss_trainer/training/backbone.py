@@ -41,6 +41,11 @@ class Backbone:
     def is_ever_frozen(self) -> bool:
         return self._unfreeze_epochs[0] > 0
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether, in this epoch, an image's features are always the same."""
+        return self._is_frozen and (self._is_batch_norm_frozen or not self._norms)
+
     def start_epoch(self, epoch: int) -> bool:
         """Freeze or unfreeze for an epoch, and return whether the training step has changed."""
         before = self._is_frozen, self._is_batch_norm_frozen

@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from boss_core.api.distillation import DistillationLoss
+from boss_trainer.probes.features import linear_head
 from boss_trainer.tasks import Task
 from boss_trainer.training import distill
+from boss_trainer.training.frozen import HeadInputs
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Learner(nn.Module):
 
     def forward(self, inputs: Any, targets: Any) -> Tensor:
         """Return the loss. The teacher sees the same augmented batch as the student."""
+        if isinstance(inputs, HeadInputs) and (head := linear_head(self.student)):
+            return self._label_loss(head(inputs.features), targets)
         ours = distill.activations(self.student, inputs, self._taps, self._bf16)
         label_loss = self._label_loss(ours.outputs, targets)
         if not (teacher := self._teacher):

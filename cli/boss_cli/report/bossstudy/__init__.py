@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from boss_cli.report import convergence, curves, results
-from boss_cli.report.bossstudy import family_tree, parameters, stages, task
+from boss_cli.report.bossstudy import baseline, family_tree, parameters, stages, task
 from boss_cli.report.plotting import HALF_PAGE, ScoreAxis
 from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
@@ -19,14 +19,16 @@ def context(study: Study, store: Store) -> dict[str, Any]:
     assert isinstance(study.spec, BossStudySpec)
     trials, export = study.trials, study.overview.export
     staged = study.spec.distillation.enabled
-    warmup = {row.trial for row in trials if staged and row.stage == "Warmup"}
+    warmup = {row.trial for row in trials if staged and row.stage != "Distillation"}
     card = read_optional(store, f"{export.key}/{MODEL_CARD_FILE}", ModelCard) if export else None
-    leaders = stages.leaders(study, warmup)
+    probed = baseline.read(study, store)
+    leaders = None if probed else stages.leaders(study, warmup)
     sampled = results.read_sample(study, store, study.winner, *leaders or ())
     variables: dict[str, Any] = {
         "staged": staged,
         **dict.fromkeys(["by_epochs", "descent"]),
         "stages": leaders and stages.compare(study, *leaders, sampled),
+        "baseline": probed,
         "card": card,
         "classes": task.class_names(study, store, card),
         "task_section": task.section(study, store, card),

@@ -166,8 +166,7 @@ class BuiltInTrainer(RecipeProgram):
     def refit_share(self, images: int | None) -> float:
         dataset = self.dataset
         # A study that holds back images or labels on purpose must not get the validation split's.
-        holds_back = dataset.train_samples or dataset.labeled_samples or dataset.label_noise
-        can_refit = self.task in tasks.REGULARIZE and not (dataset.factory or holds_back)
+        can_refit = self.task in tasks.REGULARIZE and not (dataset.factory or dataset.holds_back)
         is_small = images is not None and images <= _REFIT_UP_TO
         return _REFIT_SHARE if can_refit and is_small and self.selected_on != "Test" else 0
 

@@ -175,6 +175,11 @@ class Dataset(Document):
     def has_files_to_decode(self) -> bool:
         return self.factory is None and self.name != "digits"
 
+    @property
+    def holds_back(self) -> bool:
+        """Whether training is denied images or labels on purpose, as in an experiment."""
+        return bool(self.train_samples or self.labeled_samples or self.label_noise)
+
     def with_default_test(self, size: float | None) -> Self:
         """Return a copy with this default size of the test split, unless the user set a size."""
         is_open = self.test is None and self.select_on == "Validation"

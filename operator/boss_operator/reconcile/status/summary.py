@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from boss_core.api import reasons
-from boss_core.api.kind import TrialRow, TrialState
+from boss_core.api.kind import BASELINE_STAGE, TrialRow, TrialState
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import (
     MAX_EXAMPLE,
@@ -208,7 +208,7 @@ def row(work: Trial, seen: Mapping[str, Observation]) -> TrialRow:
     held = billing.held_seconds(work)
     return TrialRow(
         trial=work.trial,
-        stage=work.stage,
+        stage=BASELINE_STAGE if assignment.is_baseline else work.stage,
         state=_state(work, seen),
         score=work.score,
         parameters=work.used_parameters,
