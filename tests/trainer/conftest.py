@@ -9,6 +9,7 @@ import torch
 from boss_core.contract import Artifact, Checkpoint, Result
 from boss_core.programs.recipe.assignments import Export, Prepare, Train
 from boss_core.programs.recipe.dataset import Dataset
+from boss_core.programs.recipe.probing import Probe
 from boss_core.store import FolderStore
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.jobs.attempt import run_attempt
@@ -64,7 +65,8 @@ def attempt(tmp_path, request):
             "trial": 0,
             "seed": 0,
         }
-        tagged = Export if "winner" in fields else Prepare if "prepare" in fields else Train
+        kinds = {"winner": Export, "prepare": Prepare, "probe": Probe}
+        tagged = next((kind for tag, kind in kinds.items() if tag in fields), Train)
         assignment = tagged(**defaults | fields, parameters=PARAMETERS | (parameters or {}))
         key = f"attempt-{next(numbers)}"
         store.write(f"{key}/assignment.json", assignment.to_bytes())
