@@ -20,6 +20,7 @@ def read(root, folders):
         ("all/train/Fruit/Kiwi all/train/Veg/Leek all/test/Veg/Leek", "Kiwi Leek"),
         ("Apple/Red Apple/Gala Pepper/Red Pepper/Chili", "Apple/Red Chili Gala Pepper/Red"),
         ("train/a/n1 train/b/n2 val/a/n1 val/b/n2", "n1 n2"),
+        ("crack/Imgs free/Imgs", "crack free"),
     ],
 )
 def test_the_innermost_folders_are_the_classes(tmp_path, folders, classes):

@@ -26,6 +26,9 @@ def class_names(
     paths = {path: key for (_, path), key in examples.items()}
     nested = [path for path in paths if path[1:]]
     repeats = Counter(path[-1] for path in paths)
+    if len(repeats) == 1 and len(nested) == len(paths) > 1:  # as in cat/images and dog/images
+        above = {(split, path[:-1]): key for (split, path), key in examples.items()}
+        return {(*path, *repeats): name for path, name in class_names(above, problems).items()}
     # A folder that is in a held-out split too is no patient or batch.
     splits = Counter(path for _, path in examples)
     numbered = [path for path in nested if re.search(r"\d", path[-1]) and splits[path] == 1]
