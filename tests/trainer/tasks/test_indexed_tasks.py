@@ -67,7 +67,7 @@ def test_the_winners_predictions_give_its_test_score(attempt, tmp_path, task, me
     }
     fields["data"] = {"key": f"{prepared.key}/data.json", "digest": prepared.result.data}
     trained = attempt(**fields, regularizers={"mixup": 0.1})
-    export = attempt(winner=trained.checkpoint, **fields)
+    export = attempt(winner=trained.checkpoint, refit={"epochs": 2}, **fields)
     folder = export.store.path_of(export.key)
     card, definition = (
         ModelCard.model_validate_json(export.read("model.json")),
