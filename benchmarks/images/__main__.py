@@ -23,10 +23,12 @@ PROBES = {
     "Probe of DINOv2-small": "vit_small_patch14_dinov2.lvd142m",
     "Probe of ResNet-18": "resnet18.a1_in1k",
 }
-# Budgets, as multiples of the CPU seconds of a data set's first arm.
-MULTIPLES = {"AutoGluon": 5, "Study 1x": 1, "Study 1.5x": 1.5, "Study 5x": 5, "continueFrom": 5}
-CLASSIFIERS = [*PROBES, "Named ResNet-18", "AutoGluon", "Study 1.5x", "Study 5x"]
-FINE_TUNES = ["Fine-tune by hand", "Study 1x"]
+# Budgets are in epochs, so that a busy machine changes no result. These two are meant to cost
+# 1.5 and 5 times the first probe.
+STUDIES = {"Small study": 1, "Large study": 2}
+AUTOGLUON_COST = 5  # times the first probe's CPU seconds
+CLASSIFIERS = [*PROBES, "Named ResNet-18", "AutoGluon", *STUDIES]
+FINE_TUNES = ["Fine-tune by hand", "Small study"]
 
 
 class DataSet(NamedTuple):
@@ -44,15 +46,17 @@ DATA_SETS = {
     "Carton tags": DataSet("grocery", samples.tags, "MultiLabel", FINE_TUNES),
     "Solar cells": DataSet("elpv", samples.solar_cells, "Regression", FINE_TUNES),
 }
-ARMS = [*CLASSIFIERS, "continueFrom", *FINE_TUNES]
+ARMS = [*CLASSIFIERS, "continueFrom", "Fine-tune by hand"]
 
 
-def run_arm(arm: str, run: Run, seconds: float | None, options: argparse.Namespace) -> Object:
+def run_arm(arm: str, run: Run, options: argparse.Namespace) -> Object:
     if arm in PROBES:
         return run.peer("probe", PROBES[arm])
     if arm == "Fine-tune by hand":
         return run.peer("by_hand", run.task, run.seed)
     if arm == "AutoGluon":
+        probe = _outcome(run.sample.parent, next(iter(PROBES)))
+        seconds = AUTOGLUON_COST * json.loads(probe.read_text())["cpuSeconds"]
         return run.peer("automm", seconds, run.seed, python=options.autogluon)
     if arm == "Named ResNet-18":
         return run.study(
@@ -61,13 +65,15 @@ def run_arm(arm: str, run: Run, seconds: float | None, options: argparse.Namespa
             dataset={"imageSize": {"height": 96, "width": 96}},
             budget={"epochs": 30},
         )
-    hours = seconds / 3600
     if arm == "continueFrom":
         earlier = replace(run, sample=run.sample.with_name(f"{run.sample.name}-earlier"))
-        earlier.study(options.boss, "earlier", budget={"gpuHours": hours})
-        later = {"budget": {"gpuHours": hours / 3}, "continueFrom": {"study": "earlier"}}
+        earlier.study(options.boss, "earlier", budget={"epochs": STUDIES["Large study"]})
+        later = {
+            "budget": {"epochs": STUDIES["Small study"]},
+            "continueFrom": {"study": "earlier"},
+        }
         return run.study(options.boss, **later)
-    return run.study(options.boss, budget={"gpuHours": hours})
+    return run.study(options.boss, budget={"epochs": STUDIES[arm]})
 
 
 def lay_out(data: DataSet, checkout: Path, seed: int, sample: Path) -> None:
@@ -98,7 +104,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    # On one core, a limit on wall time is also one on CPU seconds.
+    # Threads that wait for each other would add CPU seconds.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.environ["OMP_NUM_THREADS"] = "1"
     for seed, name in itertools.product(options.seeds, options.data):
@@ -106,18 +112,18 @@ def main() -> None:
         home = options.dir.resolve() / _slug(f"{name} {seed}")
         if not (home / "sample/labels.csv").exists():
             lay_out(data, getattr(options, data.checkout), seed, home / "sample")
-        unit = None
         for arm in data.arms:
-            run = Run(home / "sample", data.task, seed, home / _slug(arm))
-            file = run.folder / "outcome.json"
-            if not file.exists() and (arm in options.arms or unit is None):
+            if arm in options.arms and not (file := _outcome(home, arm)).exists():
+                run = Run(home / "sample", data.task, seed, file.parent)
                 run.start_afresh()
-                seconds = unit * MULTIPLES[arm] if arm in MULTIPLES else None
-                outcome = {"data": name, "arm": arm, "seed": seed}
-                file.write_text(json.dumps(outcome | run_arm(arm, run, seconds, options)))
-                print(file.read_text(), file=sys.stderr)
-            unit = unit or json.loads(file.read_text())["cpuSeconds"]
+                outcome = {"data": name, "arm": arm, "seed": seed} | run_arm(arm, run, options)
+                file.write_text(json.dumps(outcome))
+                print(outcome, file=sys.stderr)
     summarise(gather(options.dir))
+
+
+def _outcome(home: Path, arm: str) -> Path:
+    return home / _slug(arm) / "outcome.json"
 
 
 def _slug(name: str) -> str:

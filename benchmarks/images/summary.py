@@ -7,12 +7,12 @@ import pandas as pd
 
 COLUMNS = ["data", "arm", "seed", "validation", "test", "cpuSeconds", "wallSeconds"]
 COMPARISONS = [
-    ("Study 1.5x", "Best probe"),
-    ("Study 5x", "Best probe"),
-    ("Study 5x", "AutoGluon"),
-    ("Study 5x", "Named ResNet-18"),
-    ("continueFrom", "Study 5x"),
-    ("Study 1x", "Fine-tune by hand"),
+    ("Small study", "Best probe"),
+    ("Large study", "Best probe"),
+    ("Large study", "AutoGluon"),
+    ("Large study", "Named ResNet-18"),
+    ("continueFrom", "Large study"),
+    ("Small study", "Fine-tune by hand"),
 ]
 
 
