@@ -37,6 +37,7 @@ nav:
   - Guides:
       - guides/scripts.md
       - guides/data.md
+      - guides/choosing-a-model.md
       - guides/fine-tuning.md
       - guides/own-code.md
       - guides/tasks.md

@@ -1,5 +1,4 @@
-# Fine-tunes an ImageNet network on 2,000 images. It needs the timm extra, and downloads the
-# weights and the data.
+# Fine-tunes an ImageNet network on 2,000 images. It downloads the weights and the data.
 apiVersion: boss-operator.dev/v1alpha1
 kind: BossStudy
 metadata: {name: cifar10-fine-tuning}

@@ -33,8 +33,7 @@ def test_your_script(tmp_path):
 
 @pytest.mark.server  # It fetches its weights from the hub, which `make unit` must not need.
 def test_your_images(tmp_path):
-    shorter = page("images").replace("epochs: 20", "epochs: 8").replace("total: 3", "total: 2")
-    follow(shorter, tmp_path, instead=[INSTALLED], env={"HF_HUB_DISABLE_TELEMETRY": "1"})
+    follow(page("images"), tmp_path, instead=[INSTALLED], env={"HF_HUB_DISABLE_TELEMETRY": "1"})
 
     card = json.loads((tmp_path / "my-images/winner/model.json").read_text())
     assert card["classes"] == ["eight", "five", "nine", "three"]

@@ -55,6 +55,8 @@ class Baseline(Document):
     """What it has cost."""
     epoch_seconds: float
     """An estimate of one epoch of a later trial."""
+    fewest_epochs: int = 1
+    """The shortest search that could beat it."""
 
 
 class Timings(Document):

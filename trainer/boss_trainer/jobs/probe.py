@@ -139,7 +139,13 @@ class _Job:
 
     def _race(self) -> _Backbone:
         sides = self._sides[:2][-1:] if self._is_rehearsal else self._sides
-        first = self._open(Entry(next(iter(self._models)), sides[0]))
+        cheapest = next(iter(self._models))
+        try:
+            first = self._open(Entry(cheapest, sides[0]))
+        except MisconfiguredError:  # some networks take only the usual size
+            if not sides[1:]:
+                raise
+            first = self._open(Entry(cheapest, USUAL_SIDE))
         if self._is_rehearsal:
             self._race_share = 0
             self._plan(self._scored(first))

@@ -10,6 +10,7 @@ from boss_core.programs.recipe import Model
 from boss_core.programs.recipe.assignments import ProbeBudget, Train
 
 MAX_PROBES = 32
+_FEWEST_EPOCHS = 3  # of fine-tuning a chosen network. A named one gets any that are left
 
 
 class ProbeScore(Document):
@@ -42,7 +43,8 @@ class ProbeResult(Result):
             return {}
         costs = found.model_dump(include={"margin", "epochs", "epoch_seconds"})
         choice = found.chosen.replace(args=None, weights=None).to_dict()  # those are the spec's
-        return {"baseline": Baseline(choice=choice, **costs)}
+        fewest = _FEWEST_EPOCHS if found.chosen.input_size else 1
+        return {"baseline": Baseline(choice=choice, fewest_epochs=fewest, **costs)}
 
 
 class Probe(Train):

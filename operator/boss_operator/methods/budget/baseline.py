@@ -7,7 +7,6 @@ from boss_operator.methods.shared.base import StudyState
 from boss_operator.samplers.background import Background
 
 _HOUR = 3600
-_FEWEST_EPOCHS = 3  # a shorter search would not beat the baseline
 
 
 class BudgetedWithBaseline(Budgeted):
@@ -27,6 +26,8 @@ class BudgetedWithBaseline(Budgeted):
 def _first_trial(state: StudyState) -> Trial | None:
     spec = state.spec
     assert spec.budget
+    if spec.trials.total == 1 and not spec.program.is_open:  # the user wants one long run
+        return None
     hours = spec.budget.gpu_hours and max(1, spec.budget.gpu_hours * _HOUR - state.held_seconds)
     limits = hours, spec.trials.timeout_seconds, spec.active_deadline_seconds
     seconds = min(filter(None, limits), default=None)
@@ -49,6 +50,6 @@ def _leaves_nothing(state: StudyState) -> bool:
     if not (work.outcome and (found := work.outcome.baseline)):
         return state.spec.program.is_open
     if budget.epochs:
-        return budget.epochs - work.epochs < _FEWEST_EPOCHS
+        return budget.epochs - work.epochs < found.fewest_epochs
     seconds = budget.amount * _HOUR - max(state.held_seconds, work.outcome.seconds or 0)
-    return seconds < _FEWEST_EPOCHS * found.epoch_seconds
+    return seconds < found.fewest_epochs * found.epoch_seconds

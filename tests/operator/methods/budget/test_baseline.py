@@ -4,7 +4,7 @@ import pytest
 from optuna.storages import InMemoryStorage
 from pydantic import ValidationError
 
-from tests.builders import written_spec
+from tests.builders import frozen_spec, suggest, written_spec
 from tests.operator.rig import Rig
 
 CHOSEN = {"name": "timm/vit_a.b", "inputSize": {"height": 112, "width": 112}}
@@ -64,3 +64,10 @@ def test_a_continued_study_keeps_the_choice(tmp_path, tuned, has_a_student):
 def test_a_hub_name_gets_the_name_that_works(model):
     with pytest.raises(ValidationError, match=r"write timm/vit_small_patch14_dinov2\.lvd142m"):
         written_spec(model=model, budget={"epochs": 9})
+
+
+@pytest.mark.parametrize("total", [1, 2])
+def test_a_named_model_gets_a_baseline_unless_it_has_only_one_trial(total):
+    fields = {"dataset": {"name": "digits"}, "budget": {"epochs": 9}, "trials": {"total": total}}
+    first = suggest(frozen_spec(model={"name": "timm/a.b"}, **fields))
+    assert first.assignment.is_baseline == (total > 1)
