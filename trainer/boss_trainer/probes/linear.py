@@ -48,8 +48,8 @@ class Problem:
         """A feature with less `emphasis` is penalised more, and one with 0 is left out."""
         self._targets, self._outputs, self._loss = targets, outputs, loss
         self._mean, spread = features.mean(0), features.std(0, correction=0)
-        # A feature that hardly varies would magnify its own rounding errors.
-        self._scale = emphasis / emphasis.norm() / (spread + 0.05 * spread.median() + 1e-12)
+        # A feature that hardly varies would be magnified, and a ReLU leaves most of them so.
+        self._scale = emphasis / emphasis.norm() / (spread + 0.05 * spread.mean() + 1e-12)
         centred = (features - self._mean) * self._scale
         self._axes = _principal_axes(centred)
         self._inputs = torch.cat([centred @ self._axes, torch.ones_like(centred[:, :1])], 1)
