@@ -15,6 +15,7 @@ from boss_core.api.spec import StudySpec
 from boss_core.contract import Baseline
 
 _BUDGET_MAX_EPOCHS = 1000
+_BUDGET_STARTUP_TRIALS = 6
 _AUG_PARAMETERS = {"learningRate": 0.1, "momentum": 0.9, "weightDecay": 5e-4, "batchSize": 128}
 _AUG_ADAM_PARAMETERS = {"learningRate": 1e-3}
 _AUG_INITIAL_TRIALS = 10
@@ -95,7 +96,10 @@ def _with_plan(spec: BossStudySpec) -> BossStudySpec:
         distillation = distillation.replace(enabled=False)
     if not program.traits.takes_teacher:
         distillation = distillation.replace(teacher="None")
-    options = spec.sampler.options or (None if spec.sampler.name == "random" else SamplerOptions())
+    usual = (
+        SamplerOptions(startup_trials=_BUDGET_STARTUP_TRIALS) if spec.budget else SamplerOptions()
+    )
+    options = spec.sampler.options or (None if spec.sampler.name == "random" else usual)
     warmup = None if spec.budget else spec.trials.warmup or max(2, spec.trials.total // 4)
     return spec.replace(
         training=program.default_training(),

@@ -50,7 +50,7 @@ def simulate(
     preparation: Run[Work] | None,
     baseline: Run[Work] | None = None,
 ) -> Simulation:
-    """Simulate the study. Each trial ends like `sample`, and beats those before it."""
+    """Simulate the study. Each trial ends like `sample`, and beats all no longer than it."""
     give_up_at, share = time.process_time() + _MAX_SECONDS, 1.0
     template: dict[str, object] = sample.result() | {"epochs": [], "timings": None}
     checkpoint_name = sample.work.weights_key.removeprefix(f"{sample.work.attempt.key}/")
@@ -84,7 +84,7 @@ def simulate(
             continue
         is_baseline = baseline and isinstance(work, Trial) and work.assignment.is_baseline
         result = (baseline.result() if baseline and is_baseline else template) | {
-            "score": driver.spec.metric.merit(work.trial),
+            "score": driver.spec.metric.merit(getattr(work, "epochs", 0) + work.trial / 1e6),
             "seconds": lengths[key],
         }
         if sample.work.has_checkpoint:

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from boss_client.init.options import Option, Options
+from boss_core.api.known_parameters import LEARNING_RATE
 
 Range = dict[str, object]
 
-LEARNING_RATE = r"(base_|max_|init_|initial_)?(lr|learning_?rate)|eta"
 _BATCH_SIZE = r"(per_device_)?(train_)?batch(_?size)?|bs"
 _MOMENTUM = "momentum"
 

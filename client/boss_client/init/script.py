@@ -19,11 +19,12 @@ from boss_client.init.draft import TODO, Draft, scalar
 from boss_client.init.length import Length
 from boss_client.init.options import Option, Options, read_options
 from boss_client.init.probe import Probe
-from boss_client.init.ranges import LEARNING_RATE, Searched, find_ranges
+from boss_client.init.ranges import Searched, find_ranges
 from boss_client.init.score import Score, choose_score
 from boss_client.init.warm_start import WarmStart, find_warm_start
 from boss_client.local.search_path import script_path
 from boss_client.terminal import Notify
+from boss_core.api.known_parameters import LEARNING_RATE
 
 _RUNS_IN_A_BUDGET = 5
 _LEAST_BUDGET = 12

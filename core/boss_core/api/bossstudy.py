@@ -75,7 +75,7 @@ class Sampler(Document):
     """The search algorithm. tpe is Optuna's tree-structured Parzen estimator, gp is a Gaussian
     process, smac is SMAC's random forest, and random is random search."""
     options: SamplerOptions | None = None
-    """Settings of the chosen sampler."""
+    """Settings of the chosen sampler. If left out in a study with a budget, startupTrials is 6."""
 
     rules = (
         require(

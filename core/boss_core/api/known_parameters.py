@@ -7,6 +7,8 @@ from boss_core.api.parameters import Parameter, Point, Value, of_every_number
 from boss_core.documents import Rule
 
 OF_THE_OPTIMIZER = {"learningRate", "momentum", "weightDecay", "optimizer"}
+LEARNING_RATE = r"(?i)(base_|max_|init_|initial_)?(lr|learning_?rate)(_init)?|eta0?"
+"""The names that scripts give their learning rate."""
 
 Ranges = dict[str, Parameter]
 

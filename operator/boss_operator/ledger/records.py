@@ -93,6 +93,7 @@ class Outcome(Document):
     message: str | None = None
     score: float | None = None
     """The score of the checkpoint, if there is one. A trial that ended early may have one."""
+    score_error: float | None = None
     test_score: float | None = None
     weights: Digest | None = None
     attempt: str | None = None

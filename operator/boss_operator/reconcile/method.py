@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Generic, Protocol
+from typing import Any, ClassVar, Generic, Protocol
 
 from boss_core.api.kind import TrialRow
 from boss_core.api.resources import SpecT
@@ -38,6 +38,11 @@ class State(Generic[SpecT, TrialT]):
 
 class Pruner(Protocol):
     """Stops unpromising trials by their learning curves."""
+
+    reason: ClassVar[str]
+    """How the message of a stopped trial starts."""
+    counts_epochs: ClassVar[bool]
+    """Whether it stops only trials that report one score for each epoch."""
 
     def epoch_to_judge(self, trial: int, finished_epochs: int) -> int | None:
         """Return the latest epoch at which to consider pruning this trial, if any."""

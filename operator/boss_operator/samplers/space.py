@@ -90,16 +90,6 @@ def middle(space: Space) -> ParameterValues:
     }
 
 
-def halfway(space: Space, values: ParameterValues, goal: ParameterValues) -> ParameterValues:
-    """Return the values moved halfway to the goal, where they have a range and a goal."""
-
-    def moved(name: str, axis: Axis) -> Value:
-        return axis.from_unit((axis.to_unit(values[name]) + axis.to_unit(goal[name])) / 2)
-
-    ranges = {name: p for name, p in space.items() if name in goal and p.min is not None}
-    return values | {name: moved(name, axis) for name, axis in axes_of(ranges).items()}
-
-
 def near(space: Space, values: ParameterValues, seed: int) -> ParameterValues:
     """Return the values with a little noise on their sampling scale."""
 

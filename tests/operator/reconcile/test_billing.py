@@ -88,7 +88,7 @@ def test_a_budget_in_hours_pays_for_idle_gpus(storage, tmp_path):
     assert 0.98 <= rig.status.budget.spent <= 1
 
 
-def test_a_ladder_draws_ahead_only_on_its_first_rung(storage, tmp_path):
+def test_a_budget_draws_ahead_only_on_its_first_rung(storage, tmp_path):
     rig = Rig(storage, tmp_path, budget={"epochs": 120}, trials={"parallel": 1})
     rig.reconcile()
     ahead = []
@@ -96,9 +96,9 @@ def test_a_ladder_draws_ahead_only_on_its_first_rung(storage, tmp_path):
         title = rig.busy[0]
         rig.observe(title, Observation("Running", is_ending=True))
         ahead += rig.busy[1:]
-        rig.finish(title)
-    assert ahead == [f"trial-{number}" for number in range(1, 6)]
-    assert len(rig.rows) > 8
+        rig.finish(title, score=0.5)
+    assert ahead == [f"trial-{row.trial}" for row in rig.rows[1:-1]]
+    assert rig.rows[-1].epochs > 50
 
 
 def test_each_attempt_is_billed_at_its_own_share_of_the_gpu(make_rig):

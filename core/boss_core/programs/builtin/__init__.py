@@ -35,7 +35,13 @@ _REFIT_UP_TO = 5000  # training images
 class BuiltInTrainer(RecipeProgram):
     rules = BOSS_STUDY_RULES
     needs_torch = True
-    traits = Traits(tracks_epochs=True, times_its_steps=True, max_teachers=3, splits_by_seed=False)
+    traits = Traits(
+        has_tuned_ranges=True,
+        tracks_epochs=True,
+        times_its_steps=True,
+        max_teachers=3,
+        splits_by_seed=False,
+    )
 
     @classmethod
     def parse(cls, spec: Any) -> Self | None:

@@ -9,6 +9,7 @@ import random
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from boss_core.api.bossstudy import BossStudySpec, Pruner
 from boss_core.api.metric import Metric
@@ -26,6 +27,9 @@ class CurvePruner:
 
     spec: BossStudySpec
     settings: Pruner
+
+    reason: ClassVar[str] = "Scored worse than other trials"
+    counts_epochs: ClassVar[bool] = False
 
     def epoch_to_judge(self, trial: int, finished_epochs: int) -> int | None:
         program = self.spec.program

@@ -1,8 +1,10 @@
-"""The budget method: a ladder of ever longer trials, each of which continues from the best."""
+"""The budget method: a wide search with short trials, then ever longer ones from the best."""
 
-from boss_core.api.bossstudy import BossStudyStatus
+from boss_core.api.bossstudy import BossStudySpec, BossStudyStatus
 from boss_operator.ledger.records import Exporting, Trial
 from boss_operator.methods.budget import refit, rungs, spending, suggest
+from boss_operator.methods.budget.pruning import PlateauPruner
+from boss_operator.methods.budget.search import Search
 from boss_operator.methods.shared import parents, status
 from boss_operator.methods.shared.base import PoolMethod, StudyState
 from boss_operator.reconcile.limits import Limit
@@ -18,12 +20,15 @@ class Budgeted(PoolMethod):
         return (
             state.stopping
             or len(state.trials) >= state.spec.trials.total
-            or suggest.is_hopeless(state.spec, state.trials)
+            or suggest.is_hopeless(state.trials)
             or spending.account(state).is_spent
         )
 
     def needs_every_result(self, state: StudyState) -> bool:
-        return rungs.next_rung(state.spec, state.trials, spending.account(state)).number > 0
+        return rungs.next_rung(Search(state)).number > rungs.SCREENING
+
+    def pruner(self, spec: BossStudySpec) -> PlateauPruner:
+        return PlateauPruner(spec.metric)
 
     def limit(self, state: StudyState) -> Limit | None:
         return super().limit(state) or spending.overrun(state)

@@ -7,19 +7,25 @@ from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.contract import Checkpoint
+from boss_operator.ledger.indexes import where
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.shared.parents import eligible, fit_together, is_plain, leaders
+from boss_operator.methods.budget.search import Search
+from boss_operator.methods.shared.parents import eligible, fit_together, is_plain
 
 
-def is_worth_it(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
+def is_worth_it(search: Search) -> bool:
     """Whether the next trial gets teachers: once, each time twice the epochs gain nothing."""
-    untaught = [work for work in trials if work.succeeded and not work.assignment.teacher]
-    if is_plain(spec, trials) or spec.distillation.teacher == "None" or not untaught:
+    spec, trials = search.spec, search.all_trials
+    # A trial with teachers is short, so it must not be the last that trials.total allows.
+    if len(trials) + 1 >= spec.trials.total or spec.distillation.teacher == "None":
         return False
-    longest = max(untaught, key=lambda work: work.epochs)
-    [best] = leaders(spec, untaught, 1)
-    has_stalled = 2 * best.epochs <= longest.epochs
-    return has_stalled and not any(work.assignment.teacher for work in trials[longest.trial :])
+    if is_plain(spec, trials) or not search.enough_epochs:
+        return False
+    longest = max(
+        (work for work in search.relevant if not work.assignment.teacher), key=search.depth
+    )
+    taught = where(trials, lambda work: work.assignment.teacher)
+    return not taught or taught[-1].trial < longest.trial
 
 
 def teachers(

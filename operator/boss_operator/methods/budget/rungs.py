@@ -4,20 +4,21 @@ A trial's rung is not stored, so a budget that is raised or a trial that ends ea
 """
 
 import math
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from boss_core.api.bossstudy import BossStudySpec
-from boss_operator.ledger.records import Trial
-from boss_operator.methods.budget.spending import Account, epochs_within
+from boss_operator.ledger.indexes import total, unfinished, where
+from boss_operator.methods.budget import known_point
+from boss_operator.methods.budget.search import Search
 
-# The share of the budget and the number of trials on each rung, one trial at a time. The last
-# rung gets the rest, because one long schedule trains a better network than several short ones.
-_EARLY_RUNGS = (0.10, 6), (0.10, 2), (0.15, 1)
-LAST = len(_EARLY_RUNGS)
+SCREENING, REFINING, RUN_OFF, LAST = range(4)
+# Each early rung's share of the budget, its trials, and their greatest share of training.epochs.
+# The last rung gets the rest, as one long schedule trains better than several short ones.
+_EARLY_RUNGS = (0.20, 24, 1 / 25), (0.20, 6, 1 / 8), (0.15, 2, 1 / 3)
+_USUAL_PARAMETERS = 6  # the first rung's trials are for this many
 _TAUGHT_SHARE = 0.175  # more gains nothing, and noise may have called for the teachers
-_MOST_WIDENING = 1.4  # of a rung's share, to give every slot a trial
-_MOST_SHORTENING = 4  # of its trials, to the same end
+_MOST_SHORTENING = 4  # of a rung's trials, to give every slot one
+_PAST_THE_PEAK = 3  # times the epochs that were enough: a lower learning rate may need more
+_SHORTEST_SHARE = 0.075  # of a trial on the last rung
 
 
 class Rung(NamedTuple):
@@ -27,80 +28,74 @@ class Rung(NamedTuple):
     trials: int
 
 
-def next_rung(spec: BossStudySpec, trials: Sequence[Trial], account: Account) -> Rung:
-    rungs = [*_early_rungs(spec, trials, account)]
+def next_rung(search: Search) -> Rung:
+    spec, account = search.spec, search.account
+    if known_point.is_unbeaten(search) and account.knows_the_pace:
+        return _last_rung(search)
+    rungs = _early_rungs(search)
     reached, end = 0, 0.0
-    if not (is_given(spec, trials) or _has_nothing_to_go_on(trials)):
+    if not search.is_given and (search.ranking or unfinished(search.trials)):
         for rung in rungs:
             end += rung.allowance * rung.trials
             reached += account.committed + rung.allowance / 2 > end
     # With few trials left to run, each rung still gets one.
-    on_the_last = min(math.ceil(_crowding(spec, trials, account)), max(1, spec.trials.total // 2))
-    reached = max(reached, LAST + on_the_last - (spec.trials.total - len(trials)))
-    return rungs[reached] if reached < LAST else _last_rung(spec, trials, account)
+    on_the_last = min(_last_rung(search).trials, max(1, spec.trials.total // 2))
+    reached = max(reached, LAST + on_the_last - _trials_left(search))
+    return rungs[reached] if reached < LAST else _last_rung(search)
 
 
-def length(
-    spec: BossStudySpec, trials: Sequence[Trial], account: Account, rung: Rung, teachers: int
-) -> int:
+def length(search: Search, rung: Rung, teachers: int) -> int:
+    account, cap = search.account, search.cap(teachers)
     allowance = min(rung.allowance, _TAUGHT_SHARE * account.total) if teachers else rung.allowance
-    wanted = max(1, account.epochs_for(allowance + _half_an_epoch(spec), teachers))
-    affordable, cap = account.epochs_for(account.left, teachers), _cap(spec, trials, teachers)
-    beyond_later_trials = affordable - cap * (spec.trials.total - len(trials) - 1)
-    return min(max(wanted, beyond_later_trials), affordable, cap)
+    wanted = max(1, account.epochs_for(allowance + account.rounding, teachers))
+    if rung.number == SCREENING and search.has_a_known_point and account.knows_the_pace:
+        head_start, known = known_point.trust(search).head_start, search.known_trial
+        planned = known and known.assignment.training.epochs
+        wanted = min(wanted, max(1, planned // head_start)) if planned else wanted * head_start
+    affordable = account.epochs_for(account.left, teachers)
+    beyond_later_trials = affordable - cap * (_trials_left(search) - 1)
+    return min(max(account.safely(wanted), beyond_later_trials), affordable, cap)
 
 
-def is_too_early(trials: Sequence[Trial], epochs: int) -> bool:
+def is_too_early(search: Search, epochs: int) -> bool:
     """Whether a trial of the last rung should wait to know more. No single trial holds it up."""
-    shorter = [work for work in trials if 2 * work.epochs <= epochs]
-    pending = [work.epochs for work in shorter if work.is_active]
-    return len(pending) > 1 and 4 * sum(pending) > sum(work.epochs for work in shorter)
+    pending = [
+        w.epochs for w in unfinished(search.trials) if w.is_active and 2 * w.epochs <= epochs
+    ]
+    if len(pending) < 2:
+        return False
+    shorter = where(search.trials, lambda work, epochs: 2 * work.epochs <= epochs, epochs)
+    return 4 * sum(pending) > total(shorter, lambda work: work.epochs)
 
 
-def is_given(spec: BossStudySpec, trials: Sequence[Trial]) -> bool:
-    """Whether the next trial is one of trials.first."""
-    return index_in_first(spec, trials) < len(spec.trials.first or [])
+def _early_rungs(search: Search) -> list[Rung]:
+    """Return the rungs before the last. A cap on epochs makes their trials more and shorter."""
+    spec, account = search.spec, search.account
+    breadth = min(max(len(search.varying) / _USUAL_PARAMETERS, 1 / 3), 2)
+    capped_trials = account.epochs_for(account.total) / search.cap(teachers=0)
+    counts = []
+    for number, (share, usual, longest) in enumerate(_EARLY_RUNGS):
+        fewest = max(
+            usual * (breadth if number == SCREENING else 1), share * capped_trials / longest
+        )
+        counts.append(min(max(fewest, spec.trials.parallel), fewest * _MOST_SHORTENING))
+    room = min(1, spec.trials.total / (sum(counts) + _last_rung(search).trials))
+    counts = [max(1, round(count * room)) for count in counts]
+    return [
+        Rung(number, account.total * share / count, int(count))
+        for number, ((share, _, _), count) in enumerate(zip(_EARLY_RUNGS, counts, strict=True))
+    ]
 
 
-def index_in_first(spec: BossStudySpec, trials: Sequence[Trial]) -> int:
-    """Return the next trial's index in trials.first. The one that measured the pace runs again."""
-    assert spec.budget
-    was_measured = spec.budget.gpu_hours and trials and trials[0].succeeded
-    return len(trials) - bool(was_measured)
-
-
-def _early_rungs(spec: BossStudySpec, trials: Sequence[Trial], account: Account) -> Iterator[Rung]:
-    """Yield the rungs before the last. A cap on epochs makes their trials more and shorter."""
-    crowding = _crowding(spec, trials, account)
-    for number, (share, usual) in enumerate(_EARLY_RUNGS):
-        fewest = round(usual * crowding)
-        count = min(max(fewest, spec.trials.parallel), fewest * _MOST_SHORTENING)
-        widening = min(math.sqrt(count / fewest), _MOST_WIDENING)
-        yield Rung(number, account.total * share * widening / count, count)
-
-
-def _crowding(spec: BossStudySpec, trials: Sequence[Trial], account: Account) -> float:
-    """Return how many trials of the greatest length fit into the last rung's usual share."""
-    rest = account.total * (1 - sum(share for share, _ in _EARLY_RUNGS))
-    return max(1, account.epochs_for(rest) / _cap(spec, trials, teachers=0))
-
-
-def _last_rung(spec: BossStudySpec, trials: Sequence[Trial], account: Account) -> Rung:
-    count = math.ceil(account.epochs_for(account.left) / _cap(spec, trials, teachers=0))
-    count = max(1, min(count, spec.trials.total - len(trials)))
+def _last_rung(search: Search) -> Rung:
+    account, longest = search.account, search.cap(teachers=0)
+    if search.enough_epochs:
+        shortest = min(longest // 2, account.epochs_for(_SHORTEST_SHARE * account.total))
+        longest = min(longest, max(shortest, _PAST_THE_PEAK * search.enough_epochs))
+    count = math.ceil(account.epochs_for(account.left) / longest)
+    count = max(1, min(count, _trials_left(search)))
     return Rung(LAST, account.left / count, count)
 
 
-def _cap(spec: BossStudySpec, trials: Sequence[Trial], teachers: int) -> int:
-    timeout = spec.trials.timeout_seconds
-    in_time = epochs_within(timeout, trials, teachers) if timeout else math.inf
-    return int(min(spec.program.training.epochs, in_time))
-
-
-def _half_an_epoch(spec: BossStudySpec) -> float:
-    """Return the margin that rounds an exact length to the nearest epoch."""
-    return 0.5 if spec.budget and spec.budget.epochs else 0
-
-
-def _has_nothing_to_go_on(trials: Sequence[Trial]) -> bool:
-    return not any(work.succeeded or work.is_active for work in trials)
+def _trials_left(search: Search) -> int:
+    return search.spec.trials.total - len(search.all_trials)

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from boss_core.api import reasons
 from boss_core.api.budget import Budget, Spending, cost_in_epochs
+from boss_operator.ledger.indexes import where
 from boss_operator.ledger.records import Attempt, Exporting, Trial
 from boss_operator.methods.shared.base import StudyState
 from boss_operator.reconcile import limits
@@ -17,6 +18,7 @@ _SLACK = 0.85  # a trial is planned to use this share of the time that it may ha
 # Shares of a budget in hours. The rest is for the export, and for the time that a stop takes.
 _PLANNED, _STOPPED_AT = 0.95, 0.98
 _NOT_WORTH_A_TRIAL = 0.1
+_STEP = 6
 
 
 class Account(ABC):
@@ -25,10 +27,18 @@ class Account(ABC):
     total: float
     committed: float
     """What the trials so far will have cost when they have all ended."""
+    knows_the_pace = True
+    """Whether it can tell yet what an epoch costs."""
+    rounding = 0.0
+    """The margin that rounds an amount to the nearest epoch."""
 
     @abstractmethod
     def epochs_for(self, amount: float, teachers: int = 0) -> int:
         """Return the length of the longest trial that costs no more than `amount`, or 0."""
+
+    def safely(self, epochs: int) -> int:
+        """Return that length, or a shorter one if its cost would be too far an extrapolation."""
+        return epochs
 
     @property
     def left(self) -> float:
@@ -81,6 +91,8 @@ def epochs_within(seconds: float, trials: Sequence[Trial], teachers: int) -> flo
 
 
 class _Epochs(Account):
+    rounding = 0.5
+
     def __init__(self, total: float, trials: Sequence[Trial]) -> None:
         self.total, self.committed = total, float(sum(map(_cost, trials)))
 
@@ -97,11 +109,12 @@ class _Hours(Account):
     """
 
     def __init__(self, total: float, trials: Sequence[Trial]) -> None:
-        self._pace = self._least = 0.0
+        self._pace = self._least = self._longest = 0.0
         if longest := _longest(trials):
-            self._least = min(_hours_used(work) for work in trials if work.succeeded)
+            self._longest = longest.epochs
+            self._least = min(map(_hours_used, _timed(trials)))
             self._pace = max(_hours_used(longest), 1e-7) / float(_cost(longest))
-        self.total = total
+        self.total, self.knows_the_pace = total, bool(longest)
         self.committed = _gpu_hours(trials) + sum(map(self._to_come, trials))
 
     def epochs_for(self, amount: float, teachers: int = 0) -> int:
@@ -110,6 +123,10 @@ class _Hours(Account):
         if not self._pace:
             return 1  # to measure it
         return int(_SLACK * amount / self._pace / cost_in_epochs(1, teachers))
+
+    def safely(self, epochs: int) -> int:
+        # A short trial's pace is mostly its start-up, and would leave much of the budget unspent.
+        return epochs // _STEP if epochs > 2 * _STEP * max(1, self._longest) else epochs
 
     @property
     def is_spent(self) -> bool:
@@ -133,7 +150,11 @@ def _cost(work: Trial) -> Fraction:
 
 
 def _longest(trials: Sequence[Trial]) -> Trial | None:
-    return max((work for work in reversed(trials) if work.succeeded), key=_cost, default=None)
+    return max(reversed(_timed(trials)), key=_cost, default=None)
+
+
+def _timed(trials: Sequence[Trial]) -> Sequence[Trial]:
+    return where(trials, lambda work: work.succeeded and not work.assignment.is_baseline)
 
 
 def _seconds_per_epoch(trials: Sequence[Trial]) -> float:

@@ -41,6 +41,8 @@ def concluded(spec: StudySpec, work: Trial) -> Trial:
             **{name: getattr(kept, name) for name in _OF_THE_CHECKPOINT},
             message=" ".join(messages) or None,
             warnings=outcome.warnings or kept.warnings,
+            # It trained on between the report that it was judged by and its stop.
+            epochs=outcome.epochs and max(outcome.epochs, kept.epochs or 0),
         )
     return work.replace(outcome=outcome, pending_outcome=None, partial_result=None)
 

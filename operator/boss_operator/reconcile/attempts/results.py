@@ -79,7 +79,7 @@ def read_partial_result(store: Store, work: Work) -> Outcome | None:
         if isinstance(result, Result) and result.outcome != "Failed" and result.weights:
             found = _verified(store, work, result, with_scores=False)
             if isinstance(found, Outcome) and found.weights:
-                return found.replace(attempt=work.attempt.key)
+                return found.replace(attempt=work.attempt.key, epochs=len(result.epochs) + 1)
     return None
 
 
@@ -123,6 +123,7 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
     outcome = Outcome(
         state="Succeeded",
         score=result.score,
+        score_error=result.score_error,
         test_score=result.test_score,
         message=redacted(result.message) or None,
         seconds=result.seconds,

@@ -146,9 +146,10 @@ class Supervisor:
                 behind = Outcome(
                     state="Pruned",
                     reason="Unpromising",
-                    message=f"Scored worse than other trials at epoch {epoch}.",
+                    message=f"{pruner.reason} at epoch {epoch}.",
                     seconds=limits.trial_seconds(work, self._clock.now()),
                     scores=curve,
+                    epochs=len(curve) + 1 if pruner.counts_epochs else None,
                 )
                 self._end(ctx, work, behind)
 

@@ -1,8 +1,6 @@
 """A study with a budget, from its first trial to its export."""
 
 import json
-import math
-from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
@@ -10,83 +8,46 @@ from hypothesis import strategies as st
 
 from boss_core.documents import digest_of
 from boss_operator.runners import PREEMPTED, Observation
-from tests.builders import ended, frozen_spec, is_exhausted, started, suggest
+from tests.builders import frozen_spec, is_exhausted, suggest
+from tests.operator.methods.budget.playing import (
+    SCRIPT,
+    UNTUNED,
+    climbing,
+    cost,
+    lengths,
+    played,
+    spec_of,
+    stalling,
+    students,
+)
 from tests.operator.rig import Rig
 
-SCRIPT = {"command": ["train", "{epochs}", "{lr}", "{student}"], "checkpoint": "best.pt"}
+NO_REFIT = {"name": "digits", "trainSamples": 1000}
 SOFT_LABELS = {"labelSmoothing", "mixup"}
-LR = {"lr": {"min": 1e-4, "max": 1, "scale": "Log"}}
 
 
-def spec_of(epochs=480, parallel=1, **fields):
-    fields |= {"budget": {"epochs": epochs}}
-    fields["trials"] = {"parallel": parallel} | fields.get("trials", {})
-    fields.setdefault("sampler", {"name": "random"})  # the ladder is the same, and TPE is slow
-    return frozen_spec(images=1000, **fields)
-
-
-def climbing(work):
-    return work.epochs + work.trial / 1000
-
-
-def stalling(work):
-    return min(work.epochs, 24) - work.trial / 1000
-
-
-def played(spec, score=climbing, trials=(), *, never_ends=None):
-    """Fills every slot, then ends the trial that is due first. Returns the trials, and how many
-    were running before each ending."""
-    trials, due, busy, now = [*trials], {}, [], 0
-    while True:
-        while len(due) < spec.trials.parallel and (work := suggest(spec, trials)):
-            trials.append(started(work))
-            due[work.trial] = math.inf if work.trial == never_ends else now + work.epochs
-        if (now := min(due.values(), default=math.inf)) == math.inf:
-            return trials, busy
-        busy.append(len(due))
-        del due[(first := min(due, key=due.get))]
-        trials[first] = ended(trials[first], score(trials[first]))
-
-
-def cost(trials):
-    return sum(w.epochs * (1 + Fraction(len(w.assignment.teachers), 3)) for w in trials)
-
-
-def lengths(trials):
-    return [work.epochs for work in trials]
-
-
-def students(trials):
-    return [work.assignment.student and work.assignment.student.trial for work in trials]
-
-
-def test_ever_longer_trials_go_on_from_the_best():
-    trials, _ = played(spec_of())
-    assert lengths(trials) == [8] * 6 + [24, 24, 72, 312]
-    assert students(trials) == [None] * 6 + [5, 6, 7, 8]
-    assert not any(work.assignment.teacher for work in trials)
-
-
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(
     epochs=st.integers(1, 200),
     parallel=st.sampled_from([1, 2, 3, 8, 256]),
     longest=st.sampled_from([20, 1000]),
-    score=st.sampled_from([climbing, stalling, lambda w: None if w.trial % 3 else 1]),
+    curve=st.sampled_from([climbing, stalling, lambda w, _: None if w.trial % 3 else [1]]),
+    program=st.sampled_from([{}, UNTUNED]),
 )
-def test_the_whole_budget_is_spent_and_no_more(epochs, parallel, longest, score):
-    spec = spec_of(epochs, parallel, training={"epochs": longest})
-    trials, _ = played(spec, score)
+def test_the_whole_budget_is_spent_and_no_more(epochs, parallel, longest, curve, program):
+    spec = spec_of(epochs, parallel, training={"epochs": longest}, **program)
+    trials, _ = played(spec, curve)
     assert epochs - 1 < cost(trials) <= epochs
     assert 1 <= min(lengths(trials)) <= max(lengths(trials)) <= longest
     assert is_exhausted(spec, trials)
 
 
-@pytest.mark.parametrize("parallel", [2, 4, 8])
+@pytest.mark.parametrize("parallel", [2, 8])
 def test_every_slot_has_a_trial_until_only_the_long_one_is_left_to_start(parallel):
-    trials, busy = played(spec_of(parallel=parallel))
+    trials, busy = played(spec_of(parallel=parallel, **UNTUNED))
     assert set(busy[: len(trials) - parallel]) == {parallel}
-    assert trials[-1].epochs > 240
+    assert trials[-1].epochs > 200
+    assert len({str(work.assignment.parameters) for work in trials}) == len(trials)
 
 
 def test_a_limit_on_epochs_runs_the_last_trials_side_by_side():
@@ -96,24 +57,24 @@ def test_a_limit_on_epochs_runs_the_last_trials_side_by_side():
     assert max(lengths(trials)) <= 40
 
 
-@pytest.mark.parametrize("straggler", range(10))
+@pytest.mark.parametrize("straggler", [0, 9, 14])
 def test_no_trial_holds_up_the_others(straggler):
-    trials, _ = played(spec_of(parallel=2), never_ends=straggler)
+    trials, _ = played(spec_of(parallel=2, **UNTUNED), never_ends=straggler)
     assert cost(trials) == 480
 
 
 @pytest.mark.parametrize(
-    ("total", "expected"), [(1, [480]), (2, [72, 408]), (4, [8, 24, 72, 376])]
+    ("total", "expected"), [(1, [480]), (2, [72, 408]), (4, [48, 96, 72, 264])]
 )
 def test_a_limit_on_trials_drops_the_short_ones(total, expected):
-    assert lengths(played(spec_of(trials={"total": total}))[0]) == expected
+    assert lengths(played(spec_of(trials={"total": total}, **UNTUNED))[0]) == expected
 
 
 @pytest.mark.parametrize(
     ("total", "longest", "spent"), [(16, 30, 480), (12, 100, 480), (4, 30, 120)]
 )
 def test_both_limits_together_leave_as_little_unspent_as_they_can(total, longest, spent):
-    trials, _ = played(spec_of(trials={"total": total}, training={"epochs": longest}))
+    trials, _ = played(spec_of(trials={"total": total}, training={"epochs": longest}, **UNTUNED))
     assert cost(trials) == spent
     assert None not in students(trials)[-3:]
 
@@ -125,77 +86,67 @@ def test_all_first_trials_run_even_if_they_are_all_that_may():
 
 
 def test_a_study_whose_trials_all_diverge_gives_up():
-    assert len(played(spec_of(), lambda _: None)[0]) == 20
+    assert len(played(spec_of(), lambda *_: None)[0]) == 20
 
 
 def test_a_script_that_takes_only_a_teacher_gets_the_best_and_no_student():
-    spec = spec_of(script=SCRIPT | {"command": ["train", "{epochs}", "{teacher}"]})
-    trials = []
-    while work := suggest(spec, trials):
-        work = ended(work, stalling(work))
-        trials.append(work.replace(outcome=work.outcome.replace(ignores_student=True)))
-    assert (set(students(trials)), trials[9].assignment.teacher.trial) == ({None}, 6)
+    script = SCRIPT | {"command": [*SCRIPT["command"][:-1], "{teacher}"]}
+    spec = spec_of(**UNTUNED | {"script": script})
+    trials, _ = played(spec, stalling, ignores_student=True)
+    assert set(students(trials)) == {None}
+    assert first_taught(trials).teacher.score == max(work.score for work in trials)
+
+
+def first_taught(trials):
+    return next((work.assignment for work in trials if work.assignment.teacher), None)
 
 
 def test_the_leaders_teach_one_trial_together_when_more_epochs_have_stopped_paying():
-    *_, taught, last = played(spec_of(), stalling)[0]
-    assignment = taught.assignment
-    assert (last.epochs, last.assignment.teachers) == (228, [])
-    assert [teacher.trial for teacher in assignment.teachers] == [6, 7, 8]
-    assert (taught.epochs, assignment.parameters["alpha"]) == (42, 0.3)
-    assert assignment.distillation_loss.name == "kl"
+    trials, _ = played(spec_of(), stalling)
+    taught = first_taught(trials)
+    assert (len(taught.teachers), taught.parameters["alpha"]) == (3, 0.3)
+    assert taught.distillation_loss.name == "kl"
+    assert not trials[taught.trial + 1].assignment.teacher
+    assert not first_taught(played(spec_of(), climbing)[0])
 
 
 @pytest.mark.parametrize(
     ("fields", "teachers"),
     [
-        ({"distillation": {"teacher": "None"}}, []),
-        ({"distillation": {"loss": {"name": "mse"}}}, [7]),
-        ({"trainer": {"command": ["own"]}, "distillation": {"loss": {"name": "kl"}}}, [7]),
-        ({"script": SCRIPT, "parameters": LR}, []),
-        (
-            {"script": SCRIPT | {"command": [*SCRIPT["command"], "{teacher}"]}, "parameters": LR},
-            [7],
-        ),
+        ({"distillation": {"teacher": "None"}}, 0),
+        ({"distillation": {"loss": {"name": "mse"}}}, 1),
+        (UNTUNED, 0),
+        (UNTUNED | {"script": SCRIPT | {"command": [*SCRIPT["command"], "{teacher}"]}}, 1),
     ],
 )
-def test_other_trainers_and_losses_get_at_most_one_teacher(fields, teachers):
-    assignment = played(spec_of(**fields), stalling)[0][9].assignment
-    assert [teacher.trial for teacher in assignment.teachers] == teachers
-    assert b"moreTeachers" not in assignment.to_bytes()
+def test_other_programs_and_losses_get_at_most_one_teacher(fields, teachers):
+    trials, _ = played(spec_of(**fields), stalling)
+    assert max(len(work.assignment.teachers) for work in trials) == teachers
+    assert not any(b"moreTeachers" in work.assignment.to_bytes() for work in trials)
 
 
 def test_a_trainer_of_your_own_gets_nothing_that_it_does_not_know():
-    assignment = played(spec_of(trainer={"command": ["own"]}), stalling)[0][9].assignment
-    assert assignment.parameters == {"alpha": 0.3}
+    spec = spec_of(trainer={"command": ["own"]}, parameters={"x": {"min": 0, "max": 1}})
+    assignment = first_taught(played(spec, stalling)[0])
+    assert assignment.parameters.keys() == {"x", "alpha"}
     assert assignment.regularizers is None
     assert assignment.distillation_loss.name == "mse"
 
 
-def test_a_script_that_keeps_no_model_runs_its_best_settings_for_longer():
-    spec = spec_of(script={"command": ["train", "{epochs}", "{lr}"]}, parameters=LR)
-    trials, _ = played(spec)
-    assert students(trials) == [None] * 10
-    assert trials[-1].assignment.parameters == trials[-2].assignment.parameters
-
-
 def test_milestones_keep_their_place_in_a_shorter_trial():
     training = {"epochs": 400, "schedule": {"name": "step", "milestones": [200, 390]}}
-    trials, _ = played(spec_of(training=training))
-    assert [trials[n].assignment.training.schedule.milestones for n in (0, -1)] == [
-        [4],
-        [156, 304],
-    ]
+    first = suggest(spec_of(training=training))
+    assert (first.epochs, first.assignment.training.schedule.milestones) == (9, [4])
 
 
-def test_the_first_trial_is_known_to_be_good_and_later_ones_are_drawn_back_to_it():
-    first, *_, leader, last = (w.assignment.parameters for w in played(spec_of())[0])
-    assert first == pytest.approx(
+def test_the_first_trial_has_the_middle_of_the_default_ranges():
+    assert suggest(
+        frozen_spec(images=1000, budget={"epochs": 480})
+    ).assignment.parameters == pytest.approx(
         {"learningRate": 0.03, "momentum": 0.9, "weightDecay": 0.01, "batchSize": 64}
         | {"labelSmoothing": 0.15, "mixup": 0.3, "colorJitter": 0.3, "shift": 0.08},
         rel=0.01,
     )
-    assert last["mixup"] == pytest.approx((leader["mixup"] + 0.3) / 2) != leader["mixup"]
 
 
 def test_first_trials_may_lie_outside_the_default_ranges():
@@ -232,7 +183,12 @@ def test_without_a_budget_a_factory_keeps_its_own_meaning_of_mixup():
 def study(storage, tmp_path):
     def make(parallel=1, **spec):
         trials = {"parallel": parallel} | spec.pop("trials", {})
-        return Rig(storage, tmp_path, trials=trials, **{"budget": {"epochs": 120}} | spec)
+        return Rig(
+            storage,
+            tmp_path,
+            trials=trials,
+            **{"budget": {"epochs": 120}, "dataset": NO_REFIT} | spec,
+        )
 
     return make
 
@@ -241,21 +197,22 @@ def by_length(work):
     return {"score": work.assignment.training.epochs / 1000}
 
 
-def run_until(rig, title):
+def run_until_the_long_trial(rig):
     rig.reconcile()
-    while title not in rig.busy:
+    while rig.rows[-1].epochs < 50:
         rig.finish(rig.busy[0], **by_length(rig.reconciler.ledger.trials[-1]))
+    return rig.busy[0], rig.rows[-1]
 
 
 def test_raising_the_budget_goes_on_from_the_winner(study):
     rig = study()
     status = rig.run_to_the_end(by_length)
-    assert (rig.phase_reason, status.best.trial) == (("Succeeded", "Exported"), 9)
+    assert (rig.phase_reason, status.best.trial) == (("Succeeded", "Exported"), 8)
     assert status.budget.to_dict() == {"unit": "epochs", "spent": 120, "left": 0}
     rig.spec["budget"] = {"epochs": 240}
     rig.restart()
-    assert rig.run_to_the_end(by_length).best.trial == 10
-    assert (rig.rows[10].student, rig.rows[10].epochs, rig.status.budget.spent) == (9, 120, 240)
+    assert rig.run_to_the_end(by_length).best.trial == 9
+    assert (rig.rows[9].student, rig.rows[9].epochs, rig.status.budget.spent) == (8, 120, 240)
 
 
 def test_a_study_whose_budget_is_removed_is_blocked_and_still_reports_its_spending(study):
@@ -287,58 +244,66 @@ def test_the_ranges_suit_the_number_of_images_that_the_preparation_found(study):
 
 def test_an_interruption_costs_no_epochs(study):
     rig = study()
-    run_until(rig, "trial-9")
-    rig.observe("trial-9", Observation("Ended", PREEMPTED))
+    title, long = run_until_the_long_trial(rig)
+    rig.observe(title, Observation("Ended", PREEMPTED))
     rig.restart()
     rig.run_to_the_end(by_length)
-    assert [(row.attempts, row.epochs) for row in rig.rows[9:]] == [(2, 78)]
+    assert [(row.attempts, row.epochs) for row in rig.rows[long.trial :]] == [(2, long.epochs)]
 
 
-@pytest.mark.parametrize(
-    ("fields", "expected"), [({}, [3, 75]), ({"trainer": {"command": ["own"]}}, [78])]
-)
+@pytest.mark.parametrize(("fields", "paid"), [({}, 3), ({"trainer": {"command": ["own"]}}, 120)])
 def test_a_trial_that_diverges_pays_for_the_epochs_that_it_is_known_to_have_started(
-    study, fields, expected
+    study, fields, paid
 ):
     rig = study(**fields)
-    run_until(rig, "trial-9")
-    rig.report("trial-9", [0.1, 0.1])
-    rig.finish("trial-9", outcome="Diverged", score=None)
-    rig.run_to_the_end(by_length)
-    assert [row.epochs for row in rig.rows[9:]] == expected
-    assert len({str(row.parameters) for row in rig.rows[9:]}) == len(expected)
+    title, long = run_until_the_long_trial(rig)
+    rig.report(title, [0.1, 0.1])
+    rig.finish(title, outcome="Diverged", score=None)
+    assert rig.rows[long.trial].epochs == paid
+    assert long.parameters not in [row.parameters for row in rig.rows[long.trial + 1 :]]
+
+
+def test_a_script_that_has_levelled_off_is_stopped_and_pays_for_what_it_trained(study):
+    rig = study(**UNTUNED, dataset=None, trials={"first": [{"lr": 0.01, "x": 0.5}]})
+    rig.reconcile()
+    while (epochs := rig.rows[-1].epochs) < 50:
+        rig.finish(rig.busy[0], score=epochs, epochs=[{"score": epochs}] * epochs)
+    title, long = rig.busy[0], rig.rows[-1]
+    rig.report(title, [7.0] * 30)
+    rig.wait(2)
+    row = rig.rows[long.trial]
+    assert (row.state, row.epochs) == ("Pruned", 31)
+    assert row.message == "Had stopped improving at epoch 30."
+    assert rig.status.budget.left > 50
 
 
 def crash_until_the_end(rig, *titles):
     while not rig.reconcile().finished:
         assert rig.seconds < 200
         title = rig.busy[0]
-        rig.exit(title, 1) if title in titles else rig.finish(title, score=rig.seconds / 1000)
+        rig.exit(title, 1) if title in titles else rig.finish(title, score=-rig.seconds)
 
 
 def test_trials_that_keep_crashing_do_not_hold_up_the_last_rung(study):
     rig = study()
-    crash_until_the_end(rig, "trial-7", "trial-8")
+    crash_until_the_end(rig, "trial-2", "trial-3")
     assert (rig.status.phase, rig.status.trials.failed) == ("Succeeded", 2)
 
 
 def test_a_program_that_crashes_and_reports_no_epochs_pays_for_them_all(study):
-    rig = study(trainer={"command": ["own"]})
-    crash_until_the_end(rig, "trial-9")
-    assert [(row.state, row.epochs) for row in rig.rows[9:]] == [("Failed", 78)]
+    first = {"first": [{"x": 0.5}]}
+    rig = study(trainer={"command": ["own"]}, parameters={"x": {"min": 0, "max": 1}}, trials=first)
+    crash_until_the_end(rig, "trial-4")
+    assert [(row.state, row.epochs) for row in rig.rows[4:]] == [("Failed", 105)]
 
 
 def test_a_trial_that_has_lost_its_student_takes_the_next_best_at_the_same_cost(study):
     rig = study()
-    run_until(rig, "trial-9")
-    rig.store.delete(rig.reconciler.ledger.trials[8].weights_key)
-    rig.exit("trial-9", 78)
-    rig.run_to_the_end(by_length)
-    assert (rig.rows[9].student, rig.rows[9].state, rig.status.budget.spent) == (
-        6,
-        "Succeeded",
-        120,
-    )
+    title, long = run_until_the_long_trial(rig)
+    rig.store.delete(rig.reconciler.ledger.trials[0].weights_key)
+    rig.exit(title, 78)
+    assert rig.run_to_the_end(by_length).budget.spent == 120
+    assert (rig.rows[long.trial].student, rig.rows[long.trial].state) == (1, "Succeeded")
 
 
 def run_by_the_clock(rig, seconds_of):

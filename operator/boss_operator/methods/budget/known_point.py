@@ -1,0 +1,48 @@
+"""Decides whether a point that is known to be good makes a search unnecessary.
+
+Short trials favour fast learners, and would beat a point that is best in the long run. So the
+known point's trial gets a head start in epochs, and its challengers must beat it all the same.
+"""
+
+from typing import NamedTuple
+
+from boss_operator.ledger.indexes import ended
+from boss_operator.methods.budget import curves
+from boss_operator.methods.budget.search import Search
+
+_FEWEST_EPOCHS = 20  # a smaller budget could learn too little to pay for any challenger
+
+
+class Trust(NamedTuple):
+    head_start: int
+    """How many times longer the known point's trial is than its challengers'."""
+    challengers_per_parameter: int
+
+
+def trust(search: Search) -> Trust:
+    """Return how far the known point is trusted: a user's guess less than tuned defaults."""
+    return Trust(3, 1) if search.spec.program.traits.has_tuned_ranges else Trust(2, 3)
+
+
+def is_unbeaten(search: Search) -> bool:
+    """Whether the rest of the budget should go to the known point."""
+    if not search.has_a_known_point or search.enough_epochs:
+        return False
+    known, values = search.known_trial, search.prior.items()
+    own = [work for work in search.relevant if values <= work.assignment.parameters.items()]
+    if any(work.went_wrong for work in own):
+        return False
+    if not search.varying or _is_too_small(search):
+        return len(search.spec.trials.first or []) <= max(1, search.index_in_first)
+    wanted = trust(search).challengers_per_parameter * len(search.varying)
+    if search.is_given or not (known and known.succeeded) or len(ended(search.trials)) <= wanted:
+        return False
+    metric = search.metric
+    ours = max(metric.merit(w.score) for w in [known, *own] if w.score is not None)
+    best = max(metric.merit(w.score) for w in search.relevant if w.score is not None)
+    return best <= ours + curves.noise(known, metric)
+
+
+def _is_too_small(search: Search) -> bool:
+    account = search.account
+    return account.knows_the_pace and account.epochs_for(account.total) < _FEWEST_EPOCHS
