@@ -89,7 +89,7 @@ class Contest:
         if peer == arm:
             space, first = self._budgets_space, middle(self._budgets_space)
         gym = Gym(spec, folder)
-        schedulers.search(peer, gym, space, first, self.budget)
+        schedulers.search(schedulers.PEERS[peer], gym, space, first, self.budget)
         return {"validation": gym.best_score, "test": gym.test_score(), "epochs": gym.epochs}
 
     def spec_of(self, arm: str) -> Object:

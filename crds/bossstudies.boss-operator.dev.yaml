@@ -1262,7 +1262,8 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
-                    description: Settings of the chosen sampler.
+                    description: Settings of the chosen sampler. If left out in a study with a budget,
+                      startupTrials is 6.
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .options

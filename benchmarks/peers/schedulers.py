@@ -5,7 +5,7 @@ Its workers take turns by the epoch, so that no result depends on timing.
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from syne_tune import config_space
 from syne_tune.backend.trial_status import Trial
@@ -13,11 +13,19 @@ from syne_tune.optimizer.scheduler import SchedulerDecision, TrialScheduler
 from syne_tune.optimizer.schedulers.asha import AsynchronousSuccessiveHalving
 from syne_tune.optimizer.schedulers.pbt import PopulationBasedTraining
 
-from benchmarks.peers.training import Gym, Network
 from boss_core.api.known_parameters import Ranges, is_integer
 from boss_core.api.parameters import Parameter, ParameterValues
 
 POPULATION = 4  # Syne Tune's default
+
+
+class Gym(Protocol):
+    """What a peer trains in. It counts the epochs, and keeps the best network."""
+
+    seed: int
+    epochs: int
+
+    def start(self, trial: int, values: ParameterValues, epochs: int, source: Any) -> Any: ...
 
 
 class Peer(NamedTuple):
@@ -34,35 +42,40 @@ def asha(budget: int, **common: Any) -> Peer:
     return Peer(scheduler, 1, epochs)
 
 
-def pbt(budget: int, **common: Any) -> Peer:
-    epochs = budget // POPULATION
+def pbt(budget: int, population: int = POPULATION, **common: Any) -> Peer:
+    epochs = budget // population
     scheduler = PopulationBasedTraining(
-        **common, max_t=epochs, population_size=POPULATION, perturbation_interval=epochs // 10
+        **common,
+        max_t=epochs,
+        population_size=population,
+        perturbation_interval=max(1, epochs // 10),
     )
-    return Peer(scheduler, POPULATION, epochs)
+    return Peer(scheduler, population, epochs)
 
 
 PEERS: dict[str, Callable[..., Peer]] = {"ASHA": asha, "PBT": pbt}
 
 
-def search(name: str, gym: Gym, space: Ranges, first: ParameterValues, budget: int) -> None:
-    """Leaves its best network in the gym."""
-    scheduler, workers, epochs = PEERS[name](
+def search(
+    peer: Callable[..., Peer], gym: Gym, space: Ranges, first: ParameterValues, budget: int
+) -> None:
+    """Leave the best network in the gym."""
+    scheduler, workers, epochs = peer(
         budget,
         config_space={name: _domain(name, parameter) for name, parameter in space.items()},
         metric="score",
         time_attr="epoch",
         do_minimize=False,
-        random_seed=gym.spec.seed,
+        random_seed=gym.seed,
         searcher_kwargs={"points_to_evaluate": [first]},
     )
-    networks: list[Network] = []
+    networks: list[Any] = []
 
     def start_trial() -> Trial:
         suggestion, number = scheduler.suggest(), len(networks)
         source = suggestion.checkpoint_trial_id
         clone_of = None if source is None else networks[source]
-        networks.append(Network(gym, number, suggestion.config, epochs, clone_of))
+        networks.append(gym.start(number, suggestion.config, epochs, clone_of))
         scheduler.on_trial_add(trial := Trial(number, suggestion.config, datetime.now(UTC)))
         return trial
 
@@ -78,6 +91,8 @@ def search(name: str, gym: Gym, space: Ranges, first: ParameterValues, budget: i
 def _domain(name: str, parameter: Parameter) -> object:
     if parameter.value is not None:
         return parameter.value
+    if parameter.choices:
+        return config_space.choice(parameter.choices)
     low, high = parameter.numbers()
     if is_integer(name, parameter):
         whole = config_space.lograndint if parameter.scale == "Log" else config_space.randint

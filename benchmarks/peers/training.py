@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.parameters import ParameterValues
@@ -31,13 +32,16 @@ class Gym:
     def __init__(self, spec: BossStudySpec, folder: Path) -> None:
         assert spec.dataset
         keep_freed_memory()
-        self.spec, self.store = spec, FolderStore(folder)
+        self.spec, self.seed, self.store = spec, spec.seed, FolderStore(folder)
         self.data = Artifact(
             key=DATA_FILE, digest=prepare(spec.dataset, self.store.write, _nothing)
         )
         self.epochs = 0
         self.best_score = 0.0
         self._best: tuple[Network, weights.Weights] | None = None
+
+    def start(self, trial: int, values: ParameterValues, epochs: int, source: Any) -> "Network":
+        return Network(self, trial, values, epochs, source)
 
     def note(self, network: "Network", score: float) -> None:
         self.epochs += 1

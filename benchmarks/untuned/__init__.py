@@ -1,0 +1,1 @@
+"""Compares a budget with its peers on ranges that nobody has tuned."""
