@@ -1,6 +1,7 @@
 """The budget method: a wide search with short trials, then ever longer ones from the best."""
 
 from boss_core.api.bossstudy import BossStudySpec, BossStudyStatus
+from boss_operator.ledger.indexes import ended
 from boss_operator.ledger.records import Exporting, Trial
 from boss_operator.methods.budget import refit, rungs, spending, suggest
 from boss_operator.methods.budget.pruning import PlateauPruner
@@ -45,6 +46,5 @@ class Budgeted(PoolMethod):
 
     def status(self, state: StudyState, facts: Facts) -> BossStudyStatus:
         spent = spending.spending(state, facts.record.export if facts.record else None)
-        ended = sum(work.outcome is not None for work in state.trials)
-        progress = f"{ended} trials have ended: {spent}."
+        progress = f"{len(ended(state.trials))} trials have ended: {spent}."
         return status.build(self, state, facts, progress, planned=None).replace(budget=spent)

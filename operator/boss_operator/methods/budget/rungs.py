@@ -6,7 +6,7 @@ A trial's rung is not stored, so a budget that is raised or a trial that ends ea
 import math
 from typing import NamedTuple
 
-from boss_operator.ledger.indexes import total, unfinished, where
+from boss_operator.ledger.indexes import grouped, unfinished
 from boss_operator.methods.budget import known_point
 from boss_operator.methods.budget.search import Search
 
@@ -64,8 +64,8 @@ def is_too_early(search: Search, epochs: int) -> bool:
     ]
     if len(pending) < 2:
         return False
-    shorter = where(search.trials, lambda work, epochs: 2 * work.epochs <= epochs, epochs)
-    return 4 * sum(pending) > total(shorter, lambda work: work.epochs)
+    by_length = grouped(search.trials, lambda work: work.epochs).items()
+    return 4 * sum(pending) > sum(n * len(alike) for n, alike in by_length if 2 * n <= epochs)
 
 
 def _early_rungs(search: Search) -> list[Rung]:

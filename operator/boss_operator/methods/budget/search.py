@@ -24,6 +24,7 @@ class Search:
         self.trials = where(state.trials, lambda work: not work.assignment.is_baseline)
         self.account = spending.account(state)
         self.space = parameters.space_of(state.spec, Parents())
+        self._depths: dict[int, int] = {}  # as the best trials share a long line of ancestors
 
     @cached_property
     def varying(self) -> list[str]:
@@ -53,9 +54,13 @@ class Search:
 
     def depth(self, work: Trial | None) -> int:
         """Return the epochs that the trial's network has had, with those of its ancestors."""
-        epochs = 0
-        while work:
-            epochs, work = epochs + work.epochs, self.student_of(work)
+        line = []
+        while work and work.trial not in self._depths:
+            line.append(work)
+            work = self.student_of(work)
+        epochs = self._depths[work.trial] if work else 0
+        for each in reversed(line):
+            self._depths[each.trial] = epochs = epochs + each.epochs
         return epochs
 
     def student_of(self, work: Trial) -> Trial | None:

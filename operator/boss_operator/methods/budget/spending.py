@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from boss_core.api import reasons
 from boss_core.api.budget import Budget, Spending, cost_in_epochs
-from boss_operator.ledger.indexes import where
+from boss_operator.ledger.indexes import ranked, total, unfinished, where
 from boss_operator.ledger.records import Attempt, Exporting, Trial
 from boss_operator.methods.shared.base import StudyState
 from boss_operator.reconcile import limits
@@ -93,8 +93,8 @@ def epochs_within(seconds: float, trials: Sequence[Trial], teachers: int) -> flo
 class _Epochs(Account):
     rounding = 0.5
 
-    def __init__(self, total: float, trials: Sequence[Trial]) -> None:
-        self.total, self.committed = total, float(sum(map(_cost, trials)))
+    def __init__(self, amount: float, trials: Sequence[Trial]) -> None:
+        self.total, self.committed = amount, total(trials, _cost)
 
     def epochs_for(self, amount: float, teachers: int = 0) -> int:
         # Thirds are not exact as floats.
@@ -108,14 +108,14 @@ class _Hours(Account):
     taken to last no less than the quickest so far. Each is planned as if it had its GPU to itself.
     """
 
-    def __init__(self, total: float, trials: Sequence[Trial]) -> None:
+    def __init__(self, amount: float, trials: Sequence[Trial]) -> None:
         self._pace = self._least = self._longest = 0.0
         if longest := _longest(trials):
             self._longest = longest.epochs
-            self._least = min(map(_hours_used, _timed(trials)))
+            self._least = _hours_used(ranked(_timed(trials), _hours_used)[0])
             self._pace = max(_hours_used(longest), 1e-7) / float(_cost(longest))
-        self.total, self.knows_the_pace = total, bool(longest)
-        self.committed = _gpu_hours(trials) + sum(map(self._to_come, trials))
+        self.total, self.knows_the_pace = amount, bool(longest)
+        self.committed = _gpu_hours(trials) + sum(map(self._to_come, unfinished(trials)))
 
     def epochs_for(self, amount: float, teachers: int = 0) -> int:
         if amount <= self._least / _SLACK:
@@ -133,7 +133,7 @@ class _Hours(Account):
         return super().is_spent or self.left < _NOT_WORTH_A_TRIAL * self.total
 
     def _to_come(self, work: Trial) -> float:
-        return 0 if work.outcome else max(self._least, self._pace * float(_cost(work))) / _SLACK
+        return max(self._least, self._pace * float(_cost(work))) / _SLACK
 
 
 def _budget(state: StudyState) -> Budget:
@@ -150,7 +150,7 @@ def _cost(work: Trial) -> Fraction:
 
 
 def _longest(trials: Sequence[Trial]) -> Trial | None:
-    return max(reversed(_timed(trials)), key=_cost, default=None)
+    return next(reversed(ranked(_timed(trials), _cost)), None)
 
 
 def _timed(trials: Sequence[Trial]) -> Sequence[Trial]:
@@ -176,8 +176,18 @@ def _hours_used(work: Trial) -> float:
 def _gpu_hours(trials: Sequence[Trial], now: datetime | None = None) -> float:
     """Return the GPU hours of all ended attempts and, with `now`, of the running ones."""
     pace = _seconds_per_epoch(trials)
+    uncertain = where(trials, lambda work: not _is_certain(work))
+    certain = total(where(trials, _is_certain), _hours)
+    return certain + sum(_hours(work, pace, now) for work in uncertain)
 
-    def seconds(work: Trial, attempt: Attempt) -> float:
+
+def _is_certain(work: Trial) -> bool:
+    """Whether the trial's hours depend on neither the pace nor the clock."""
+    return all(each.seconds is not None or not each.running_since for each in work.attempts)
+
+
+def _hours(work: Trial, pace: float = 0, now: datetime | None = None) -> float:
+    def seconds(attempt: Attempt) -> float:
         since, until = attempt.running_since, attempt.ended_at or now
         if attempt.seconds is not None or not (since and until):
             return attempt.seconds or 0
@@ -188,9 +198,6 @@ def _gpu_hours(trials: Sequence[Trial], now: datetime | None = None) -> float:
         epochs = attempt.epoch + 1 if attempt.epoch else work.assignment.training.epochs
         return min(span, pace * cost_in_epochs(epochs, len(work.assignment.teachers)))
 
-    def hours(work: Trial) -> float:
-        observed = sum(seconds(work, attempt) * attempt.own_gpus for attempt in work.attempts)
-        stated = limits.gpu_seconds(work, _seconds(work)) if work.outcome else 0
-        return max(observed, stated) / _HOUR
-
-    return sum(map(hours, trials))
+    observed = sum(seconds(attempt) * attempt.own_gpus for attempt in work.attempts)
+    stated = limits.gpu_seconds(work, _seconds(work)) if work.outcome else 0
+    return max(observed, stated) / _HOUR

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from boss_core.api.bossstudy import BossStage, BossStudySpec
 from boss_core.api.parameters import ParameterValues
-from boss_operator.ledger.indexes import scored, unfinished, where
+from boss_operator.ledger.indexes import grouped, scored, unfinished, where
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.budget import distillation, known_point, rungs, students, surrogate
 from boss_operator.methods.budget.curves import peak
@@ -86,13 +86,8 @@ def _parameters(
             else _CAUTIOUS,
             seed=seeds.for_sampling(spec, len(trials)),
         )
-    alike = where(
-        search.trials,
-        lambda work, numbers, epochs: (Parents.of(work).numbers, work.epochs) == (numbers, epochs),
-        chosen.numbers,
-        epochs,
-    )
-    return untried.nearest_untried(space, drawn, fixed, alike)
+    alike = grouped(search.trials, lambda work: (Parents.of(work).numbers, work.epochs))
+    return untried.nearest_untried(space, drawn, fixed, alike.get((chosen.numbers, epochs), []))
 
 
 def _is_the_samplers_turn(search: Search) -> bool:
