@@ -18,8 +18,7 @@ from boss_operator.samplers.background import Background
 
 _HOPELESS = 20  # trials that give no score, before any has given one
 _SAMPLERS_TURN = 4  # on the first rung, the sampler covers what the surrogate may overlook
-# The surrogate's exploration: on the first rung, after it, and for a trial that must not gamble.
-_WIDE, _NARROW, _CAUTIOUS = 2.5, 1.5, -0.5
+_EXPLORATION = 2.5  # in standard deviations
 
 
 def is_hopeless(trials: Sequence[Trial]) -> bool:
@@ -79,11 +78,7 @@ def _parameters(
             depth,
             prior=search.prior,
             fixed=fixed,
-            exploration=_WIDE
-            if rung.number == rungs.SCREENING
-            else _NARROW
-            if explores
-            else _CAUTIOUS,
+            exploration=_EXPLORATION if explores or rung.number == rungs.SCREENING else 0,
             seed=seeds.for_sampling(spec, len(trials)),
         )
     alike = grouped(search.trials, lambda work: (Parents.of(work).numbers, work.epochs))

@@ -75,7 +75,8 @@ def _normal_scores(ended: Sequence[Observation]) -> Array:
     finite = merits[np.isfinite(merits)]
     median, best = np.percentile(finite, [50, 100]) if finite.size else (0, 0)
     leads = np.maximum(merits - median, 0) / (best - median or 1)
-    return np.asarray(ndtri(ranks / len(merits)) + _LEAD * leads)
+    scores = ndtri(ranks / len(merits)) + _LEAD * leads
+    return np.asarray(scores / (scores.std() or 1))
 
 
 class _Cube:
