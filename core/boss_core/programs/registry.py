@@ -65,6 +65,10 @@ def read_assignment(text: bytes) -> Assignment:
     if "script" in fields:
         kind = ExportScript if "winner" in fields else TrainScript
     else:
-        tagged = {"winner": Export, "prepare": Prepare, "probe": Probe}
+        tagged: dict[str, type[Assignment]] = {
+            "winner": Export,
+            "prepare": Prepare,
+            "probe": Probe,
+        }
         kind = next((own for tag, own in tagged.items() if tag in fields), Train)
     return kind.model_validate_json(text, extra="forbid")

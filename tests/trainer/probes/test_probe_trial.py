@@ -47,7 +47,7 @@ def probes_of(finished):
     return ProbeResult.model_validate_json(finished.read("result.json")).probes
 
 
-def test_a_choice_is_trained_on_and_exported_as_it_was_scored(attempt, images_run, tmp_path):
+def test_a_choice_is_trained_from_its_head_and_exported(attempt, images_run, tmp_path):
     budget = {"epochs": 2}
     probed = attempt(model={"candidates": [VIT, RESNET]}, probe=budget, **COMMON)
     found = probes_of(probed)
@@ -56,7 +56,7 @@ def test_a_choice_is_trained_on_and_exported_as_it_was_scored(attempt, images_ru
 
     frozen = {"backbone": {"freezeBatchNorm": 1}, "parameters": STILL}
     tuned = attempt(model=found.chosen, **frozen, **COMMON)
-    assert tuned.result.score == probed.result.score > 0.3
+    assert min(tuned.result.score, probed.result.score) > 0.3  # a fresh head would score 0.1
 
     export = attempt(model=found.chosen, probe=budget, winner=probed.checkpoint, **COMMON)
     winner = exported.load(tmp_path / "store" / export.key)

@@ -73,8 +73,7 @@ class _Fit:
     targets: Tensor
     emphasis: Tensor
     problem: linear.Problem
-    penalty: float
-    outputs: Tensor
+    validated: linear.Validated
     judged: Tensor
 
 
@@ -269,15 +268,16 @@ class _Job:
         judged = torch.arange(len(targets)) >= (len(train) if self._assignment.student else 0)
         targets, judged = targets.to(self._device), judged.to(self._device)
         problems = ((e, self._problem(features, e, targets)) for e in _emphases(backbone.network))
-        (penalty, backbone.loss, outputs), emphasis, problem = min(
+        validated, emphasis, problem = min(
             ((one.cross_validate(folds, judged), e, one) for e, one in problems),
             key=lambda tried: tried[0].loss,
         )
-        held_out = self._task, outputs[judged].cpu(), targets[judged].cpu()
+        backbone.loss = validated.loss
+        held_out = self._task, validated.outputs[judged].cpu(), targets[judged].cpu()
         backbone.score = comparison.score_of(*held_out)
         backbone.margin = comparison.margin(*held_out, items=int(judged.sum()))
         self._record(backbone, len(targets), time.monotonic() - started)
-        fit = _Fit(features, targets, emphasis, problem, penalty, outputs, judged)
+        fit = _Fit(features, targets, emphasis, problem, validated, judged)
         self._last_fit = backbone.entry, counts, fit
         return fit
 
@@ -295,13 +295,14 @@ class _Job:
     def _output(self, leader: _Backbone, fit: _Fit, count: int) -> JobOutput:
         """Score a head of the first `count` images, so that it compares with fine-tuned ones."""
         training = self._problem(fit.features[:count], fit.emphasis, fit.targets[:count])
-        head = training.fit(fit.penalty)
+        penalty, _, out_of_fold, mild_penalty = fit.validated
+        head = training.fit(penalty)
         outputs, targets = head(fit.features[count:]), fit.targets[count:]
         if not math.isfinite(score := self._task.score([(outputs, targets)])):
             raise DivergedError("The probe's score is not finite.")
-        held_out = fit.outputs[fit.judged].cpu(), fit.targets[fit.judged].cpu()
+        held_out = out_of_fold[fit.judged].cpu(), fit.targets[fit.judged].cpu()
         digest = torch.tensor(backbone_digest(leader.network))
-        file = heads.Heads(head, fit.problem.fit(fit.penalty), *held_out, digest)
+        file = heads.Heads(training.fit(mild_penalty), fit.problem.fit(penalty), *held_out, digest)
         heads.install(leader.network, head)
         stored = weights.to_bytes(weights.copy_of(leader.network))
         self._workspace.write(contract.WEIGHTS_FILE, stored)

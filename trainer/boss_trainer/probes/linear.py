@@ -12,6 +12,7 @@ _FOLDS = 5
 _PENALTIES = [10 ** (-step / 1.5) for step in range(2, 12)]  # for features of length 1
 _MAX_COMPONENTS = 1024
 _STEPS = 25  # for each penalty, which starts from the solution of the last
+_MILD_GAIN = 0.85  # the share of the best head's fall in loss that a mild one reaches
 _CURVATURE = 0.02  # of the loss, roughly. It only scales the steps
 
 
@@ -28,6 +29,8 @@ class Validated(NamedTuple):
     loss: float
     outputs: Tensor
     """For each item, those of a head that was fitted without its fold."""
+    mild_penalty: float
+    """A higher one, for fine-tuning: a head that fits too closely makes the backbone worse."""
 
 
 def deal_folds(strata: Tensor, groups: Tensor) -> Tensor:
@@ -58,16 +61,18 @@ class Problem:
         """Lower the penalty while that lowers the out-of-fold loss of the `judged` items."""
         present, folds = folds.unique(return_inverse=True)
         shares = [folds != fold for fold in range(len(present))]
-        best, weights = None, None
+        targets, weights = self._targets[judged], None
+        path: list[tuple[float, float, Tensor]] = []
         for penalty in _PENALTIES:
             weights = self._minimize(shares, penalty, weights)
             outputs = self._outputs_of(weights)[torch.arange(len(folds)), folds]
-            loss = float(self._loss(outputs[judged], self._targets[judged]))
-            if best and not loss < best.loss:
+            loss = float(self._loss(outputs[judged], targets))
+            if path and not loss < path[-1][1]:
                 break
-            best = Validated(penalty, loss, outputs)
-        assert best
-        return best
+            path.append((penalty, loss, outputs))
+        best, start = path[-1], float(self._loss(torch.zeros_like(outputs[judged]), targets))
+        enough = start - _MILD_GAIN * (start - best[1])
+        return Validated(*best, next((p for p, loss, _ in path if loss <= enough), best[0]))
 
     def fit(self, penalty: float) -> Head:
         """Return the head of all items, for the features as they were given."""
@@ -79,7 +84,7 @@ class Problem:
         return Head(weight.contiguous(), weights[-1, 0] - weight @ self._mean)
 
     def _outputs_of(self, weights: Tensor) -> Tensor:
-        return torch.tensordot(self._inputs, weights, 1)
+        return torch.einsum("nd,dfk->nfk", self._inputs, weights)
 
     @torch.enable_grad()
     def _minimize(self, shares: list[Tensor], penalty: float, start: Tensor | None) -> Tensor:

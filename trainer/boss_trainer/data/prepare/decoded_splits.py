@@ -124,11 +124,12 @@ class DecodedSplits:
     def related(self) -> Integers:
         """Number the training and validation images. Groups and copies share a number."""
         rows = np.concatenate([own for name, own in self.rows.items() if name != "test"])
+        clusters: Integers = self._clusters[rows]
         if self._groups is None:
-            return self._clusters[rows]
+            return clusters
         groups = self._groups.max() + 1 + np.arange(len(self.labels))  # a given split has none
         groups[: len(self._groups)] = self._groups
-        return joined_groups(self._clusters[rows], groups[rows])
+        return joined_groups(clusters, groups[rows])
 
     def audited(
         self, clusters: Clusters | None = None, targets: Integers | None = None

@@ -87,7 +87,7 @@ def _as_prepared(
         return _digits(assignment.dataset)
     copy = prepared_copy(assignment, store)
     contents = copy.contents
-    data = data_of(
+    data: Data[Split] = data_of(
         contents.classes,
         contents.preprocessing,
         contents.splits,
@@ -95,9 +95,8 @@ def _as_prepared(
         contents.warnings,
         contents.output_scale,
     )
-    return replace(
-        data, groups=partial(copy.read_array, contents.groups) if contents.groups else None
-    )
+    file = contents.groups
+    return replace(data, groups=partial(copy.read_array, file)) if file else data
 
 
 def prepared_copy(assignment: Train | Export, store: Store) -> PreparedCopy:
