@@ -20,6 +20,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -213,7 +214,25 @@ def copy_trials(ledger: Path, size: int) -> None:
             )
 
 
+def start_samplers() -> None:
+    """Start the samplers' processes, whose imports would count against the small study alone."""
+    from boss_operator.samplers.background import WORKERS, PendingError, SharedPool
+
+    def load() -> None:
+        import boss_operator.samplers.sampling  # noqa: F401
+
+        time.sleep(5)  # so that each process gets one call
+
+    loaded = threading.Semaphore(0)
+    for _ in range(WORKERS):
+        with suppress(PendingError):
+            SharedPool(wake=loaded.release).result("imports", load)
+    for _ in range(WORKERS):
+        loaded.acquire()
+
+
 def print_growth() -> None:
+    start_samplers()
     for name, plan in GROWTH_PLANS.items():
         with tempfile.TemporaryDirectory() as folder:
             small, large = growth(plan, folder)
