@@ -14,9 +14,13 @@ import pandas as pd
 from autogluon.multimodal import MultiModalPredictor
 from lightning.pytorch.callbacks import timer
 
-# Its default batch of 128 would take one step in an epoch.
+# The best of three networks on the tuning data, with as many epochs as fit the time.
 SETTINGS = {
-    "env.batch_size": 8,
+    "model.timm_image.checkpoint_name": "convnext_tiny.fb_in22k",
+    "model.timm_image.image_size": 160,
+    "optim.lr": 2e-4,
+    "optim.max_epochs": 7,
+    "env.batch_size": 8,  # the default of 128 would take one step in an epoch
     "env.num_workers": 0,
     "env.num_workers_inference": 0,
     "env.precision": 32,
