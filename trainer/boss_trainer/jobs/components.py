@@ -85,13 +85,23 @@ class Components:
             fresh = pretrained.load(model, assignment.model, self._shape, self.families, store)
             if assignment.training.fine_tuning:
                 heads.scale_down(model, fresh)
-        if assignment.model.heads and not (
-            assignment.student and not assignment.student.is_inherited
-        ):
-            probed = Heads.read(self._workspace, assignment.model.heads)
-            if probed.fit(model):
-                install(model, probed.first)
+        if assignment.model.heads and not assignment.student:
+            self._start_from(Heads.read(self._workspace, assignment.model.heads), model)
         return self._to_device(model), unmatched
+
+    def _start_from(self, probed: Heads, model: nn.Module) -> None:
+        """Install the probe's head, if it was fitted to this backbone."""
+        assignment = self._assignment
+        if not (isinstance(assignment, Train) and probed.fit(model)):
+            return
+        # Batch norm moves the features at the first step, and a head of full size then misleads
+        # the backbone. So it keeps only its direction.
+        is_kept = assignment.backbone and assignment.backbone.freeze_batch_norm
+        has_norms = any(
+            isinstance(module, nn.modules.batchnorm._BatchNorm) for module in model.modules()
+        )
+        scale = 0.01 if has_norms and not is_kept else 1
+        install(model, probed.first._make(tensor * scale for tensor in probed.first))
 
     def trained(self, checkpoint: Checkpoint, stored: bytes) -> nn.Module:
         """Return a network in eval mode with a checkpoint's weights."""

@@ -288,7 +288,8 @@ class _Job:
         )
         if (model, side, images) not in [(t.model, t.side, t.images) for t in self._tried]:
             self._tried.append(row)
-            _log.info("%s at %d px scores %s on %d images", model, side, row.score, images)
+            score = "nothing" if row.score is None else format_score(row.score)
+            _log.info("%s at %d px scores %s on %d images", model, side, score, images)
 
     # The result
 
