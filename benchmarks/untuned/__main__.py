@@ -17,6 +17,16 @@ HALVES = {
     "tuning": [*TUNING, *(name for name in LCBENCH if int(name.split()[1]) % 2 == 1)],
 }
 COLUMNS = ("workload", "divisor", "arm", "setting", "seed", "test")
+_CHOOSING_SEEDS = "100", "101", "102"  # later seeds run only a peer's best setting on these
+
+
+def _best(
+    settings: list[str], case: tuple[str, ...], done: dict[tuple[str, ...], str]
+) -> list[str]:
+    scores = {s: [done.get((*case, s, seed), "") for seed in _CHOOSING_SEEDS] for s in settings}
+    if not all(map(all, scores.values())):
+        return settings
+    return [max(settings, key=lambda setting: sum(map(float, scores[setting])))]
 
 
 def _options() -> argparse.Namespace:
@@ -41,16 +51,20 @@ def main() -> None:
         (folder / "lcbench").symlink_to(options.lcbench.resolve())
     if not file.exists():
         file.write_text(",".join(COLUMNS) + "\n")
-    done = {tuple(row[:-1]) for row in csv.reader(file.read_text().splitlines())}
+    done = {tuple(row[:-1]): row[-1] for row in csv.reader(file.read_text().splitlines())}
     for seed, name, divisor, arm in itertools.product(
         options.seeds, options.workloads or HALVES[options.half], options.divisors, options.arms
     ):
         workload = WORKLOADS[name]
-        for setting in settings_of(arm, workload):
+        settings = settings_of(arm, workload)
+        if len(settings) > 1 and str(seed) not in _CHOOSING_SEEDS:
+            settings = _best(settings, (name, str(divisor), arm), done)
+        for setting in settings:
             if (key := (name, str(divisor), arm, setting, str(seed))) not in done:
                 score = ARMS[arm][setting](Contest(name, folder, seed, workload.budget // divisor))
                 with file.open("a", newline="") as out:
                     csv.writer(out, lineterminator="\n").writerow([*key, f"{score:.2f}"])
+                done[key] = str(score)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,8 @@ def _options(workload: Workload) -> argparse.Namespace:
 
 def main() -> None:
     options = _options(workload := WORKLOADS[sys.argv[1]])
+    if workload.learner.startswith("trees"):  # LightGBM would take seconds to import these
+        sys.modules.update(dict.fromkeys(["sklearn", "pandas", "matplotlib"]))
     values = {name: getattr(options, name) for name in workload.parameters}
     weights = options.student and pickle.loads(options.student.read_bytes())
     learner, best = workload.start(options.data, values, options.seed, weights), -math.inf

@@ -22,7 +22,8 @@ def read(file: Path) -> pd.DataFrame:
     runs = pd.read_csv(file, dtype={"setting": str}, keep_default_na=False)
     runs["group"] = runs.workload.where(~runs.workload.isin(LCBENCH), "LCBench")
     keys = ["group", "divisor", "arm"]
-    best = runs.groupby([*keys, "setting"]).test.mean().groupby(keys).idxmax()
+    settings = runs.groupby([*keys, "setting"]).test.agg(["count", "mean"])
+    best = settings.sort_values(["count", "mean"]).groupby(keys).tail(1).index
     return runs[pd.MultiIndex.from_frame(runs[[*keys, "setting"]]).isin(best)]
 
 

@@ -20,8 +20,11 @@ def outlook(work: Trial, metric: Metric) -> float:
     Ranking by this favours a slow and steady learner over a fast one that has levelled off.
     """
     curve = merits(work, metric)
+    own = max(curve) if work.score is None else metric.merit(work.score)
     gain = max(curve) - max(curve[: len(curve) // 2]) if len(curve) > 1 else 0
-    return (max(curve) if work.score is None else metric.merit(work.score)) + gain
+    if student := work.assignment.own_student:  # the first half of its epochs were the student's
+        gain = max(gain, own - metric.merit(student.score))
+    return own + gain
 
 
 def noise(work: Trial, metric: Metric) -> float:

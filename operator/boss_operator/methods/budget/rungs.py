@@ -65,7 +65,7 @@ def is_too_early(search: Search, epochs: int) -> bool:
     if len(pending) < 2:
         return False
     by_length = grouped(search.trials, lambda work: work.epochs).items()
-    return 4 * sum(pending) > sum(n * len(alike) for n, alike in by_length if 2 * n <= epochs)
+    return 8 * sum(pending) > sum(n * len(alike) for n, alike in by_length if 2 * n <= epochs)
 
 
 def _early_rungs(search: Search) -> list[Rung]:
