@@ -40,7 +40,7 @@ def summarise(file: Path) -> None:
     def grid(scores: Scores, seeds: set[str]) -> np.ndarray:
         return np.array([[scores[name, seed] for seed in sorted(seeds)] for name in workloads])
 
-    lines, largest = [], max(budget for budget, _ in arms)
+    lines, largest = [], max((budget for budget, arm in arms if arm == "Budget"), default=0)
     for (budget, arm), scores in arms.items():
         if seeds := seeds_of(scores):
             own, lead = grid(scores, seeds), ""
