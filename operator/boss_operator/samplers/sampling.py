@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import partial
 
 import optuna
@@ -38,7 +39,26 @@ class Observed:
 
 
 class _Past(FrozenTrial):
-    """A trial of a throwaway study. Optuna's deep copies would take most of a proposal's time."""
+    """A trial of a throwaway study.
+
+    Optuna's `create_trial` and its deep copies would take most of a proposal's time.
+    """
+
+    def __init__(self, past: Observed, distributions: dict[str, BaseDistribution]) -> None:
+        now = datetime.now(UTC)
+        super().__init__(
+            number=-1,
+            trial_id=-1,
+            state=past.state,
+            value=past.score,
+            datetime_start=now,
+            datetime_complete=now if past.state.is_finished() else None,
+            params=past.params,
+            distributions={name: distributions[name] for name in past.params},
+            user_attrs={},
+            system_attrs={},
+            intermediate_values={},
+        )
 
     def __deepcopy__(self, _: object) -> FrozenTrial:
         return copy.copy(self)
@@ -51,15 +71,7 @@ def ask(
     history: Iterable[Observed],
 ) -> ParameterValues:
     study = optuna.create_study(direction=direction(metric), sampler=sampler)
-    for past in history:
-        trial = optuna.trial.create_trial(
-            state=past.state,
-            value=past.score,
-            params=past.params,
-            distributions={name: distributions[name] for name in past.params},
-        )
-        trial.__class__ = _Past
-        study.add_trial(trial)
+    study.add_trials(_Past(past, distributions) for past in history)
     return study.ask(distributions).params
 
 
