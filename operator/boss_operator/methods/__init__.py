@@ -5,7 +5,7 @@ from boss_core.api.spec import StudySpec
 from boss_operator.ledger.layout import AnyLayout
 from boss_operator.methods.bo_aug import BoAug
 from boss_operator.methods.boss import Boss
-from boss_operator.methods.budget.baseline import BudgetedWithBaseline
+from boss_operator.methods.budget import Budgeted
 from boss_operator.reconcile.method import AnyMethod
 
 # By kind. A kind's methods share one layout, as the ledger is read before the spec is known.
@@ -16,5 +16,5 @@ LAYOUTS: dict[str, AnyLayout] = {
 
 def method_for(spec: StudySpec) -> AnyMethod:
     if isinstance(spec, BossStudySpec):
-        return BudgetedWithBaseline() if spec.budget else Boss()
+        return Budgeted() if spec.budget else Boss()
     return BoAug()

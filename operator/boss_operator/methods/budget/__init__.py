@@ -3,7 +3,7 @@
 from boss_core.api.bossstudy import BossStudySpec, BossStudyStatus
 from boss_operator.ledger.indexes import ended
 from boss_operator.ledger.records import Exporting, Trial
-from boss_operator.methods.budget import refit, rungs, spending, suggest
+from boss_operator.methods.budget import baseline, refit, retries, rungs, spending, suggest
 from boss_operator.methods.budget.pruning import PlateauPruner
 from boss_operator.methods.budget.search import Search
 from boss_operator.methods.shared import parents, status
@@ -15,11 +15,17 @@ from boss_operator.samplers.background import Background
 
 class Budgeted(PoolMethod):
     def suggest(self, state: StudyState, background: Background) -> Trial | None:
-        return None if self.is_exhausted(state) else suggest.next_trial(state, background)
+        if not (state.trials or state.stopping) and (first := baseline.first_trial(state)):
+            return first
+        if baseline.is_pending(state) or self.is_exhausted(state):
+            return None
+        return suggest.next_trial(state, background)
 
     def is_exhausted(self, state: StudyState) -> bool:
+        if state.stopping or baseline.is_pending(state):
+            return state.stopping
         return (
-            state.stopping
+            baseline.leaves_nothing(state)
             or len(state.trials) >= state.spec.trials.total
             or suggest.is_hopeless(state.trials)
             or spending.account(state).is_spent
@@ -29,15 +35,15 @@ class Budgeted(PoolMethod):
         return rungs.next_rung(Search(state)).number > rungs.SCREENING
 
     def pruner(self, spec: BossStudySpec) -> PlateauPruner:
-        return PlateauPruner(spec.metric)
+        return PlateauPruner(spec.metric, spec.trials.total)
 
     def limit(self, state: StudyState) -> Limit | None:
         return super().limit(state) or spending.overrun(state)
 
     def before_retry(self, state: StudyState, work: Trial) -> Trial:
-        work = suggest.within_the_time_left(state, work)
+        work = retries.within_the_time_left(state, work)
         if parents.has_lost_one(work, state.trials):
-            return suggest.with_new_parents(state.spec, state.trials, work)
+            return retries.with_new_parents(state.spec, state.trials, work)
         return work
 
     def export(self, state: StudyState) -> Exporting | None:

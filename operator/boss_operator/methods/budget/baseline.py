@@ -1,29 +1,14 @@
 """The baseline: a first trial that is no part of the search, and may choose what it trains."""
 
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.budget import Budgeted
 from boss_operator.methods.shared import seeds, warm_start
 from boss_operator.methods.shared.base import StudyState
-from boss_operator.samplers.background import Background
 
 _HOUR = 3600
 
 
-class BudgetedWithBaseline(Budgeted):
-    """Runs the program's baseline, if it has one, before the search."""
-
-    def suggest(self, state: StudyState, background: Background) -> Trial | None:
-        if not (state.trials or state.stopping) and (first := _first_trial(state)):
-            return first
-        return None if _is_pending(state) else super().suggest(state, background)
-
-    def is_exhausted(self, state: StudyState) -> bool:
-        if _is_pending(state):
-            return state.stopping
-        return _leaves_nothing(state) or super().is_exhausted(state)
-
-
-def _first_trial(state: StudyState) -> Trial | None:
+def first_trial(state: StudyState) -> Trial | None:
+    """Return the program's baseline, if it has one."""
     spec = state.spec
     assert spec.budget
     if spec.trials.total == 1 and not spec.program.is_open:  # the user wants one long run
@@ -38,11 +23,11 @@ def _first_trial(state: StudyState) -> Trial | None:
     return warm_start.with_inherited_student(spec, [], work, 0)
 
 
-def _is_pending(state: StudyState) -> bool:
+def is_pending(state: StudyState) -> bool:
     return any(work.assignment.is_baseline and not work.outcome for work in state.trials[:1])
 
 
-def _leaves_nothing(state: StudyState) -> bool:
+def leaves_nothing(state: StudyState) -> bool:
     """Whether the baseline has left the search no network to train, or too little to train it."""
     if len(state.trials) != 1 or not (budget := state.spec.budget):
         return False

@@ -32,9 +32,11 @@ def is_unbeaten(search: Search) -> bool:
     own = [work for work in search.relevant if values <= work.assignment.parameters.items()]
     if any(work.went_wrong for work in own):
         return False
-    if not search.varying or _is_too_small(search):
-        return len(search.spec.trials.first or []) <= max(1, search.index_in_first)
     wanted = trust(search).challengers_per_parameter * len(search.varying)
+    if not wanted or _is_too_small(search):
+        wanted = len(search.spec.trials.first or []) - 1  # only the user's other points
+    if wanted <= 0:
+        return True
     if search.is_given or not (known and known.succeeded) or len(ended(search.trials)) <= wanted:
         return False
     metric = search.metric

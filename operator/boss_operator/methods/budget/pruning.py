@@ -8,7 +8,7 @@ from typing import ClassVar
 from boss_core.api.metric import Metric
 from boss_operator.ledger.indexes import best_first, succeeded
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.budget import curves
+from boss_operator.methods.budget import curves, repeats
 from boss_operator.reconcile.method import Curves
 
 _FEWEST_EPOCHS = 16
@@ -22,6 +22,7 @@ _NEGLIGIBLE = 0.05  # of the best trial's lead over the median trial
 @dataclass(frozen=True)
 class PlateauPruner:
     metric: Metric
+    max_trials: int
 
     reason: ClassVar[str] = "Had stopped improving"
     counts_epochs: ClassVar[bool] = True
@@ -32,6 +33,9 @@ class PlateauPruner:
     def is_behind(self, work: Trial, epoch: int, trials: Sequence[Trial], live: Curves) -> bool:
         """Whether doubling its epochs so far has gained nothing, and little can be hidden."""
         if not (_FROM <= epoch / work.epochs <= _UNTIL and _score_every_epoch(trials)):
+            return False
+        # No trial could use the epochs of the last, and a repeat must get as far as its save.
+        if len(trials) >= self.max_trials or repeats.is_a_repeat(work, trials):
             return False
         curve = [*map(self.metric.merit, live[work.trial][:epoch])]
         earlier, recent = curve[epoch // 4 : epoch // 2], curve[-(epoch // 4) :]

@@ -12,7 +12,7 @@ from boss_operator.methods.budget import curves, spending
 from boss_operator.methods.shared import parameters
 from boss_operator.methods.shared.base import StudyState
 from boss_operator.methods.shared.parents import Parents
-from boss_operator.samplers.space import axes_of
+from boss_operator.samplers.space import axes_of, middle
 
 _BEST, _LATEST = 50, 50  # the trials that decide, so that a large study is no slower
 _LONG = 0.1  # of the budget
@@ -43,7 +43,7 @@ class Search:
             *self.trials[-_LATEST:],
             *unfinished(self.trials)[:_LATEST],
         ]
-        by_number = {work.trial: work for work in found if not work.stopped}
+        by_number = {w.trial: w for w in found if w.score is not None or not w.stopped}
         return [by_number[number] for number in sorted(by_number)]
 
     def outlook(self, work: Trial) -> float | None:
@@ -109,8 +109,9 @@ class Search:
     def has_a_known_point(self) -> bool:
         """Whether every parameter has a value that is known to be good."""
         prior = self.prior
+        point = middle(self.space) | prior  # a condition may name a parameter with one value
         return all(
-            name in prior or not self.space[name].applies_to(prior) for name in self.varying
+            name in prior or not self.space[name].applies_to(point) for name in self.varying
         )
 
     @property

@@ -85,9 +85,10 @@ def overrun(state: StudyState) -> limits.Limit | None:
 
 def epochs_within(seconds: float, trials: Sequence[Trial], teachers: int) -> float:
     """Return the length of a trial that would safely end in that time."""
-    if not (pace := _seconds_per_epoch(trials)):
-        return math.inf
-    return max(1, int(_SLACK * seconds / pace / cost_in_epochs(1, teachers)))
+    if pace := _seconds_per_epoch(trials):
+        return max(1, int(_SLACK * seconds / pace / cost_in_epochs(1, teachers)))
+    late = where(trials, lambda work: work.outcome and work.outcome.reason == "TimedOut")
+    return max(1, min(work.epochs for work in late) // 2) if late else math.inf
 
 
 class _Epochs(Account):

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from boss_core.api.bossstudy import BossStage, BossStudySpec
+from boss_core.api.bossstudy import BossStage
 from boss_core.api.parameters import ParameterValues
 from boss_operator.ledger.indexes import grouped, scored, unfinished, where
 from boss_operator.ledger.records import Trial
-from boss_operator.methods.budget import distillation, known_point, rungs, students, surrogate
-from boss_operator.methods.budget.curves import peak
+from boss_operator.methods.budget import (
+    distillation,
+    known_point,
+    repeats,
+    rungs,
+    students,
+    surrogate,
+)
 from boss_operator.methods.budget.search import Search
-from boss_operator.methods.budget.spending import account
 from boss_operator.methods.shared import assignments, parameters, parents, seeds, warm_start
 from boss_operator.methods.shared.base import StudyState
 from boss_operator.methods.shared.parents import Parents
@@ -35,7 +40,7 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
     needs_a_result = (builds and not search.ranking) or not search.account.knows_the_pace
     if needs_a_result and any(work.is_active for work in unfinished(trials)):
         return None
-    if again := _up_to_its_peak(search):
+    if again := repeats.up_to_its_peak(search):
         return again
     teachers_are_due = builds and rung.number == rungs.LAST and distillation.is_worth_it(search)
     student = students.choose(search, rung, is_taught=teachers_are_due) if builds else None
@@ -88,55 +93,3 @@ def _parameters(
 def _is_the_samplers_turn(search: Search) -> bool:
     is_starting_up = sampling.is_starting_up(search.spec.sampler, search.trials)
     return is_starting_up or len(search.trials) % _SAMPLERS_TURN == 0
-
-
-def _up_to_its_peak(search: Search) -> Trial | None:
-    """Repeat the best trial up to its best epoch, if it was stopped before it had saved that."""
-    best = next(iter(search.ranking), None)
-    if not best or best.score is not None:
-        return None
-    values, epochs = best.assignment.parameters, peak(best, search.metric)
-    is_repeated = any(
-        w.trial > best.trial and w.assignment.parameters == values for w in search.relevant
-    )
-    if (
-        is_repeated
-        or search.account.epochs_for(search.account.left, len(best.assignment.teachers)) < epochs
-    ):
-        return None
-    assignment = best.assignment.replace(trial=len(search.all_trials))
-    work = assignments.lasting(Trial(stage=best.stage, assignment=assignment), epochs)
-    return None if parents.has_lost_one(work, search.all_trials) else work
-
-
-def with_new_parents(spec: BossStudySpec, trials: Sequence[Trial], work: Trial) -> Trial:
-    """Give the trial the best parents that fit it, and no more teachers than it paid for."""
-    fitting = parents.fitting(spec, trials, work)
-    student = fitting[0] if fitting and work.assignment.student else None
-    teachers = distillation.teachers(spec, trials, student) if student else fitting
-    teachers = teachers[: len(work.assignment.teachers)]
-    return assignments.with_parents(
-        spec, trials, work, Parents(student, *teachers[:1]), teachers[1:]
-    )
-
-
-def within_the_time_left(state: StudyState, work: Trial) -> Trial:
-    """Shorten a retried trial that the budget would otherwise stop unfinished.
-
-    The user's program may restart from its first epoch after a fault. A shortened trial cannot
-    resume, so one that is past halfway keeps its length.
-    """
-    spec = state.spec
-    assert spec.budget
-    reached = max(attempt.epoch or 0 for attempt in work.attempts)
-    if (
-        not spec.budget.gpu_hours
-        or spec.program.traits.tracks_epochs
-        or 2 * reached >= work.epochs
-    ):
-        return work
-    funds = account(state)
-    if funds.left >= 0:
-        return work
-    epochs = max(1, work.epochs - funds.epochs_for(-funds.left, len(work.assignment.teachers)))
-    return assignments.lasting(work, epochs)

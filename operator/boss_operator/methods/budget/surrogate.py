@@ -96,7 +96,8 @@ class _Cube:
 
         def unit(name: str, axis: Axis, value: Value) -> float:
             if axis.parameter.min is not None and re.fullmatch(LEARNING_RATE, name):
-                value = float(value) * longer**-_RATE_EXPONENT
+                low, high = axis.parameter.numbers()
+                value = min(max(float(value) * longer**-_RATE_EXPONENT, low), high)
             return axis.to_unit(value)
 
         return np.array(

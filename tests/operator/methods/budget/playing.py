@@ -28,7 +28,7 @@ def stalling(work, earlier):
     return [min(earlier + epoch, 24) - work.trial / 1000 for epoch in range(1, work.epochs + 1)]
 
 
-def played(spec, curve=climbing, *, never_ends=None, **outcome):
+def played(spec, curve=climbing, *, never_ends=None, saves_early=True, **outcome):
     """Fill every slot, then end the trial that is due first.
 
     Return the trials, and how many were running before each ending. `curve` takes a trial and its
@@ -44,11 +44,12 @@ def played(spec, curve=climbing, *, never_ends=None, **outcome):
         busy.append(len(due))
         del due[(first := min(due, key=due.get))]
         earlier = depths.get(students([trials[first]])[0], 0)
-        trials[first] = _run(spec, trials, trials[first], curve(trials[first], earlier), outcome)
+        scores = curve(trials[first], earlier)
+        trials[first] = _run(spec, trials, trials[first], scores, saves_early, outcome)
         depths[first] = earlier + trials[first].epochs
 
 
-def _run(spec, trials, work, scores, outcome):
+def _run(spec, trials, work, scores, saves_early, outcome):
     if scores is None:
         return ended(work, None)
     pruner = method_for(spec).pruner(spec)
@@ -59,6 +60,7 @@ def _run(spec, trials, work, scores, outcome):
         ):
             scores = scores[:epoch]
             outcome = outcome | {"state": "Pruned", "reason": "Unpromising", "epochs": epoch}
+            outcome |= {} if saves_early else {"score": None, "weights": None}
             break
     work = ended(work, max(scores, key=spec.metric.merit))
     return work.replace(outcome=work.outcome.replace(scores=scores, **outcome))

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from boss_operator.methods.budget import surrogate
-from tests.builders import suggest
+from tests.builders import ended, suggest
 from tests.operator.methods.budget.playing import (
     SCRIPT,
     UNTUNED,
@@ -136,17 +136,64 @@ def test_a_trial_that_may_yet_gain_or_could_not_be_billed_is_not_stopped(curve):
     assert all(work.succeeded for work in played(spec_of(**UNTUNED), curve)[0])
 
 
-def test_a_best_epoch_that_was_stopped_before_it_was_saved_is_trained_again():
-    def overfitting(work, earlier):
-        return [-abs(earlier + epoch - 50) for epoch in range(1, work.epochs + 1)]
+def overfitting(work, earlier):
+    return [-abs(earlier + epoch - 50) for epoch in range(1, work.epochs + 1)]
 
-    spec = spec_of(**UNTUNED, **KNOWN)
-    trials, _ = played(spec, overfitting)
-    long = next(work for work in trials if work.outcome.reason)
-    unsaved = long.replace(outcome=long.outcome.replace(score=None, weights=None))
-    again = suggest(spec, [*trials[: long.trial], unsaved]).assignment
-    assert (again.parameters, again.student) == (
-        long.assignment.parameters,
-        long.assignment.student,
-    )
-    assert again.training.epochs == 50 - trials[0].epochs
+
+def below_the_outlook_of_short_trials(work, earlier):
+    return [min(earlier + epoch, 26) for epoch in range(1, work.epochs + 1)]
+
+
+def lucky_once(work, earlier):
+    """A plateau with a late peak, before which a repeat would look as level as the first try."""
+    return [
+        min(earlier + e, 25) + 9 * (e == 29 and earlier > 0) for e in range(1, work.epochs + 1)
+    ]
+
+
+@pytest.mark.parametrize("curve", [overfitting, below_the_outlook_of_short_trials, lucky_once])
+def test_a_best_epoch_that_was_stopped_before_it_was_saved_is_trained_again(curve):
+    trials, _ = played(spec_of(**UNTUNED, **KNOWN), curve, saves_early=False)
+    lost = next(work for work in trials if work.outcome.reason)
+    again = trials[lost.trial + 1]
+    assert again.score == again.outcome.scores[-1] == max(lost.outcome.scores)
+    assert again.assignment.parameters == lost.assignment.parameters
+    assert again.assignment.student == lost.assignment.student
+
+
+def test_the_last_trial_that_may_run_is_not_stopped():
+    trials, _ = played(spec_of(**UNTUNED, trials={"total": 2}), stalling)
+    assert cost(trials) == 480
+
+
+def test_a_best_trial_that_the_end_of_the_study_cut_short_goes_on_when_the_budget_is_raised():
+    *trials, long = played(spec_of(**UNTUNED))[0]
+    stopped = long.replace(outcome=long.outcome.replace(state="Pruned", reason="Stopped"))
+    assert students([suggest(spec_of(600, **UNTUNED), [*trials, stopped])]) == [long.trial]
+
+
+def test_a_small_budget_goes_on_from_the_best_of_the_first_trials():
+    first = [{"lr": 0.01, "x": x} for x in (0.1, 0.9)]
+    trials, _ = played(spec_of(19, **UNTUNED, trials={"first": first}), x_matters)
+    assert trials[-1].assignment.parameters["x"] == pytest.approx(0.9, abs=0.2)
+
+
+def test_a_parameter_whose_condition_always_holds_is_searched():
+    parameters = {"lr": {"values": [1]}, "x": {"min": 0, "max": 1, "when": {"lr": [1]}}}
+    assert suggest(spec_of(15, script=SCRIPT, parameters=parameters)).epochs == 1
+
+
+def test_a_learning_rate_stays_in_its_range_when_it_is_adjusted_to_a_shorter_trial():
+    rate = {"min": 0.5, "max": 0.99, "scale": "ReverseLog"}
+    space = spec_of(script={"command": ["{epochs}"]}, parameters={"eta": rate}).parameters
+    seen = [surrogate.Observation({"eta": 0.9}, 100, 1)]
+    values = surrogate.propose(space, seen, 1, prior={}, fixed={}, exploration=0, seed=0)
+    assert space["eta"].has(values["eta"])
+
+
+def test_trials_get_shorter_until_one_ends_before_the_timeout():
+    spec, trials = spec_of(**UNTUNED, trials={"timeoutSeconds": 60}), []
+    for _ in range(3):
+        work = ended(suggest(spec, trials), None)
+        trials.append(work.replace(outcome=work.outcome.replace(reason="TimedOut")))
+    assert lengths(trials) == [12, 1, 1]
