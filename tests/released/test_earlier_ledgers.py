@@ -1,4 +1,4 @@
-"""Ledgers from before the first release, which lack fields that it writes.
+"""Ledgers that lack fields which are written now. All but one predate the first release.
 
 They have no real weights, so the rig stands in for the command and the trainer.
 """
@@ -81,3 +81,14 @@ def test_a_finished_search_and_the_study_that_took_its_policy_open_whole(tmp_pat
     assert search.status.policy.digest == study.status.policy.digest == digest_of(policy_file)
     works = search.reconciler.ledger.works + study.reconciler.ledger.works
     assert all(digest_of(work.assignment.to_bytes()) == work.attempt.assignment for work in works)
+
+
+def test_a_budget_that_7d1a385_left_in_the_middle_of_its_ladder_is_spent_to_the_end(tmp_path):
+    """Six trials have ended without a stored curve, and two were running."""
+    storage = restored("budget-ledger.sql", tmp_path)
+    rig = Rig(storage, tmp_path, budget={"epochs": 120}, trials={"parallel": 2})
+    status = rig.run_to_the_end(lambda work: {"score": work.assignment.training.epochs})
+    assert (status.phase, status.budget.left) == ("Succeeded", 1)  # the refit needed no more
+    assert {row.state for row in rig.rows} == {"Succeeded"}
+    assert [row.attempts for row in rig.rows[5:9]] == [1, 2, 2, 1]
+    assert rig.rows[status.best.trial].epochs > 50

@@ -47,7 +47,7 @@ def test_every_slot_has_a_trial_until_only_the_long_one_is_left_to_start(paralle
     trials, busy = played(spec_of(parallel=parallel, **UNTUNED))
     assert set(busy[: len(trials) - parallel]) == {parallel}
     assert trials[-1].epochs > 200
-    assert len({str(work.assignment.parameters) for work in trials}) == len(trials)
+    assert len({(w.epochs, str(w.assignment.parameters)) for w in trials}) == len(trials)
 
 
 def test_a_limit_on_epochs_runs_the_last_trials_side_by_side():
@@ -319,7 +319,8 @@ def run_by_the_clock(rig, seconds_of):
             since, until = intervals[title]
             for busy in running:
                 rig.report(busy, [])
-            rig.wait(max(1, min(until - rig.seconds, 60)))
+            step = min(600, max(60, 3400 - rig.seconds))  # short as the hour runs out
+            rig.wait(max(1, min(until - rig.seconds, step)))
             if title in rig.busy and rig.seconds >= until:
                 spans.append(rig.seconds - since)
                 rig.finish(title, score=spans[-1] / 1e4, seconds=spans[-1])
