@@ -87,7 +87,7 @@ def simulate(
             "score": driver.spec.metric.merit(getattr(work, "epochs", 0) + work.trial / 1e6),
             "seconds": lengths[key],
         }
-        if sample.work.has_checkpoint:
+        if sample.work.outcome and sample.work.outcome.weights:
             driver.store.write(f"{key}/{checkpoint_name}", key.encode())
             result["weights"] = digest_of(key.encode())
             if isinstance(work, Trial):

@@ -16,6 +16,7 @@ from boss_trainer.feeds import Batch, Feed
 from boss_trainer.models import Shape, heads, libraries, networks, pretrained, weights
 from boss_trainer.probes.features import Features
 from boss_trainer.probes.heads import Heads, install
+from boss_trainer.probes.linear import Head
 from boss_trainer.runtime import tf32
 from boss_trainer.tasks.registry import definition_of
 from boss_trainer.training.loop import seed_generators
@@ -101,7 +102,7 @@ class Components:
             isinstance(module, nn.modules.batchnorm._BatchNorm) for module in model.modules()
         )
         scale = 0.01 if has_norms and not is_kept else 1
-        install(model, probed.first._make(tensor * scale for tensor in probed.first))
+        install(model, Head(probed.first.weight * scale, probed.first.bias * scale))
 
     def trained(self, checkpoint: Checkpoint, stored: bytes) -> nn.Module:
         """Return a network in eval mode with a checkpoint's weights."""
