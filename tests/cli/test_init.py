@@ -110,3 +110,13 @@ def test_labels_that_are_not_classes_are_drafted_with_their_task(boss, labels, t
     Path("scans/labels.csv").write_text("\n".join(rows))
     boss("init", "scans")
     assert drafted()["task"] == task
+
+
+def test_an_index_with_a_column_for_each_label_is_drafted(boss):
+    Path("scans").mkdir()
+    for number in range(4):
+        Image.new("L", (8, 8), number).save(f"scans/{number}.png")
+    rows = ["file,cat,dog", *(f"{n}.png,{n % 2},{n // 2}" for n in range(4))]
+    Path("scans/labels.csv").write_text("\n".join(rows))
+    boss("init", "scans")
+    assert drafted()["task"] == "MultiLabel"

@@ -15,6 +15,7 @@ from boss_trainer.data.problems import OtherTaskError
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, Files, Origin, is_image, is_visible
 from boss_trainer.data.sources.folders import read_folders
 from boss_trainer.data.sources.index import read_index
+from boss_trainer.data.sources.index_flags import are_flags
 from boss_trainer.data.sources.source import SPLIT_NAMES, Source
 from boss_trainer.data.sources.table import Table
 from boss_trainer.tasks.registry import definition_of
@@ -72,6 +73,8 @@ def _read(files: Files) -> _Found:
     """
     undecided = None
     for path, image, labels in _indexes(files):
+        if not labels:
+            return _read_index(files, {"path": path, "image": image})
         index = {"path": path, "image": image, "label": labels[0] if len(labels) == 1 else ""}
         if len(labels) == 1:
             return _read_index(files, index)
@@ -89,7 +92,10 @@ def _read_index(files: Files, fields: dict[str, str]) -> _Found:
 
 
 def _indexes(files: Files) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield each table that lists images, its column of them, and the likely columns of labels."""
+    """Yield each table that lists images, its column of them, and the likely columns of labels.
+
+    There are none if each label has a column of its own.
+    """
     stems = {PurePosixPath(key).stem for key in files.sizes if is_image(key)}
     tables = [
         key
@@ -111,7 +117,12 @@ def _indexes(files: Files) -> Iterator[tuple[str, str, list[str]]]:
                 if not (_NO_LABEL.search(title) or {c.lower() for c in column} <= {*SPLIT_NAMES})
             ]
             if image and others:
-                yield key, image, [*filter(_LABEL.fullmatch, others)] or others
+                are_labels = others[1:] and all(are_flags(columns[title]) for title in others)
+                yield (
+                    key,
+                    image,
+                    [*filter(_LABEL.fullmatch, others)] or ([] if are_labels else others),
+                )
 
 
 def _lists(column: list[str], stems: set[str]) -> bool:

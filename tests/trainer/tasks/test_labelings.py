@@ -10,6 +10,7 @@ from boss_core.programs.recipe.dataset import Dataset, Index
 from boss_trainer.data.problems import Problems
 from boss_trainer.data.sources.files import Origin
 from boss_trainer.data.sources.index import read_index
+from boss_trainer.data.sources.labeling import CLASSES
 from boss_trainer.tasks.multi_label.labeling import Tags
 from boss_trainer.tasks.regression.labeling import Values
 from boss_trial.errors import MisconfiguredError
@@ -79,6 +80,7 @@ def test_a_number_is_read_however_it_is_written(cells):
         (Tags(), ("cat", "NA"), r"unknown \(1\): line 3"),
         (Tags(), ("cat", '["cat"'), r"cut off \(1\): line 3"),
         (Tags(), ("[0, 1, 0]", "[1, 1, 0]"), "a 0 or 1 for each label: line 2"),
+        (Tags(), ("0", "1.0"), "one label: line 2 .* leave out dataset.index.label"),
         (Tags(), ("0.25", "0.5"), r"line 2 \(0.25\).* task: Regression"),
     ],
 )
@@ -98,6 +100,30 @@ def source_of(folder, labeling, rows, header=("file", "label")):
 def test_an_image_may_have_a_row_for_each_label(tmp_path):
     source = source_of(tmp_path, Tags(), [("a.png", "x"), ("b.png", ""), ("a.png", "y")])
     assert source.train.targets.tolist() == [[1, 1], [0, 0]]
+
+
+@pytest.mark.parametrize(("no", "yes"), [(0, 1), (0.0, 1.0), (False, True), ("", "x")])
+def test_each_label_may_have_a_column(tmp_path, no, yes):
+    rows = [("a.png", 7, yes, yes, 0), ("b.png", 8, no, no, 0), ("c.png", 9, no, yes, 0)]
+    header = "file", "image_id", "cat", "sea lion, young", "is_test"
+    source = source_of(tmp_path, Tags(), [*rows, ("d.png", 6, yes, no, 1)], header)
+    assert source.classes == ["cat", "sea lion, young"]
+    assert source.train.targets.tolist() == [[1, 1], [0, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("labeling", "cells", "message"),
+    [
+        (Tags(), (1, 0, -1), r"neither 0 nor 1 \(1\): line 4 \(last: -1\)"),
+        (Tags(), (1, 0, ""), r"line 4 \(last: empty\)"),
+        (Tags(), ("a|b", "a", "b"), "If last holds the labels, name it in dataset.index.label"),
+        (CLASSES, (1, 0, 1), "no column label.* set task: MultiLabel"),
+    ],
+)
+def test_columns_of_labels_that_leave_a_doubt_are_refused(tmp_path, labeling, cells, message):
+    rows = [(f"{n}.png", n % 2, n // 2, cell) for n, cell in enumerate(cells)]
+    with pytest.raises(MisconfiguredError, match=message):
+        source_of(tmp_path, labeling, rows, ("file", "cat", "dog", "last"))
 
 
 def test_every_split_gets_its_share_of_a_rare_label(tmp_path):

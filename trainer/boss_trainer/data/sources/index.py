@@ -12,10 +12,11 @@ from boss_trainer.data.sources.class_names import without_leading_zeros
 from boss_trainer.data.sources.files import MAX_FILE_BYTES, Files, is_image, is_visible
 from boss_trainer.data.sources.image_files import source_of, without_masks
 from boss_trainer.data.sources.index_columns import Columns, read_columns, split_in
+from boss_trainer.data.sources.index_flags import read_flags
 from boss_trainer.data.sources.index_labels import normal_label
 from boss_trainer.data.sources.labeling import CLASSES, Item, Labeling
 from boss_trainer.data.sources.source import Source
-from boss_trainer.data.sources.table import Table, is_missing
+from boss_trainer.data.sources.table import MissingColumnsError, Table, is_missing
 from boss_trial.errors import MisconfiguredError
 
 
@@ -37,13 +38,16 @@ def _read_items(files: Files, index: Index, labeling: Labeling) -> tuple[list[It
     keys = {_normal_path(key): key for key in files.sizes}
     top = _enclosing_folder(files)
     index_key = _find_index(files, keys, index.path, top)
-    table, columns = read_columns(
-        files.uri_of(index_key), files.read(index_key), index, has_classes=labeling.are_classes
-    )
+    name, data = files.uri_of(index_key), files.read(index_key)
+    try:
+        table, columns = read_columns(name, data, index, has_classes=labeling.are_classes)
+        labels = dict(zip(table.lines, table.column(index.label), strict=True))
+    except MissingColumnsError as error:
+        table, columns, labels = read_flags(name, data, index, labeling, error)
     if not table.lines:
         raise MisconfiguredError(f"{table.name} lists no images. Add its rows.")
     problems = Problems(table.name)
-    rows = _complete_rows(files, table, index, columns, labeling, problems)
+    rows = _complete_rows(files, table, index, columns, labels, labeling, problems)
     _check_groups(rows, problems)
     if columns.remark:
         problems.raise_if_any(columns.remark)
@@ -79,6 +83,7 @@ def _complete_rows(
     table: Table,
     index: Index,
     found: Columns,
+    labels: dict[int, str],
     labeling: Labeling,
     problems: Problems,
 ) -> list[_Row]:
@@ -91,8 +96,9 @@ def _complete_rows(
     columns = {role: column for role, column in named.items() if column}
     needed = [role for role in columns if not (role == "label" and labeling.may_be_empty)]
     rows = []
-    for line, *cells in zip(table.lines, *map(table.column, columns.values()), strict=True):
-        cell = dict(zip(columns, cells, strict=True))
+    plain = {role: table.column(title) for role, title in columns.items() if role != "label"}
+    for line, *cells in zip(table.lines, *plain.values(), strict=True):
+        cell = dict(zip(plain, cells, strict=True), label=labels.get(line, ""))
         if empty := next((role for role in needed if is_missing(cell[role])), None):
             case = f"line {line} ({cell[empty]})" if cell[empty] else f"line {line}"
             problems.add(f"Rows with no {columns[empty]}", case, "Fill them in or remove them.")

@@ -51,7 +51,7 @@ def read_columns(
     """Read an index, and detect the columns that it needs. Raise where one is ambiguous."""
     given = {"group": index.group, "split": index.split}
     named = {role: c for role, c in given.items() if c and c.lower() != "none"}
-    table = Table(name, data, [index.image, index.label, *named.values()], _may_matter)
+    table = Table(name, data, [index.image, index.label, *named.values()], may_matter)
     others, found = dict(table.candidates), {}
     if not index.split and (title := _split_column(name, others)):
         found["split"] = title
@@ -78,7 +78,8 @@ def split_in(column: str, cell: str) -> str | None:
     return SPLIT_NAMES.get(cell.lower())
 
 
-def _may_matter(title: str, first_cell: str) -> bool:
+def may_matter(title: str, first_cell: str) -> bool:
+    """Whether a column may hold splits, groups or identifiers."""
     return bool(
         split_in(title, first_cell)
         or _splits_mentioned(first_cell)

@@ -25,6 +25,17 @@ _ROWS_BEFORE_HEADER = 50  # titles, comments and Excel's "sep=;"
 _BLANK_ROWS_BEFORE_HEADER = 10_000
 
 
+class MissingColumnsError(MisconfiguredError):
+    def __init__(self, name: str, required: list[str], titles: list[str]) -> None:
+        keys, wanted = {*map(_key_of, titles)}, {*map(_key_of, required)}
+        self.missing = [title for title in required if _key_of(title) not in keys]
+        self.others = [title for title in titles if _key_of(title) not in wanted]
+        super().__init__(
+            f"{name} has no column {first_few(self.missing, 4)}. Its columns are: "
+            f"{first_few(titles, 12) or 'none'}. Name the right ones in dataset.index."
+        )
+
+
 class Table:
     """The `required` columns of a CSV file, and a few candidates, in each row that has any text.
 
@@ -43,13 +54,9 @@ class Table:
                 "does not name."
             )
         self._keys = [*map(_key_of, self._header)]
-        if missing := [title for title in required if _key_of(title) not in self._keys]:
+        if not {*self._keys}.issuperset(map(_key_of, required)):
             self._check_encoding(self._start, "".join(self._header))
-            raise MisconfiguredError(
-                f"{name} has no column {first_few(missing, 4)}. Its columns are: "
-                f"{first_few([*filter(None, map(_trimmed, self._header))], 12) or 'none'}. "
-                "Name the right ones in dataset.index."
-            )
+            raise MissingColumnsError(name, required, [*filter(None, map(_trimmed, self._header))])
         self._cells: dict[int, list[str]] = {self._position(title): [] for title in required}
         self.lines: list[int] = []
         """The line on which each row ends."""

@@ -20,6 +20,7 @@ _SEPARATORS = "\n|;"
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _BRACKETS = {"[]", "()", "{}"}
 _NONE = {"", "-", "none", "set()"}
+_ANSWERS = [{"1"}, {"0", "1"}, {"-1", "1"}, {"-1", "0", "1"}, {"false", "true"}, {"no", "yes"}]
 _MAX_TARGETS = 2**28  # 1 GiB
 _MIN_FOR_A_STRATUM = 5
 
@@ -148,6 +149,12 @@ def _check_are_labels(
     flags = [cell for cell, tags in lists.items() if {*map(normal_label, tags)} <= {"0", "1"}]
     if len(flags) == len(lists) and any(len({*tags}) < len(tags) for tags in lists.values()):
         found, kind, advice = flags, "a 0 or 1 for each label", "List their names, as in cat|dog"
+    elif {*map(normal_label, map(str.lower, lists))} - {""} in _ANSWERS:
+        found, kind = [*filter(None, lists)], "yes or no for one label"
+        advice = (
+            "If each label has such a column, leave out dataset.index.label, and call none of "
+            "them label. If it is the only one, set task: Classification"
+        )
     elif not any(tags[1:] for tags in lists.values()):
         found = [c for c in measurements([*lists], column) if not normal_label(c).isdecimal()]
         kind, advice = "measurements", "To predict a number, set task: Regression"
