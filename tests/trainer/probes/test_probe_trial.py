@@ -4,16 +4,20 @@ import numpy as np
 import pytest
 import timm
 import torch
+from torch import nn
 
 from boss_core.contract import Artifact
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY, EarlierStudy
 from boss_core.programs.recipe import Model
 from boss_core.programs.recipe.dataset import Dataset
+from boss_core.programs.recipe.model_card import Preprocessing
 from boss_core.programs.recipe.probing import ProbeResult
 from boss_core.store import FolderStore
 from boss_trainer import exported
+from boss_trainer.data import SplitInMemory
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.data.prepared.copy import PreparedCopy
+from boss_trainer.feeds.images import ImageFeed
 from boss_trainer.models import libraries
 from boss_trainer.probes.features import Features
 
@@ -61,6 +65,30 @@ def test_a_choice_is_trained_from_its_head_and_exported(attempt, images_run, tmp
     export = attempt(model=found.chosen, probe=budget, winner=probed.checkpoint, **COMMON)
     winner = exported.load(tmp_path / "store" / export.key)
     assert winner(torch.rand(2, 1, 8, 8)).shape == (2, 10)
+
+
+def test_a_later_attempt_reuses_the_features_and_is_charged_for_them(attempt, images_run):
+    fields = {"model": {"candidates": [VIT, RESNET]}, "probe": {"epochs": 1}} | COMMON
+    fields["dataset"] = SMALL | {"imageSize": {"height": 32, "width": 32}}
+    first, again = (probes_of(attempt(**fields)) for _ in range(2))
+    assert [one.model for one in again.tried] == [one.model for one in first.tried]
+    assert again.epoch_seconds > 1e-5  # not that of features which cost nothing
+    assert sum(images_run) <= 60 * len(first.tried) + 3 * 8  # a blank batch shows the pace
+
+
+def test_stored_features_are_charged_only_to_the_study_that_computed_them(tmp_path):
+    network = nn.Sequential(nn.Flatten(), nn.Linear(4, 2))
+    split = SplitInMemory(np.arange(12, dtype=np.uint8).reshape(3, 2, 2, 1), np.zeros(3, int))
+    form = Preprocessing(channels=1, bits=8, white=255, mean=[0], std=[1], height=2, width=2)
+    feed = ImageFeed(split, form, torch.device("cpu"))
+    ours, theirs = FolderStore(tmp_path / "ours"), FolderStore(tmp_path / "theirs")
+    counts = []
+    for stores, images in ([theirs], 1), ([ours, theirs], 2), ([ours], 3):
+        features = Features(network, "", stores, int)
+        features.of(feed, torch.arange(images))
+        features.save()
+        counts.append((features.read, features.paid))
+    assert counts == [(0, 1), (1, 1), (2, 3)]
 
 
 def test_only_the_exported_head_has_learnt_the_validation_images(attempt, tmp_path):

@@ -186,7 +186,7 @@ class _Job:
             return None
         try:
             return self._scored(self._open(entry))
-        except MisconfiguredError as error:  # it cannot be downloaded, or not take this size
+        except (MisconfiguredError, DivergedError) as error:  # the other probes still count
             self._skipped.append(str(error)[:200])
             return None
 
@@ -233,13 +233,16 @@ class _Job:
     def _extract(self, backbone: _Backbone, counts: tuple[int, int]) -> Tensor:
         features, (train, validation) = backbone.features, self._rows(counts)
         bf16 = mixed_precision.uses_bf16(self._assignment.training.precision, self._device)
-        started, before = time.monotonic(), features.computed
+        started, paid, read = time.monotonic(), features.paid, features.read
         found = [
             features.of(backbone.components.train, train, bf16=bf16),
             features.of(backbone.components.validation, validation),  # scores are in Float32
         ]
-        passes = (features.computed - before) / sum(self._sizes) * self._cost(backbone.entry)
-        self._allowance.record(passes, time.monotonic() - started)
+        passes = self._cost(backbone.entry) / sum(self._sizes)  # for each image
+        self._allowance.record(passes * (features.paid - paid), time.monotonic() - started)
+        if features.read > read:
+            seconds = features.seconds_per_image(backbone.components.train, bf16=bf16)
+            self._allowance.pace = seconds / passes
         features.save()
         return torch.cat(found).to(self._device)
 

@@ -1,6 +1,7 @@
 """Runs a frozen backbone once on each image. The store keeps the features, by their contents."""
 
 import contextlib
+import time
 from collections.abc import Callable, Sequence
 
 import torch
@@ -17,6 +18,7 @@ from boss_trainer.runtime import mixed_precision
 from boss_trial.workspace import write_with_retries
 
 _BATCH_SIZES = {"cpu": 8, "cuda": 64}  # a CPU is fastest while a batch fits in its cache
+_SAVE_EVERY = 300  # seconds, which is all that an interruption may lose
 
 
 def linear_head(network: nn.Module) -> nn.Linear | None:
@@ -54,8 +56,10 @@ class Features:
         self._known: dict[int, Tensor] = {}
         self._used: set[int] = set()
         self._saved: set[int] = set()
-        self.computed = 0
-        """How many images the network has run on."""
+        self.read = 0
+        """How many of the images asked for had their features in a store."""
+        self.paid = 0
+        """How many of the images asked for this study has run it on, in any attempt."""
         for store in reversed(stores):
             with contextlib.suppress(MissingError, TooLargeError, StoreError, SafetensorError):
                 kept = weights.from_bytes(store.read(self._key, limit=MAX_WEIGHTS_BYTES))
@@ -67,18 +71,36 @@ class Features:
         """Return the features of these items of a feed that is not augmented, on the host."""
         self._network.eval()
         digests: list[int] = []
-        size = _BATCH_SIZES.get(self._head.weight.device.type, 8)
-        for batch in feed.raw_batches(rows.split(size)) if len(rows) else ():
+        saved_at = time.monotonic()
+        for batch in feed.raw_batches(rows.split(self._batch_size)) if len(rows) else ():
             own = [xxhash.xxh3_64_intdigest(_bytes_of(one)) >> 1 for one in batch.inputs.cpu()]
             digests += own
+            stored = {digest for digest in own if digest in self._known} - self._used
+            self.read += len(stored)
+            self.paid += len(stored & self._saved)
             if new := [index for index, digest in enumerate(own) if digest not in self._known]:
                 inputs, _ = batch._replace(inputs=batch.inputs[new]).finished()
                 self._known |= zip((own[i] for i in new), self._compute(inputs, bf16), strict=True)
-                self.computed += len(new)
+                self.paid += len(new)
+            self._used.update(own)
+            if time.monotonic() > saved_at + _SAVE_EVERY:
+                self.save()
+                saved_at = time.monotonic()
             self._on_progress()
-        self._used.update(digests)
         found = [self._known[digest] for digest in digests]
         return torch.stack(found) if found else torch.empty(0, self._head.in_features)
+
+    @torch.no_grad()
+    def seconds_per_image(self, feed: Feed, *, bf16: bool) -> float:
+        """Time the network on one blank batch, as stored features do not show its pace."""
+        [(inputs, _)] = feed.batches([torch.zeros(self._batch_size, dtype=torch.long)])
+        started = time.monotonic()
+        self._compute(inputs.zero_(), bf16)
+        return (time.monotonic() - started) / len(inputs)
+
+    @property
+    def _batch_size(self) -> int:
+        return _BATCH_SIZES.get(self._head.weight.device.type, 8)
 
     def save(self) -> None:
         """Store the features for later attempts, trials and studies, if some are new."""
