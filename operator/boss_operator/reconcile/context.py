@@ -41,7 +41,7 @@ class Context:
     @property
     def expects_more(self) -> bool:
         """Whether more trials are about to start."""
-        return not (self.blocker or self.spec.suspend or self.is_exhausted)
+        return not (self.blocker or self.spec.suspend) and self.method.expects_more(self.state)
 
     @property
     def is_busy(self) -> bool:

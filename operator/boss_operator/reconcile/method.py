@@ -70,6 +70,10 @@ class Method(ABC, Generic[SpecT, TrialT]):
     @abstractmethod
     def status(self, state: State[SpecT, TrialT], facts: summary.Facts) -> Status: ...
 
+    def expects_more(self, state: State[SpecT, TrialT]) -> bool:
+        """Whether idle workers are worth keeping for further trials."""
+        return not self.is_exhausted(state)
+
     def needs_every_result(self, state: State[SpecT, TrialT]) -> bool:
         """Whether the next trial is worth a wait for those that are about to end."""
         return False

@@ -31,6 +31,13 @@ class Budgeted(PoolMethod):
             or spending.account(state).is_spent
         )
 
+    def expects_more(self, state: StudyState) -> bool:
+        # Idle workers would use up the hours of the long trial while it waits for its pace.
+        is_waiting = spending.account(state).awaits_a_better_pace
+        if is_waiting and rungs.next_rung(Search(state)).number == rungs.LAST:
+            return False
+        return super().expects_more(state)
+
     def needs_every_result(self, state: StudyState) -> bool:
         return rungs.next_rung(Search(state)).number > rungs.SCREENING
 

@@ -58,7 +58,12 @@ def length(search: Search, rung: Rung, teachers: int) -> int:
 
 
 def is_too_early(search: Search, epochs: int) -> bool:
-    """Whether a trial of the last rung should wait to know more. No single trial holds it up."""
+    """Whether a trial of the last rung should wait to know more.
+
+    No single trial holds it up, other than one that measures the pace for it.
+    """
+    if search.account.awaits_a_better_pace:
+        return True
     pending = [
         w.epochs for w in unfinished(search.trials) if w.is_active and 2 * w.epochs <= epochs
     ]

@@ -29,6 +29,8 @@ class Account(ABC):
     """What the trials so far will have cost when they have all ended."""
     knows_the_pace = True
     """Whether it can tell yet what an epoch costs."""
+    awaits_a_better_pace = False
+    """Whether a running trial will tell what a long one costs, which is too uncertain so far."""
     rounding = 0.0
     """The margin that rounds an amount to the nearest epoch."""
 
@@ -117,6 +119,10 @@ class _Hours(Account):
             self._pace = max(_hours_used(longest), 1e-7) / float(_cost(longest))
         self.total, self.knows_the_pace = amount, bool(longest)
         self.committed = _gpu_hours(trials) + sum(map(self._to_come, unfinished(trials)))
+        rest = self.epochs_for(self.left)
+        self.awaits_a_better_pace = self.safely(rest) < rest and any(
+            work.is_active and work.epochs > self._longest for work in unfinished(trials)
+        )
 
     def epochs_for(self, amount: float, teachers: int = 0) -> int:
         if amount <= self._least / _SLACK:

@@ -339,6 +339,15 @@ def test_a_budget_in_hours_is_mostly_spent_and_every_trial_ends(study, parallel,
     assert (rig.rows[0].epochs, rig.rows[0].parameters) == (1, rig.rows[1].parameters)
 
 
+def test_free_slots_do_not_split_the_long_trial_while_its_pace_is_measured(study):
+    rig = study(8, budget={"gpuHours": 1}, script={"command": ["train", "{epochs}"]}, dataset=None)
+    rig.reconcile()
+    rig.finish("trial-0", score=0, seconds=30)
+    assert (rig.busy, rig.runner.expects_more) == (["trial-1"], False)
+    spans = run_by_the_clock(rig, lambda work: 30 * work.assignment.training.epochs)
+    assert max(spans) > 0.6 * 3600
+
+
 def test_a_trial_that_is_slower_than_was_measured_is_stopped_within_the_budget(study):
     rig = study(budget={"gpuHours": 1})
     run_by_the_clock(
