@@ -176,3 +176,10 @@ def test_a_script_that_is_fixed_to_take_a_teacher_gains_alpha():
 )
 def test_weights_that_expect_transformed_input_get_it(model, args):
     assert frozen_spec(model=model).model.args == args
+
+
+def test_a_trial_that_restarts_with_a_balanced_metric_balances_its_classes():
+    before, after = (frozen_spec(metric={"name": name}).program for name in ("accuracy", "f1"))
+    trial = before.assign_trial(0, 0, {})
+    assert after.update(trial, None).training.balance_classes
+    assert before.update(trial, None) == trial

@@ -8,9 +8,9 @@ from boss_core import tasks
 from boss_core.api.distillation import DistillationLoss
 from boss_core.api.known_parameters import Ranges, default_alpha, reaching
 from boss_core.api.parameters import ParameterValues
-from boss_core.contract import Assignment, TrainingAssignment
+from boss_core.contract import Artifact, Assignment, TrainingAssignment
 from boss_core.contract.earlier_study import Predecessor
-from boss_core.programs import Container, Fields, Program, Traits
+from boss_core.programs import AssignmentT, Container, Fields, Program, Traits
 from boss_core.programs.builtin import fine_tuning, ranges, splits
 from boss_core.programs.recipe import Model
 from boss_core.programs.recipe.assignments import (
@@ -168,6 +168,13 @@ class BuiltInTrainer(RecipeProgram):
             regularizers=Regularizers.among(parameters) if self.regularizes else None,
             backbone=BackboneSettings.among(parameters) if tunes_backbone else None,
         )
+
+    def update(self, assignment: AssignmentT, data: Artifact | None) -> AssignmentT:
+        if isinstance(assignment, Train):  # the metric may have been edited
+            balances = self._balanced(self.training).balance_classes
+            training = assignment.training.replace(balance_classes=balances)
+            return super().update(assignment, data).replace(training=training)
+        return super().update(assignment, data)
 
     def refit_share(self, images: int | None) -> float:
         dataset = self.dataset
