@@ -88,7 +88,8 @@ def test_a_budget_that_7d1a385_left_in_the_middle_of_its_ladder_is_spent_to_the_
     storage = restored("budget-ledger.sql", tmp_path)
     rig = Rig(storage, tmp_path, budget={"epochs": 120}, trials={"parallel": 2})
     status = rig.run_to_the_end(lambda work: {"score": work.assignment.training.epochs})
-    assert (status.phase, status.budget.left) == ("Succeeded", 1)  # the refit needed no more
+    assert (status.phase, status.budget.left) == ("Succeeded", 0)
+    assert rig.reconciler.ledger.export.assignment.refit is None  # its pinned trainer has none
     assert {row.state for row in rig.rows} == {"Succeeded"}
     assert [row.attempts for row in rig.rows[5:9]] == [1, 2, 2, 1]
     assert rig.rows[status.best.trial].epochs > 50

@@ -62,6 +62,9 @@ def account(state: StudyState) -> Account:
 
 def reserve(state: StudyState) -> float:
     """Return the amount that trials must leave for the refit of the winner."""
+    # A release that stored no curves has pinned its trainer, which would refuse a refit.
+    if where(state.trials, lambda w: w.outcome and w.succeeded and w.outcome.scores is None):
+        return 0
     budget = _budget(state)
     amount = state.spec.program.refit_share(state.training_images) * budget.amount
     return math.floor(amount) if budget.epochs else amount

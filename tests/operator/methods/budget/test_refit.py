@@ -9,6 +9,9 @@ from tests.operator.rig import Rig
 def test_the_refit_is_paid_from_the_budget(storage, tmp_path):
     spec = {"budget": {"epochs": 60}, "trials": {"parallel": 1}, "sampler": {"name": "random"}}
     rig = Rig(storage, tmp_path, **spec)
+    rig.reconcile()
+    rig.finish(rig.busy[0], score=0)
+    rig.restart()
     status = rig.run_to_the_end(lambda work: {"score": work.assignment.training.epochs / 1000})
     ledger = rig.reconciler.ledger
     refit, winner = ledger.export.assignment.refit, ledger.trials[ledger.export.trial]
