@@ -9,7 +9,7 @@ from boss_cli.tables import aligned, cell
 from boss_client import terminal
 from boss_client.backends.locator import ListedStudy, RetainedStudy
 from boss_client.monitor.progress import Progress
-from boss_core.api.budget import UNIT_NAMES
+from boss_core.api.budget import unit_name
 from boss_core.file_names import with_examples
 from boss_core.published import expiry_of
 
@@ -68,8 +68,11 @@ def _facts(progress: Progress) -> Iterator[tuple[str, str]]:
         test = "" if best.test_score is None else f" ({cell(best.test_score)} on test)"
         yield "Best", f"trial {best.trial}, with {cell(best.score)}{test}"
     if budget := status.budget:
-        whole = cell(budget.spent + budget.left)
-        yield "Budget", f"{cell(budget.spent)} of {whole} {UNIT_NAMES[budget.unit]} spent"
+        whole = budget.spent + budget.left
+        yield (
+            "Budget",
+            f"{cell(budget.spent)} of {cell(whole)} {unit_name(budget.unit, whole)} spent",
+        )
     if status.gpu_time:
         label, _, times = str(status.gpu_time).partition(": ")
         yield label, times

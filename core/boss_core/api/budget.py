@@ -11,7 +11,11 @@ from boss_core.predicates import exactly_one, given, require
 TEACHER_COST = Fraction(1, 3)  # one pass forward, beside the student's one forward and two back
 
 BudgetUnit = Literal["epochs", "gpuHours"]
-UNIT_NAMES = {"epochs": "epochs", "gpuHours": "GPU hours"}
+
+
+def unit_name(unit: BudgetUnit, amount: float) -> str:
+    """Return the words that follow this amount of the unit."""
+    return {"epochs": "epoch", "gpuHours": "GPU hour"}[unit] + "s" * (amount != 1)
 
 
 def cost_in_epochs(epochs: int, teachers: int) -> Fraction:
@@ -53,10 +57,10 @@ class Spending(Document):
 
     @property
     def whole(self) -> str:
-        return f"{self.spent + self.left:g} {UNIT_NAMES[self.unit]}"
+        return f"{self.spent + self.left:g} {unit_name(self.unit, self.spent + self.left)}"
 
     def __str__(self) -> str:
-        return f"{self.spent:g} {UNIT_NAMES[self.unit]} spent, {self.left:g} left"
+        return f"{self.spent:g} {unit_name(self.unit, self.spent)} spent, {self.left:g} left"
 
 
 _MIN_TRIALS_IN_HOURS = 5

@@ -77,7 +77,7 @@ def small_validation(
         yield warning_of(
             "SmallValidation",
             f"The {name} split, which scores the trials, has {count} {noun}{'s' * (count > 1)}. "
-            "That is too few to tell the best trials apart, so the winner's score is partly luck.",
+            "That is too few to tell the best trials apart, so a score on it is partly luck.",
             f"Give it at least {minimum}: add {noun}s, or raise dataset.{name}.",
             count,
         )
