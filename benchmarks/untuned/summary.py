@@ -9,12 +9,13 @@ import argparse
 from pathlib import Path
 
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from benchmarks.workloads import LCBENCH, WORKLOADS
 
 PEERS = ["ASHA", "TPE with ASHA", "PBT", "One long run"]
-OURS = ["boss run", "Budget", "8 in parallel"]
+OURS = ["Budget", "8 in parallel"]
 
 
 def read(file: Path) -> pd.DataFrame:
@@ -54,6 +55,12 @@ def worst(runs: pd.DataFrame, arm: str) -> pd.Series:
     return own.groupby(["group", "workload"]).test.min().groupby("group").mean()
 
 
+def agreement(runs: pd.DataFrame) -> str:
+    """Say how far the real runs of the product are from their playbacks."""
+    gaps = (by_seed(runs, "boss run", 1) - by_seed(runs, "Budget", 1)).stack().dropna().abs()
+    return f"{len(gaps)} runs of `boss run` differ from their playback by at most {gaps.max():.2f}."
+
+
 def tables(runs: pd.DataFrame) -> list[list[list[str]]]:
     groups = sorted(set(runs.group))
     scores = [["Test score", *groups]]
@@ -89,7 +96,8 @@ def plot(runs: pd.DataFrame, file: Path) -> None:
         axes.minorticks_off()
     figure.axes[0].set_ylabel("Test score")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
-    figure.savefig(file, metadata={"Date": None, "Creator": None} if file.suffix == ".svg" else {})
+    with rc_context({"svg.fonttype": "none"}):
+        figure.savefig(file, metadata={"Date": None, "Creator": None} if file.suffix == ".svg" else {})
 
 
 def main() -> None:
@@ -102,6 +110,7 @@ def main() -> None:
         print(
             *(f"| {' | '.join(r)} |" for r in (heads, ["---"] * len(heads), *rows)), "", sep="\n"
         )
+    print(agreement(runs))
     if options.plot:
         plot(runs, options.plot)
 
