@@ -158,8 +158,9 @@ def test_logs_follows_a_running_trial_to_its_end(boss):
 
 def test_a_budget_gives_a_script_its_epochs_and_its_student(boss):
     code = 'n=$(($2 + $(cat "$3" 2>/dev/null || echo 0))); echo $n > "$1/n"; echo accuracy=$n'
-    script = {"command": ["sh", "-c", code, "sh", "{dir}", "{epochs}", "{student}"]}
+    script = {"command": ["sh", "-c", code, "{x}", "{dir}", "{epochs}", "{student}"]}
     spec = {"budget": {"epochs": 20}, "trials": {"total": 2, "parallel": 1}}
+    spec["parameters"] = {"x": {"min": 0, "max": 1}}
     Path("study.yaml").write_text(
         json.dumps(manifest(script=script | {"checkpoint": "n"}, **spec))
     )

@@ -231,14 +231,14 @@ def test_a_store_that_is_down_is_bad_input(tmp_path):
 
 
 def test_a_budget_shows_what_was_spent_and_the_winners_line_of_descent(tmp_path):
-    fixed = FIXED | {name: {"value": 0} for name in REGULARIZERS}
+    fixed = FIXED | {name: {"value": 0} for name in REGULARIZERS} | {"mixup": {"min": 0, "max": 1}}
     spec = {"budget": {"epochs": 120}, "trials": {"total": 4, "parallel": 1}, "parameters": fixed}
     rig = Rig(InMemoryStorage(), tmp_path, **spec)
     rig.run_to_the_end(lambda work: {"score": [0.5, 0.7, 0.6, 0.9][work.trial]})
     page = Page(rig.store)
     assert "Epochs spent 120 of a budget of 120" in page["summary"]
     assert "by epochs spent" in page["progress"]
-    first, second, _, last = (work.epochs for work in rig.reconciler.ledger.trials)
-    assert f"trained for {first + second + last} epochs, in 3 trials" in page["descent"]
+    _, second, _, last = (work.epochs for work in rig.reconciler.ledger.trials)
+    assert f"trained for {second + last} epochs, in 2 trials" in page["descent"]
     rows = f"1 {second} 0.7000 \N{EN DASH} 3 {last} 0.9000 \N{EN DASH}"
     assert page["descent"].endswith(rows)

@@ -6,15 +6,17 @@ Half of its kernel is additive: one trial then says something about each paramet
 
 import re
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from numpy.typing import NDArray
 
 from boss_core.api.known_parameters import LEARNING_RATE
 from boss_core.api.parameters import ParameterValues, Value
-from boss_operator.samplers.gp import Array
 from boss_operator.samplers.space import Axis, Space, axes_of, middle
+
+Array = NDArray[np.float64]
 
 _RATE_EXPONENT = 0.45  # the best learning rate falls with this power of the length
 _LENGTH_SCALE = 0.3  # of a parameter, as a share of its range
@@ -75,7 +77,7 @@ def _normal_scores(ended: Sequence[Observation]) -> Array:
     finite = merits[np.isfinite(merits)]
     median, best = np.percentile(finite, [50, 100]) if finite.size else (0, 0)
     leads = np.maximum(merits - median, 0) / (best - median or 1)
-    scores = ndtri(ranks / len(merits)) + _LEAD * leads
+    scores = np.vectorize(NormalDist().inv_cdf)(ranks / len(merits)) + _LEAD * leads
     return np.asarray(scores / (scores.std() or 1))
 
 
