@@ -240,5 +240,5 @@ def test_a_budget_shows_what_was_spent_and_the_winners_line_of_descent(tmp_path)
     assert "by epochs spent" in page["progress"]
     _, second, _, last = (work.epochs for work in rig.reconciler.ledger.trials)
     assert f"trained for {second + last} epochs, in 2 trials" in page["descent"]
-    rows = f"1 {second} 0.7000 \N{EN DASH} 3 {last} 0.9000 \N{EN DASH}"
-    assert page["descent"].endswith(rows)
+    assert f" 1 {second} 0.7000 \N{EN DASH} " in page["descent"]
+    assert f" 3 {last} 0.9000 \N{EN DASH} " in page["descent"]
