@@ -58,7 +58,9 @@ def worst(runs: pd.DataFrame, arm: str) -> pd.Series:
 def agreement(runs: pd.DataFrame) -> str:
     """Say how far the real runs of the product are from their playbacks."""
     gaps = (by_seed(runs, "boss run", 1) - by_seed(runs, "Budget", 1)).stack().dropna().abs()
-    return f"{len(gaps)} runs of `boss run` differ from their playback by at most {gaps.max():.2f}."
+    return (
+        f"{len(gaps)} runs of `boss run` differ from their playback by at most {gaps.max():.2f}."
+    )
 
 
 def tables(runs: pd.DataFrame) -> list[list[list[str]]]:
@@ -97,7 +99,7 @@ def plot(runs: pd.DataFrame, file: Path) -> None:
     figure.axes[0].set_ylabel("Test score")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(file, metadata={"Date": None, "Creator": None} if file.suffix == ".svg" else {})
+        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
 
 
 def main() -> None:
