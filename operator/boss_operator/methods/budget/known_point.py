@@ -4,9 +4,11 @@ Short trials favour fast learners, and would beat a point that is best in the lo
 known point's trial gets a head start in epochs, and its challengers must beat it all the same.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from boss_operator.ledger.indexes import ended
+from boss_operator.ledger.records import Trial
 from boss_operator.methods.budget import curves
 from boss_operator.methods.budget.search import Search
 
@@ -28,8 +30,7 @@ def is_unbeaten(search: Search) -> bool:
     """Whether the rest of the budget should go to the known point."""
     if not search.has_a_known_point or search.enough_epochs:
         return False
-    known, values = search.known_trial, search.prior.items()
-    own = [work for work in search.relevant if values <= work.assignment.parameters.items()]
+    known, own = search.known_trial, among(search, search.relevant)
     if any(work.went_wrong for work in own):
         return False
     wanted = trust(search).challengers_per_parameter * len(search.varying)
@@ -43,6 +44,12 @@ def is_unbeaten(search: Search) -> bool:
     ours = max(metric.merit(w.score) for w in [known, *own] if w.score is not None)
     best = max(metric.merit(w.score) for w in search.relevant if w.score is not None)
     return best <= ours + curves.noise(known, metric)
+
+
+def among(search: Search, trials: Iterable[Trial]) -> list[Trial]:
+    """Return those trials that have the known point's values."""
+    values = search.prior.items()
+    return [work for work in trials if values <= work.assignment.parameters.items()]
 
 
 def _is_too_small(search: Search) -> bool:

@@ -29,8 +29,7 @@ def choose(search: Search, rung: rungs.Rung, *, is_taught: bool) -> Checkpoint |
     ]
     candidates.sort(key=lambda work: -curves.outlook(work, search.metric))
     if known_point.is_unbeaten(search):
-        known = search.prior.items()
-        candidates = [work for work in candidates if known <= work.assignment.parameters.items()]
+        candidates = known_point.among(search, candidates)
     if not candidates:
         return None
     best = (rung.number == rungs.RUN_OFF and _contender(search, candidates)) or candidates[0]
