@@ -850,6 +850,12 @@ spec:
                     maximum: 256
                     minimum: 1
                     type: integer
+                  nodes:
+                    maximum: 64
+                    minimum: 1
+                    type: integer
+                    description: The number of pods that train each trial together, each with the study's
+                      resources. Defaults to 1. It cannot change once a trial has a score.
                   timeoutSeconds:
                     maximum: 1000000000
                     minimum: 1
@@ -990,7 +996,8 @@ spec:
                   message: only workers share a GPU
                   rule: self.enabled || self.trialsPerGpu == 1
                 description: Runs trials in workers, which are Jobs that keep their GPUs from one trial
-                  to the next. A study with a budget uses workers by default.
+                  to the next. A study with a budget uses workers by default, unless its trials have
+                  several nodes.
               suspend:
                 default: false
                 description: Set this to true to stop the running trials and start no others. They keep
@@ -1108,6 +1115,10 @@ spec:
             - fieldPath: .task
               message: a policy would move an image and not its targets
               rule: '!(has(self.task) && self.task in [''InstanceSegmentation''])'
+            - fieldPath: .workers
+              message: 'a worker is one pod: leave it out, or set trials.nodes to 1'
+              rule: '!has(self.workers) || !self.workers.enabled || !has(self.trials.nodes) || self.trials.nodes
+                == 1'
             - fieldPath: .model.name
               message: must be convnet, alexnet, vgg11, vgg16, resnet20, resnet56, cnn13, wrn-D-K (D
                 is 10, 16, 22 ... 100; K up to 16), shake-26-2xWd (W up to 199), hovernet, hovernet-fast,
@@ -1734,6 +1745,14 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.parameters
+        - rule: '(has(self.spec.trials.nodes) ? has(oldSelf.spec.trials.nodes) && self.spec.trials.nodes
+            == oldSelf.spec.trials.nodes : !has(oldSelf.spec.trials.nodes)) || has(oldSelf.status) &&
+            oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'',
+            ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'',
+            ''WaitingForStudy'']) || !has(oldSelf.status) || oldSelf.status.trials.succeeded == 0 &&
+            !has(oldSelf.status.best)'
+          message: cannot change once a trial has a score; give the study a new name, or delete it first
+          fieldPath: .spec.trials.nodes
         - rule: '(has(self.spec.trials.initial) ? has(oldSelf.spec.trials.initial) && self.spec.trials.initial
             == oldSelf.spec.trials.initial : !has(oldSelf.spec.trials.initial)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',

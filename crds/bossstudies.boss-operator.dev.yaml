@@ -1018,6 +1018,12 @@ spec:
                     maximum: 256
                     minimum: 1
                     type: integer
+                  nodes:
+                    maximum: 64
+                    minimum: 1
+                    type: integer
+                    description: The number of pods that train each trial together, each with the study's
+                      resources. Defaults to 1. It cannot change once a trial has a score.
                   timeoutSeconds:
                     maximum: 1000000000
                     minimum: 1
@@ -1169,7 +1175,8 @@ spec:
                   message: only workers share a GPU
                   rule: self.enabled || self.trialsPerGpu == 1
                 description: Runs trials in workers, which are Jobs that keep their GPUs from one trial
-                  to the next. A study with a budget uses workers by default.
+                  to the next. A study with a budget uses workers by default, unless its trials have
+                  several nodes.
               suspend:
                 default: false
                 description: Set this to true to stop the running trials and start no others. They keep
@@ -1959,6 +1966,10 @@ spec:
               message: are rescaled from training.epochs to each trial's length, so give that too
               rule: '!has(self.budget) || (!has(self.training.schedule) || !has(self.training.schedule.milestones)
                 || has(self.training.epochs))'
+            - fieldPath: .workers
+              message: 'a worker is one pod: leave it out, or set trials.nodes to 1'
+              rule: '!has(self.workers) || !self.workers.enabled || !has(self.trials.nodes) || self.trials.nodes
+                == 1'
             - fieldPath: .trials.total
               message: the gp sampler takes at most 500 trials
               rule: self.sampler.name != 'gp' || !has(self.trials.total) || self.trials.total <= 500
@@ -2384,6 +2395,14 @@ spec:
             ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'', ''WaitingForStudy''])'
           message: cannot change; give the study a new name, or delete it first
           fieldPath: .spec.parameters
+        - rule: '(has(self.spec.trials.nodes) ? has(oldSelf.spec.trials.nodes) && self.spec.trials.nodes
+            == oldSelf.spec.trials.nodes : !has(oldSelf.spec.trials.nodes)) || has(oldSelf.status) &&
+            oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'', ''LedgerMissing'',
+            ''PolicyUnavailable'', ''SpecChanged'', ''StudyIdInUse'', ''CheckingStoreKeys'', ''WaitingForPolicy'',
+            ''WaitingForStudy'']) || !has(oldSelf.status) || oldSelf.status.trials.succeeded == 0 &&
+            !has(oldSelf.status.best)'
+          message: cannot change once a trial has a score; give the study a new name, or delete it first
+          fieldPath: .spec.trials.nodes
         - rule: '(has(self.spec.trials.warmup) ? has(oldSelf.spec.trials.warmup) && self.spec.trials.warmup
             == oldSelf.spec.trials.warmup : !has(oldSelf.spec.trials.warmup)) || has(oldSelf.status)
             && oldSelf.status.conditions.exists(c, c.reason in [''CannotContinue'', ''InvalidSpec'',

@@ -7,7 +7,7 @@ from pydantic import Field
 from boss_core.api.kind import Column, Kind, TrialRow
 from boss_core.api.parameters import Parameter
 from boss_core.api.policy import OPERATIONS, Operation, SubPolicies
-from boss_core.api.spec import StudySpec, Trials
+from boss_core.api.spec import WORKERS_RULE, StudySpec, Trials
 from boss_core.api.status import BestTrial, PolicyFile, Status
 from boss_core.documents import Document, Rule
 from boss_core.predicates import among, given, has_key, require
@@ -137,6 +137,7 @@ class AugSearchSpec(StudySpec, Recipe):
 
     rules = (
         POLICY_SEARCH_RULE,
+        WORKERS_RULE,
         *RECIPE_RULES,
         require(
             "model.candidates", "only a BossStudy chooses its model", ~given("model.candidates")

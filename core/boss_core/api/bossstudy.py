@@ -12,7 +12,7 @@ from boss_core.api.export import ExportSettings
 from boss_core.api.kind import Column, Kind
 from boss_core.api.known_parameters import can_be
 from boss_core.api.parameters import Parameter, Point, broken_conditions
-from boss_core.api.spec import StudySpec, Trials
+from boss_core.api.spec import WORKERS_RULE, StudySpec, Trials
 from boss_core.api.status import BestTrial, PolicyFile, Status, Uri
 from boss_core.documents import Digest, Document, Rule
 from boss_core.predicates import among, given, require
@@ -156,6 +156,7 @@ class BossStudySpec(StudySpec, ProgramFields):
         NO_BOOLEAN_NAMES,
         *PROGRAM_RULES,
         *BUDGET_RULES,
+        WORKERS_RULE,
         Rule.naming(
             "parameters",
             "a `when` condition must be possible to meet",
@@ -190,10 +191,6 @@ class BossStudySpec(StudySpec, ProgramFields):
     @property
     def first_points(self) -> list[Point]:
         return self.trials.first or []
-
-    @property
-    def uses_workers(self) -> bool:
-        return self.workers.enabled if self.workers else bool(self.budget)
 
     @property
     def continues(self) -> str | None:

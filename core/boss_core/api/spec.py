@@ -11,6 +11,7 @@ from pydantic_core import PydanticCustomError
 from boss_core.api.fields import Seed
 from boss_core.api.metric import Metric
 from boss_core.api.parameters import Parameter, Point
+from boss_core.contract.nodes import MAX_NODES
 from boss_core.documents import Document, Rule
 from boss_core.programs import Program
 
@@ -40,6 +41,9 @@ StudyId = Annotated[str, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_
 class Trials(Document):
     parallel: int = Field(default=8, ge=1, le=256)
     """The number of trials that run at once. Match it to the GPUs that the study can get."""
+    nodes: Annotated[int, Field(ge=1, le=MAX_NODES)] | None = None
+    """The number of pods that train each trial together, each with the study's resources. Defaults
+    to 1. It cannot change once a trial has a score."""
     timeout_seconds: Seconds | None = None
     """A trial is pruned once it has run for this many seconds. Time in a queue does not count."""
     max_failed: Annotated[int, Field(ge=0, le=10_000)] | None = None
@@ -96,6 +100,15 @@ class Workers(Document):
     )
 
 
+WORKERS_RULE = Rule(
+    "workers",
+    "a worker is one pod: leave it out, or set trials.nodes to 1",
+    "!has(self.workers) || !self.workers.enabled || !has(self.trials.nodes)"
+    " || self.trials.nodes == 1",
+    lambda spec: not (spec.workers and spec.workers.enabled) or spec.nodes == 1,
+)
+
+
 class StudySpec(Document):
     """The settings of the engine. A kind adds those of its method and of its program."""
 
@@ -116,7 +129,7 @@ class StudySpec(Document):
         }
     )
     """What may change at any time. All else is frozen, so that trials can be compared."""
-    editable_until_a_success: ClassVar[frozenset[str]] = frozenset({"trainer"})
+    editable_until_a_success: ClassVar[frozenset[str]] = frozenset({"trainer", "trials.nodes"})
     late_defaults: ClassVar[tuple[str, ...]] = ("metric.name",)
     """The fields whose default depends on other fields, so the API server must not fill it in."""
 
@@ -138,7 +151,7 @@ class StudySpec(Document):
     copied."""
     workers: Workers | None = None
     """Runs trials in workers, which are Jobs that keep their GPUs from one trial to the next. A
-    study with a budget uses workers by default."""
+    study with a budget uses workers by default, unless its trials have several nodes."""
     suspend: bool = False
     """Set this to true to stop the running trials and start no others. They keep their progress,
     and resume when it is false again."""
@@ -168,8 +181,12 @@ class StudySpec(Document):
         return []
 
     @property
+    def nodes(self) -> int:
+        return self.trials.nodes or 1
+
+    @property
     def uses_workers(self) -> bool:
-        return bool(self.workers and self.workers.enabled)
+        return self.workers.enabled if self.workers else self.has_budget and self.nodes == 1
 
     @property
     def trials_per_gpu(self) -> int:

@@ -68,7 +68,10 @@ class Attempt(Document):
     node: str | None = None
     device: str | None = None
     """What it ran on, as the trainer named it."""
+    nodes: int | None = None
+    """The number of its pods, or processes of `boss run`, if it has several."""
     gpus: int | None = None
+    """The GPUs of each of them."""
     share: float | None = None
     """The part of those GPUs that it had, if others ran beside it."""
     neighbours: int | None = None
@@ -79,7 +82,7 @@ class Attempt(Document):
     @property
     def own_gpus(self) -> float:
         """The attempt's share of GPUs. A slot on a CPU counts as one GPU."""
-        return (self.gpus or 1) * (self.share or 1)
+        return (self.nodes or 1) * (self.gpus or 1) * (self.share or 1)
 
     @property
     def snapshot_key(self) -> str:
@@ -188,6 +191,8 @@ class Trial(Work):
     """One trial with its attempts. A method may add fields of its own in a subclass."""
 
     assignment: AnyTraining
+    max_nodes: int | None = None
+    """More nodes than trials.nodes, which its method would like it to have if they are free."""
     partial_result: Outcome | None = None
     """While it has no outcome: the best checkpoint that its ended attempts have left."""
     pending_outcome: Outcome | None = None

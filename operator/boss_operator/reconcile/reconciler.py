@@ -314,7 +314,7 @@ def status_without_ledger(
 def _revision(spec: StudySpec, runner: Runner) -> str:
     """Return a digest of the settings that can fix a fault."""
     settings = spec.model_dump_json(include=_REVISION_FIELDS | spec.program.revision_fields)
-    return digest_of(f"{settings}{runner.revision}".encode())
+    return digest_of(f"{settings}{spec.trials.nodes or ''}{runner.revision}".encode())
 
 
 def _outage(store: Store, error: StoreError) -> Fault:

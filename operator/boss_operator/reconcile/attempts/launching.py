@@ -65,11 +65,15 @@ class Launcher:
                 chosen = scheduling.next_work(ctx, self._ledger, self._background, backing_off)
                 if chosen is None or _is_still_saving(chosen, ctx):
                     break
+                nodes = scheduling.nodes_of_next_attempt(chosen, spec)
                 attempted = chosen.with_new_attempt(revision, self._clock.now())
                 attempted = attempted.with_attempt(
                     resumes=self._latest_snapshot(attempted),
+                    nodes=nodes if nodes > 1 else None,
                     gpus=ctx.gpus or None,
-                    share=1 / spec.trials_per_gpu if spec.trials_per_gpu > 1 else None,
+                    share=1 / spec.trials_per_gpu
+                    if spec.trials_per_gpu > 1 and nodes == 1
+                    else None,
                 )
                 self._ledger.save(attempted)
                 self._launch(attempted, spec, seen)
