@@ -25,6 +25,7 @@ FEATURES_FOLDER = "features"  # likewise: the outputs of its frozen backbones
 
 EXIT_INTERRUPTED = os.EX_TEMPFAIL
 EXIT_MISCONFIGURED = os.EX_CONFIG
+EXIT_PEER_LOST = os.EX_UNAVAILABLE  # another node of the attempt has ended, and its code says why
 EXIT_STALLED = 124  # as timeout(1) has it
 
 MAX_CARD_BYTES = 2**26  # a card lists every class, or every file

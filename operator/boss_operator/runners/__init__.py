@@ -16,7 +16,7 @@ PREEMPTED = Fault.infrastructure(reasons.PREEMPTED, "Its Job was sent back to a 
 PAST_DEADLINE = Fault.infrastructure(reasons.DEADLINE_EXCEEDED, "It reached its deadline.")
 STOP_GRACE_SECONDS = 60
 _OUTPUT_TAIL = 1000
-_EXIT_ON_SIGTERM = 128 + signal.SIGTERM
+INTERRUPTED_CODES = contract.EXIT_INTERRUPTED, 128 + signal.SIGTERM
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,22 @@ def contract_variables(work: Work, store_uri: str) -> dict[str, str]:
     return variables
 
 
+def _blame(code: int) -> int:
+    """Rank the exit codes of an attempt's nodes. The highest tells why the attempt has ended.
+
+    A trainer that knows no better crashes when a peer is interrupted, so a crash ranks below that.
+    """
+    ranks = {0: 0, contract.EXIT_PEER_LOST: 1, contract.EXIT_MISCONFIGURED: 4}
+    return 3 if code in INTERRUPTED_CODES else ranks.get(code, 2)
+
+
+def fault_of_nodes(exits: Sequence[tuple[int, str]]) -> Fault | None:
+    """Return an attempt's fault, from the exit code and the output of each of its nodes."""
+    code, output = max(exits, key=lambda each: _blame(each[0]))
+    is_cut_off = code == contract.EXIT_PEER_LOST and len(exits) > 1
+    return fault_of_exit(contract.EXIT_INTERRUPTED if is_cut_off else code, output)
+
+
 def fault_of_exit(code: int, output: str) -> Fault | None:
     """Return the fault that a trainer's exit code stands for in the contract."""
     tail = redacted(output).strip()[-_OUTPUT_TAIL:]
@@ -84,7 +100,7 @@ def fault_of_exit(code: int, output: str) -> Fault | None:
         return None
     if code == contract.EXIT_MISCONFIGURED:
         return Fault.configuration(reasons.MISCONFIGURED, last_line)
-    if code in (contract.EXIT_INTERRUPTED, _EXIT_ON_SIGTERM):
+    if code in INTERRUPTED_CODES:
         return Fault.infrastructure(reasons.INTERRUPTED, last_line)
     if code == contract.EXIT_STALLED:
         return Fault.unexplained(reasons.STALLED, last_line)
