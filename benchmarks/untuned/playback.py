@@ -1,4 +1,4 @@
-"""Runs the product's budget method in this process, on a virtual clock.
+"""Runs one of the product's methods in this process, on a virtual clock.
 
 That spares each trial the start of a process, and lets eight trials run at once on one core.
 """
@@ -31,8 +31,7 @@ class Playback:
         self.method, self.trials = method_for(self.spec), Index[Trial]()
         self.weights: dict[int, Any] = {}
 
-    def test_score(self) -> float:
-        """Run the study, and return its winner's score on the test split."""
+    def run(self) -> None:
         due: dict[int, tuple[float, Trial]] = {}
         now = 0.0
         while True:
@@ -48,6 +47,10 @@ class Playback:
                 break
             now, work = due.pop(min(due, key=lambda trial: due[trial][0]))
             self.trials.put(work)
+
+    def test_score(self) -> float:
+        """Run the study, and return its winner's score on the test split."""
+        self.run()
         best = winner(self.spec, self.trials)
         assert best
         values, weights = best.assignment.parameters, self.weights[best.trial]
@@ -55,9 +58,10 @@ class Playback:
 
     def _run(self, work: Trial) -> Trial:
         pruner = self.method.pruner(self.spec)
-        assert pruner
 
         def is_stopped(scores: list[float]) -> bool:
+            if not pruner:
+                return False
             epoch = pruner.epoch_to_judge(work.trial, len(scores))
             return bool(epoch and pruner.is_behind(work, epoch, self.trials, {work.trial: scores}))
 

@@ -107,3 +107,20 @@ LCBENCH = {
     if task != 33  # the surrogate's code for an unknown task
 }
 WORKLOADS = TUNING | HELD_OUT | LCBENCH
+
+_KNOWN = {"rate": _log(1e-4, 1.0), "size": _log(16, 256), "noise": _range(0.1, 0.9)}
+_CHOICE = {
+    "optimizer": {"choices": ["adam", "sgd"]},
+    "momentum": _range(0.2, 0.9, when={"optimizer": ["sgd"]}),
+}
+_IDLE = {"other": _range(-1.0, 1.0), "layers": _range(3, 8, shapesNetwork=True)}
+KNOWN_ANSWERS = {
+    name: Workload(f"known:{name}", "", _KNOWN | more, 360)
+    for name, more in {
+        "Bonus": {},
+        "Ceiling": _IDLE,
+        "Cliff": _IDLE | {"decay": _log(1e-7, 0.1)},
+        "Mixed": _CHOICE,
+        "Idle": _IDLE,
+    }.items()
+}

@@ -15,6 +15,7 @@ from boss_core.formatting import few_digits
 
 TrialState = Literal["Succeeded", "Failed", "Pruned", "Running", "Queued"]
 BASELINE_STAGE = "Baseline"  # of the row of a first trial that is no part of the search
+STOPPED = "Stopped:"  # starts the message of a trial that the end of its study cut short
 
 
 class TrialRow(Document):
@@ -51,6 +52,11 @@ class TrialRow(Document):
     @property
     def ended(self) -> bool:
         return self.state not in ("Running", "Queued")
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether the end of the study cut it short, which says nothing of its parameters."""
+        return self.state == "Pruned" and (self.message or "").startswith(STOPPED)
 
     @property
     def teachers(self) -> list[int]:

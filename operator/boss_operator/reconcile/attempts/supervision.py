@@ -4,6 +4,7 @@ import logging
 from datetime import datetime
 
 from boss_core.api import reasons
+from boss_core.api.kind import STOPPED
 from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Outcome, Trial, Work
@@ -81,7 +82,7 @@ class Supervisor:
                 self._end(ctx, work, _LOST_INPUT)
 
     def stop_trials(self, ctx: Context, limit: limits.Limit) -> None:
-        stopped = Outcome(state="Pruned", reason="Stopped", message=f"Stopped: {limit.reason}.")
+        stopped = Outcome(state="Pruned", reason="Stopped", message=f"{STOPPED} {limit.reason}.")
         for work in self._ledger.unfinished():
             if not isinstance(work, Trial):
                 continue
