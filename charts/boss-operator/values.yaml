@@ -147,7 +147,8 @@ store:
     persistence: {size: 50Gi, storageClass: ""}
 
 networkPolicy:
-  # Allow ingress to the chart's pods only from the pods that need it. Egress stays open.
+  # Allow ingress to the chart's pods, and to those of a trial on several nodes, only from the pods
+  # that need it. Egress stays open.
   enabled: true
   # Who may read the operator's metrics, as the `from` of a NetworkPolicy. If empty, every pod may,
   # except trials. A scraper outside the cluster or on a host's network needs an ipBlock.

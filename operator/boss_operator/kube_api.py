@@ -111,16 +111,29 @@ class Api:
         self._core.create_namespaced_event(self.namespace, event, **_CALL)
 
     def create_job(self, job: Object) -> None:
-        refusals = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY)
-        try:
-            with ignoring(HTTPStatus.CONFLICT):
-                self._objects.create_namespaced_custom_object(
-                    *self._jobs, job, field_validation="Strict", **_CALL
-                )
-        except client.ApiException as error:
-            if error.status in refusals:
-                raise RefusedError(json.loads(error.body)["message"]) from error
-            raise
+        with _creating():
+            self._objects.create_namespaced_custom_object(
+                *self._jobs, job, field_validation="Strict", **_CALL
+            )
+
+    def ensure(self, wanted: Object) -> None:
+        """Create a Service or a NetworkPolicy, unless it exists.
+
+        It looks first, as a full quota refuses even an object that exists.
+        """
+        policies = client.NetworkingV1Api(self._connection)
+        read, create = {
+            "Service": (self._core.read_namespaced_service, self._core.create_namespaced_service),
+            "NetworkPolicy": (
+                policies.read_namespaced_network_policy,
+                policies.create_namespaced_network_policy,
+            ),
+        }[wanted["kind"]]
+        with _creating():
+            with ignoring(HTTPStatus.NOT_FOUND):
+                read(wanted["metadata"]["name"], self.namespace, **_CALL)
+                return
+            create(self.namespace, wanted, **_CALL)
 
     def delete_job(self, name: str) -> None:
         with ignoring(HTTPStatus.NOT_FOUND):
@@ -193,6 +206,19 @@ class Api:
 
 def _items(response: Any) -> list[Object]:
     return list(json.loads(response.data)["items"] or [])
+
+
+@contextmanager
+def _creating() -> Iterator[None]:
+    """Ignore that the object exists, and turn a refusal into `RefusedError`."""
+    refusals = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY)
+    try:
+        with ignoring(HTTPStatus.CONFLICT):
+            yield
+    except client.ApiException as error:
+        if error.status in refusals:
+            raise RefusedError(json.loads(error.body)["message"]) from error
+        raise
 
 
 @contextmanager

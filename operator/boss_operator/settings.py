@@ -74,6 +74,8 @@ class Settings(Document):
     """How long a finished study stays."""
     ttl_keeps_winner: bool = True
     gpu_limits: GpuLimits = GpuLimits()
+    network_policies: bool = True
+    """Whether the pods of a trial on several nodes accept connections only from each other."""
     store: StoreSettings
     trainer: TrainerSettings
     launcher: LauncherSettings = LauncherSettings()

@@ -14,6 +14,8 @@ GRANTED = {
     "bossstudies.boss-operator.dev/status": "update",
     "bossstudies.boss-operator.dev/finalizers": "update",
     "jobs.batch": "list watch create delete",
+    "services": "get create",
+    "networkpolicies.networking.k8s.io": "get create",
     "pods": "list watch",
     "pods/log": "get",
     "namespaces": "get",

@@ -12,6 +12,9 @@ gpuLimits:
   perNamespace: {{ toJson .perNamespace }}
   namespaces: {{ .namespaces | default dict | toJson }}
 {{- end }}
+{{- if eq (toString .Values.networkPolicy.enabled) "false" }}
+networkPolicies: false
+{{- end }}
 healthPort: 8080
 {{- $kind := dict "bundled" (empty .Values.store.uri) "isolated" (not (empty (include "boss.isIsolated" .))) }}
 store: {{ merge $kind (include "boss.store" . | fromJson) | toJson }}

@@ -24,6 +24,15 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [list, watch, create, delete]
+  # The pods of a trial on several nodes find each other by name, and admit only each other.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get, create]
+  {{- if ne (toString $.Values.networkPolicy.enabled) "false" }}
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [get, create]
+  {{- end }}
   # Its Pod Security label says whether a study may reach into its node.
   - apiGroups: [""]
     resources: [namespaces]

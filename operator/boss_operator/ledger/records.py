@@ -46,6 +46,9 @@ class Fault(Document):
     def unexplained(cls, reason: str, message: str) -> Self:
         return cls(cause="Unexplained", reason=reason, message=_fit(message))
 
+    def introduced(self, words: str) -> Self:
+        return self.replace(message=_fit(f"{words} {self.message}"))
+
 
 class Attempt(Document):
     key: str

@@ -24,7 +24,9 @@ class Observation:
     """The state of an attempt, as its runner sees it."""
 
     state: Literal["Waiting", "Running", "Stopping", "Ended"]
-    fault: Fault | None = None  # Waiting: what is in the way. Ended: why, unless it exited with 0
+    fault: Fault | None = None
+    """Waiting: what is in the way. Ended: why, unless it exited with 0. Stopping: why it is over,
+    if one of its nodes has failed and the others are yet to be stopped."""
     started_at: datetime | None = field(default=None, compare=False)
     ended_at: datetime | None = field(default=None, compare=False)
     node: str | None = field(default=None, compare=False)

@@ -49,15 +49,22 @@ class FairShare:
     def stop_waiting(self, entry: Entry) -> None:
         self._studies.get(entry, _Study()).wants = 0
 
+    def refusal(self, namespace: str, gpus: int) -> Fault | None:
+        """Return a fault if that many GPUs would not fit even if all were free."""
+        limits = self._limits.of(namespace), self._limits.total
+        if (most := min((n for n in limits if n is not None), default=gpus)) >= gpus:
+            return None
+        message = (
+            f"A trial asks for {gpus} GPUs, and this namespace may use {most}. Ask for fewer in "
+            "spec.resources or trials.nodes, or have gpuLimits raised in the chart's values."
+        )
+        return Fault.configuration("GpuLimitTooLow", message)
+
     def acquire(self, entry: Entry, gpus: int) -> Fault | None:
         self._decay()
+        if fault := self.refusal(entry.namespace, gpus):
+            return fault
         own, total = self._limits.of(entry.namespace), self._limits.total
-        if (most := min((n for n in (own, total) if n is not None), default=gpus)) < gpus:
-            message = (
-                f"A trial asks for {gpus} GPUs, and this namespace may use {most}. Ask for fewer, "
-                "or have gpuLimits raised in the chart's values."
-            )
-            return Fault.configuration("GpuLimitTooLow", message)
         study = self._studies.setdefault(entry, _Study())
         study.wants, study.asked_at = gpus, self._monotonic()
         if entry in self.due():

@@ -46,6 +46,9 @@ class GpuQuotas:
                 self._refused.add(entry)
             return fault
 
+    def refusal(self, entry: Entry, gpus: int) -> Fault | None:
+        return self._shares.refusal(entry.namespace, gpus)
+
     def should_release(self, entry: Entry, gpus: int, held_for: timedelta) -> bool:
         with self._lock:
             return self._shares.should_release(entry, gpus, held_for)
@@ -88,6 +91,9 @@ class _StudyQuota:
     def acquire(self, gpus: int) -> Fault | None:
         return self.quotas.acquire(self.entry, self.api, gpus)
 
+    def refusal(self, gpus: int) -> Fault | None:
+        return self.quotas.refusal(self.entry, gpus)
+
     def should_release(self, gpus: int, held_for: timedelta) -> bool:
         return self.quotas.should_release(self.entry, gpus, held_for)
 
@@ -108,17 +114,18 @@ def _count(api: Api, selector: str) -> dict[Entry, tuple[int, int]]:
         if error.status == HTTPStatus.FORBIDDEN:  # the namespace has been deleted
             return {}
         raise
-    now, over = datetime.now(UTC), set()
+    now = datetime.now(UTC)
+    freed: Counter[str] = Counter()
     terminating: Counter[Entry] = Counter()
     for pod in api.list_pods(selector):
         lease, owners = lease_of(pod, now), pod["metadata"].get("ownerReferences") or [{}]
         if owners[0].get("uid") not in jobs:
             terminating[_entry(pod)] += gpus_of_pod(pod) if lease and not lease.until else 0
         elif lease and lease.until and not pod["metadata"].get("deletionTimestamp"):
-            over.add(owners[0]["uid"])
+            freed[owners[0]["uid"]] += gpus_of_pod(pod)
     held = terminating.copy()
-    for uid in jobs.keys() - over:
-        held[_entry(jobs[uid])] += gpus_of_job(jobs[uid])
+    for uid, job in jobs.items():
+        held[_entry(job)] += max(0, gpus_of_job(job) - freed[uid])
     return {entry: (held[entry], terminating[entry]) for entry in held}
 
 

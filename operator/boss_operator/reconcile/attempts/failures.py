@@ -203,13 +203,6 @@ def is_worth_resuming(work: Work) -> bool:
     return (work.attempt.epoch or 0) > furthest and deadlines < MAX_DEADLINES
 
 
-def was_too_wide(attempt: Attempt) -> bool:
-    """Whether an attempt on several nodes could not start, or ended in a way that one may not."""
-    if not (attempt.nodes and attempt.fault):
-        return False
-    return _never_started(attempt) or attempt.fault.cause != "Infrastructure"
-
-
 def _has_stalled(attempt: Attempt) -> bool:
     return bool(attempt.fault and attempt.fault.reason == reasons.STALLED)
 

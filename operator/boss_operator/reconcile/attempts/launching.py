@@ -8,7 +8,7 @@ from boss_core.contract import ASSIGNMENT_FILE
 from boss_core.store import Store
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Work
-from boss_operator.reconcile.attempts import failures, results, scheduling
+from boss_operator.reconcile.attempts import failures, results, scheduling, width
 from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.study import Clock
 from boss_operator.runners import Observation, Runner, StartRefusedError
@@ -65,7 +65,7 @@ class Launcher:
                 chosen = scheduling.next_work(ctx, self._ledger, self._background, backing_off)
                 if chosen is None or _is_still_saving(chosen, ctx):
                     break
-                nodes = scheduling.nodes_of_next_attempt(chosen, spec)
+                nodes = width.of_next_attempt(chosen, spec)
                 attempted = chosen.with_new_attempt(revision, self._clock.now())
                 attempted = attempted.with_attempt(
                     resumes=self._latest_snapshot(attempted),
@@ -114,6 +114,10 @@ class Launcher:
             except StartRefusedError as error:
                 if error.fault.cause == "Infrastructure":  # it has only to wait for its turn
                     seen[key] = Observation("Waiting", error.fault)
+                elif width.has_spare_nodes(work.attempt, spec):
+                    fault = width.no_room(work.attempt, error.fault)
+                    self._ledger.save(work.with_attempt(ended_at=self._clock.now(), fault=fault))
+                    return
                 raise
             seen[key] = Observation("Waiting")
         self._ledger.save(work.with_attempt(launched=True))

@@ -2,7 +2,6 @@
 
 from collections.abc import Container
 
-from boss_core.api.spec import StudySpec
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Exporting, Trial, Work
 from boss_operator.reconcile.artifacts import preparation
@@ -24,17 +23,6 @@ def next_work(
         return None
     data = preparation.prepared(spec, ledger.preparation)
     return work.replace(assignment=spec.program.update(work.assignment, data))
-
-
-def nodes_of_next_attempt(work: Work, spec: StudySpec) -> int:
-    """Return how many pods the work gets. Only training is spread over several.
-
-    Nodes beyond trials.nodes only save time, so each attempt that they fail halves their number.
-    """
-    if not isinstance(work, Trial) or work.assignment.is_baseline:
-        return 1
-    halves = [(a.nodes or 1) // 2 for a in work.attempts if failures.was_too_wide(a)]
-    return max(spec.nodes, min([work.max_nodes or 1, *halves]))
 
 
 def current_export(ctx: Context, ledger: Ledger) -> Exporting | None:

@@ -10,7 +10,7 @@ from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Fault, Outcome, Trial, Work
 from boss_operator.reconcile import limits
 from boss_operator.reconcile.artifacts import checkpoints
-from boss_operator.reconcile.attempts import failures, partial_results, results
+from boss_operator.reconcile.attempts import failures, partial_results, results, width
 from boss_operator.reconcile.context import Context
 from boss_operator.reconcile.method import Pruner
 from boss_operator.reconcile.study import Clock, Notice, Notify
@@ -50,9 +50,7 @@ class Supervisor:
             seen = ctx.seen.get(work.attempt.key)
             if ctx.spec.program.outdates(work.assignment):
                 self._record(ctx, work, _SUPERSEDED)  # even a result would be for other data
-            elif why := self._ending.get(work.attempt.key) or self._why_over(
-                work, seen, ctx.revision
-            ):
+            elif why := self._ending.get(work.attempt.key) or self._why_over(ctx, work, seen):
                 self._end(ctx, work, why)
             elif seen and seen.state == "Running":
                 self._note_start(work, seen)
@@ -104,7 +102,7 @@ class Supervisor:
         if noted != work:
             self._ledger.save(noted)
 
-    def _why_over(self, work: Work, seen: Observation | None, revision: str) -> Fault | None:
+    def _why_over(self, ctx: Context, work: Work, seen: Observation | None) -> Fault | None:
         """Return the fault to record if the attempt has no result, or None if it is not over."""
         attempt = work.attempt
         if seen is None and attempt.launched:
@@ -112,10 +110,14 @@ class Supervisor:
         if seen and seen.state == "Ended":
             return seen.fault or _NO_RESULT
         if seen and seen.state != "Waiting":
-            return _STALLED if self._stalls.stalled(attempt.key) else None
+            return seen.fault or (_STALLED if self._stalls.stalled(attempt.key) else None)
         if attempt.running_since:
             return PREEMPTED
-        return _SUPERSEDED if attempt.revision != revision else None
+        if attempt.revision != ctx.revision:
+            return _SUPERSEDED
+        if width.has_spare_nodes(attempt, ctx.spec):
+            return width.why_not_to_wait(attempt, seen, self._clock.now())
+        return None
 
     def _running_trials(self, ctx: Context) -> list[Trial]:
         return [
@@ -214,6 +216,8 @@ class Supervisor:
         work = _with_times(work, ctx.seen.get(work.attempt.key), now, stalled=ending is _STALLED)
         outcome: Outcome | None
         if isinstance(ending, Fault):
+            if width.has_spare_nodes(work.attempt, ctx.spec):
+                ending = width.excused(work.attempt, ending)
             work = work.with_attempt(fault=ending)
             outcome = self._outcome_if_given_up(ctx, work, ending)
         else:

@@ -68,7 +68,7 @@ class Publisher:
             status,
             kind=kind.name,
             spec=_public_spec(spec),
-            gpus=study.gpus,
+            gpus=study.gpus * spec.nodes,
             data=preparation.prepared(spec, self._ledger.preparation),
             export=_winner(export) if export and export.succeeded else None,
             policy=Artifact(key=POLICY_KEY, digest=policy) if policy else None,

@@ -12,6 +12,7 @@ from boss_core.documents import digest_of
 from boss_operator.kube_api import Object
 from boss_operator.ledger.records import Trial, Work
 from boss_operator.runners import contract_variables
+from boss_operator.runners.jobs.group import as_group
 from boss_operator.runners.jobs.pod.builder import as_worker, build_pod
 from boss_operator.runners.jobs.pod.claims import NO_CLAIMS, Claims
 from boss_operator.runners.jobs.pod.cpu_only import without_devices
@@ -49,13 +50,13 @@ def build_jobs(
     variables = contract_variables(work, owner.store_uri)
     pod = build_pod(work.assignment, spec, settings, variables, claims)
     unique = digest_of(f"{owner.store_uri}/{work.attempt.key}".encode())[-8:]
-    name = _job_name(owner, f"-{work.title}-{len(work.attempts)}-{unique}")
+    name = _job_name(owner, f"-{work.title}-{len(work.attempts)}-{unique}", work.attempt.nodes)
     # The pod's and not the Job's, which would count the wait for a node.
     if deadline := deadline_seconds(work, spec, settings):
         pod = merged({"spec": {"activeDeadlineSeconds": deadline}}, pod)
     whole = _job(name, annotations, pod, spec, owner, settings)
     if work.assignment.needs_gpu:
-        return [whole]
+        return [as_group(whole, nodes) if (nodes := work.attempt.nodes) else whole]
     pods, devices = without_devices(pod)
     annotations = annotations | {DEVICES_ANNOTATION: json.dumps(devices)}
     lighter = [_job(name, annotations, each, spec, owner, settings) for each in pods]
@@ -111,10 +112,11 @@ def _job(
                 }
             ],
         },
-        # One pod only: a retry is a new attempt, with keys of its own.
+        # No second try: a retry is a new attempt, with keys of its own.
         "spec": {"backoffLimit": 0, "template": merged(pod, {"metadata": ours})},
     }
 
 
-def _job_name(owner: Owner, suffix: str) -> str:
-    return owner.name.replace(".", "-")[: _MAX_JOB_NAME - len(suffix)] + suffix
+def _job_name(owner: Owner, suffix: str, nodes: int | None = None) -> str:
+    index = f"-{nodes}" if nodes else ""  # which a pod's host name has after the Job's name
+    return owner.name.replace(".", "-")[: _MAX_JOB_NAME - len(suffix + index)] + suffix

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from kubernetes.client import ApiException
 from urllib3.exceptions import HTTPError
 
-from boss_core.contract import LOG_FILE, MAX_LOG_BYTES
+from boss_core.contract import MAX_LOG_BYTES
+from boss_core.contract.nodes import log_file
 from boss_core.store import Store, StoreError
 from boss_operator.kube_api import Api, Object
 from boss_operator.runners import Observation
@@ -22,53 +23,59 @@ _PAUSE_AFTER_FAILURE = 120  # a node that does not answer holds up the study's p
 _BYTES_A_SECOND = 2**14  # a long log is copied less often
 _MOST_IN_ONE_PASS = 8
 
+_Key = tuple[str, int]  # an attempt's key, and the rank of one of its pods
+
 
 class LogCollector:
     def __init__(self, api: Api, store: Store) -> None:
         self._api = api
         self._store = store
-        self._pods: dict[str, Object] = {}
-        self._due: dict[str, float] = {}
-        self._copied: dict[str, int] = {}
-        self._unreachable: set[str] = set()
+        self._pods: dict[_Key, Object] = {}
+        self._due: dict[_Key, float] = {}
+        self._copied: dict[_Key, int] = {}
+        self._unreachable: set[_Key] = set()
 
-    def follow(self, pods: Mapping[str, Object], seen: Mapping[str, Observation]) -> None:
+    def follow(
+        self, groups: Mapping[str, Mapping[int, Object]], seen: Mapping[str, Observation]
+    ) -> None:
         """Copy the logs that are due, and those of stopping pods, which may soon be gone."""
         now = time.monotonic()
-        self._pods = dict(pods)
+        pods = {(key, rank): pod for key, own in groups.items() for rank, pod in own.items()}
+        self._pods = pods
         self._due = {key: self._due.get(key, now + _SHORTEST_PAUSE) for key in pods}
         self._copied = {key: self._copied[key] for key in pods if key in self._copied}
         self._unreachable &= pods.keys()
-        states = {key: seen[key].state for key in pods if key in seen}
+        states = {key: seen[key[0]].state for key in pods if key[0] in seen}
         running = [key for key in states if states[key] == "Running" and self._due[key] <= now]
         for key in sorted(running, key=self._due.__getitem__)[:_MOST_IN_ONE_PASS]:
             self._copy(key)
-        for key in states:
-            if states[key] == "Stopping":
-                self.copy_now(key)
+        for attempt in groups:
+            if attempt in seen and seen[attempt].state == "Stopping":
+                self.copy_now(attempt)
 
-    def copy_now(self, key: str) -> None:
-        if key in self._pods and (
-            key not in self._unreachable or self._due[key] <= time.monotonic()
-        ):
-            self._copy(key)
+    def copy_now(self, attempt: str) -> None:
+        for key in self._pods:
+            is_due = key not in self._unreachable or self._due[key] <= time.monotonic()
+            if key[0] == attempt and is_due:
+                self._copy(key)
 
-    def _copy(self, key: str) -> None:
-        """Copy one attempt's log. A failure is only logged."""
+    def _copy(self, key: _Key) -> None:
+        """Copy one pod's log. A failure is only logged."""
+        attempt, rank = key
         try:
             pod = self._pods[key]
             output = self._api.read_log(
                 pod["metadata"]["name"], CONTAINER, _MOST_LINES, MAX_LOG_BYTES
             )
             if output and hash(output) != self._copied.get(key):
-                secrets = secrets_of_attempt(self._store, key, pod["spec"]["containers"])
-                self._store.write(f"{key}/{LOG_FILE}", secrets.redact_bytes(output))
+                secrets = secrets_of_attempt(self._store, attempt, pod["spec"]["containers"])
+                self._store.write(f"{attempt}/{log_file(rank)}", secrets.redact_bytes(output))
                 self._copied[key] = hash(output)
             pause = max(_SHORTEST_PAUSE, len(output) / _BYTES_A_SECOND)
             self._unreachable.discard(key)
         except (ApiException, HTTPError, StoreError) as error:
             _log.warning(
-                "Could not keep the output of %s: %s", key, getattr(error, "reason", error)
+                "Could not keep the output of %s: %s", attempt, getattr(error, "reason", error)
             )
             pause = _PAUSE_AFTER_FAILURE
             self._unreachable.add(key)

@@ -32,6 +32,7 @@ START_DEADLINE = timedelta(minutes=45)
 NOT_ADMITTED = Fault.infrastructure(
     reasons.NOT_ADMITTED, "A Job is suspended, and waits to be admitted."
 )
+POD_GONE = Fault.infrastructure("PodDeleted", "Its pod is gone.")
 _REPORTING_DELAY = timedelta(seconds=10)
 _SIDECARS_TO_STOP = timedelta(seconds=30)
 _KILLED = 128 + signal.SIGKILL
@@ -123,6 +124,11 @@ def lingers(pod: Object, now: datetime) -> bool:
     return not over and (killed_by is None or now < killed_by + _REPORTING_DELAY)
 
 
+def has_lost_its_node(pod: Object) -> bool:
+    """Whether the node's controller, and not its kubelet, has last called the pod unready."""
+    return bool(_condition(pod, "Ready", "False") and _condition(pod, "ContainersReady", "True"))
+
+
 def lease_of(pod: Object, now: datetime) -> Lease | None:
     """Return the GPUs that a pod holds, from when it is scheduled until it ends."""
     since, status = _scheduled_at(pod), pod.get("status", {})
@@ -146,7 +152,7 @@ def _scheduled_at(pod: Object) -> datetime | None:
 def _observe_job(job: Object, warnings: Warnings) -> Observation:
     counts = job.get("status", {})
     if counts.get("failed") or counts.get("succeeded") or job["metadata"].get("deletionTimestamp"):
-        return Observation("Ended", Fault.infrastructure("PodDeleted", "Its pod is gone."))
+        return Observation("Ended", POD_GONE)
     if job.get("spec", {}).get("suspend"):
         return Observation("Waiting", NOT_ADMITTED)
     return Observation("Waiting", _blocker(warnings(job)))

@@ -10,7 +10,9 @@ from boss_operator.kube_api import Api, Object, RefusedError
 from boss_operator.ledger.records import Fault, Lease, Work
 from boss_operator.runners import Observation, StartRefusedError
 from boss_operator.runners.gpu_quota import GpuQuota, NoQuota
-from boss_operator.runners.jobs import kueue, observation
+from boss_operator.runners.jobs import group, kueue, observation
+from boss_operator.runners.jobs.group_observation import observe_group
+from boss_operator.runners.jobs.group_throttle import GroupThrottle
 from boss_operator.runners.jobs.job_builder import (
     ATTEMPT_ANNOTATION,
     OWNER_LABEL,
@@ -30,6 +32,8 @@ from boss_operator.runners.workers.mailbox import Mailbox
 from boss_operator.runners.workers.pool import WorkerPool
 from boss_operator.runners.workers.worker import WorkerJob
 from boss_operator.settings import Settings
+
+_Pods = dict[str, dict[int, Object]]  # by attempt or worker, and then by rank
 
 _TIME_TO_BE_SCHEDULED = timedelta(seconds=30)
 _PREEMPTED_UNSCHEDULED = Fault.infrastructure(
@@ -56,11 +60,15 @@ class JobRunner:
         self._settings = settings
         self._selector = f"{OWNER_LABEL}={owner.uid}"
         self._logs = LogCollector(api, store)
+        self._throttle = GroupThrottle()
+        self._connected: set[str] = set()  # the UIDs of the groups' Jobs that have their Services
         self._job_names: dict[str, str] = {}
         self._leases: dict[str, Lease] = {}
 
     def start(self, work: Work, spec: StudySpec) -> None:
-        if spec.uses_workers and work.assignment.needs_gpu:
+        if work.attempt.nodes and (fault := self._throttle.acquire(datetime.now(UTC))):
+            raise StartRefusedError(fault)
+        if spec.uses_workers and work.assignment.needs_gpu and not work.attempt.nodes:
             self.workers.start(work, spec, deadline_seconds(work, spec, self._settings))
         else:
             claims = self._usable_claims(spec)
@@ -79,12 +87,15 @@ class JobRunner:
             for pod in all_pods
             if pod["metadata"].get("ownerReferences") and (lease := observation.lease_of(pod, now))
         }
-        jobs, pods = _by(ATTEMPT_ANNOTATION, all_jobs), _by(ATTEMPT_ANNOTATION, all_pods)
+        jobs, pods = _by(ATTEMPT_ANNOTATION, all_jobs), _by_rank(ATTEMPT_ANNOTATION, all_pods)
         self._job_names = {key: job["metadata"]["name"] for key, job in jobs.items()}
         seen = self._observe(jobs, pods, now)
+        groups = {key: job for key, job in jobs.items() if group.is_group(job)}
+        seen |= self._connect(groups)
+        self._throttle.note({key: seen[key] for key in groups}, now)
         self._logs.follow(pods, seen)
 
-        jobs, pods = _by(WORKER_ANNOTATION, all_jobs), _by(WORKER_ANNOTATION, all_pods)
+        jobs, pods = _by(WORKER_ANNOTATION, all_jobs), _by_rank(WORKER_ANNOTATION, all_pods)
         jobs = {name: job for name, job in jobs.items() if name == job["metadata"]["name"]}
         workers = {
             name: WorkerJob(
@@ -106,6 +117,8 @@ class JobRunner:
     def scale(
         self, spec: StudySpec, revision: str, active: Sequence[Work], *, expects_more: bool
     ) -> None:
+        # A group cannot use idle workers, and needs their GPUs.
+        expects_more &= not any(work.attempt.nodes for work in active)
         self.workers.scale(spec, revision, active, expects_more=expects_more)
 
     def leases(self) -> dict[str, Lease]:
@@ -119,17 +132,44 @@ class JobRunner:
         return not (jobs or any(_lingers(p, now) for p in self._api.list_pods(self._selector)))
 
     def _observe(
-        self, jobs: dict[str, Object], pods: dict[str, Object], now: datetime
+        self, jobs: dict[str, Object], pods: _Pods, now: datetime
     ) -> dict[str, Observation]:
-        seen = {key: Observation("Stopping") for key, pod in pods.items() if _lingers(pod, now)}
+        seen = {
+            key: Observation("Stopping")
+            for key, own in pods.items()
+            if any(_lingers(pod, now) for pod in own.values())
+        }
         for key, job in jobs.items():
-            seen[key] = observation.observe(job, pods.get(key), self._warnings, now)
+            own = pods.get(key, {})
+            if group.is_group(job):
+                seen[key] = observe_group(job, own, self._warnings, now)
+            else:
+                seen[key] = observation.observe(job, own.get(0), self._warnings, now)
             if seen[key].fault == observation.NOT_ADMITTED:
                 seen[key] = Observation("Waiting", kueue.why_suspended(self._api, job))
         unscheduled = [key for key in jobs if seen[key].state == "Waiting" and not seen[key].node]
         if unscheduled and self._blocks_others(jobs[unscheduled[0]], now):
             seen[unscheduled[0]] = Observation("Ended", _PREEMPTED_UNSCHEDULED)
         return seen
+
+    def _connect(self, groups: dict[str, Object]) -> dict[str, Observation]:
+        """Give new groups their Services, and end those that are refused one.
+
+        A Service can only follow the Job that owns it, and the operator may die in between.
+        """
+        self._connected &= {job["metadata"]["uid"] for job in groups.values()}
+        refused = {}
+        for key, job in groups.items():
+            if job["metadata"]["uid"] in self._connected:
+                continue
+            try:
+                for part in group.network_of(job, with_policy=self._settings.network_policies):
+                    self._api.ensure(part)
+                self._connected.add(job["metadata"]["uid"])
+            except RefusedError as error:
+                message = f"The pods of a trial cannot be connected. {error}"
+                refused[key] = Observation("Ended", Fault.configuration("NetworkRefused", message))
+        return refused
 
     def _blocks_others(self, job: Object, now: datetime) -> bool:
         """Whether a Job with no node holds quota that another study is waiting for."""
@@ -151,7 +191,10 @@ class JobRunner:
         namespace, labels = self._api.namespace, self._api.namespace_labels
         if fault := rules.refusal(template, pod, namespace, self._settings.release, labels):
             raise StartRefusedError(fault)
-        if (gpus := gpus_of_job(job)) and (fault := self._quota.acquire(gpus)):
+        gpus = gpus_of_job(job)
+        # A baseline has one pod, but is of no use if the trials after it cannot run.
+        of_a_trial = gpus // job["spec"].get("parallelism", 1) * spec.nodes
+        if gpus and (fault := self._quota.refusal(of_a_trial) or self._quota.acquire(gpus)):
             raise StartRefusedError(fault)
         try:
             self._api.create_job(job)
@@ -179,6 +222,14 @@ def _lingers(pod: Object, now: datetime) -> bool:
 
 def _annotation(found: Object | None, name: str) -> str | None:
     return found["metadata"].get("annotations", {}).get(name) if found else None
+
+
+def _by_rank(annotation: str, pods: list[Object]) -> _Pods:
+    found: _Pods = {}
+    for rank in sorted({*map(group.rank_of, pods)}):
+        for key, pod in _by(annotation, [p for p in pods if group.rank_of(p) == rank]).items():
+            found.setdefault(key, {})[rank] = pod
+    return found
 
 
 def _by(annotation: str, objects: list[Object]) -> dict[str, Object]:

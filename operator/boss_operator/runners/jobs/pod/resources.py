@@ -49,7 +49,7 @@ def without_gpus(resources: Object) -> Object:
 def gpus_of_job(job: Object) -> int:
     """Count a Job's GPUs. A malformed template, which the API server will refuse, has none."""
     try:
-        return gpus_of_pod(job["spec"]["template"])
+        return gpus_of_pod(job["spec"]["template"]) * int(job["spec"].get("parallelism", 1))
     except (AttributeError, KeyError, TypeError):
         return 0
 

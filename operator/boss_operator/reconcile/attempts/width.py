@@ -1,0 +1,59 @@
+"""Decides how many nodes an attempt has.
+
+Nodes beyond trials.nodes only save time. So a trial neither waits for them nor fails by them:
+it goes on with fewer.
+"""
+
+from datetime import datetime, timedelta
+
+from boss_core.api import reasons
+from boss_core.api.spec import StudySpec
+from boss_operator.ledger.records import Attempt, Fault, Trial, Work
+from boss_operator.runners import Observation
+
+TIME_TO_GET_SPARE_NODES = timedelta(seconds=90)  # idle workers have first to give theirs up
+_GROUP_FAILED = "GroupFailed"
+
+
+def of_next_attempt(work: Work, spec: StudySpec) -> int:
+    """Return the work's number of nodes. Only training is spread over several."""
+    if not isinstance(work, Trial) or work.assignment.is_baseline:
+        return 1
+    most = work.max_nodes or 1
+    for attempt in work.attempts:
+        if attempt.fault and attempt.fault.reason == reasons.GROUP_INCOMPLETE:
+            most = min(most, (attempt.nodes or 1) // 2)
+        elif attempt.fault and attempt.fault.reason == _GROUP_FAILED:
+            most = 1
+    return max(spec.nodes, most)
+
+
+def has_spare_nodes(attempt: Attempt, spec: StudySpec) -> bool:
+    return (attempt.nodes or 1) > spec.nodes
+
+
+def why_not_to_wait(attempt: Attempt, seen: Observation | None, now: datetime) -> Fault | None:
+    """Return a fault if an attempt with spare nodes, which has not started, is to have fewer."""
+    obstacle = seen.fault if seen else None
+    if seen and not obstacle:  # its pods are on their way
+        return None
+    is_hopeless = obstacle is not None and obstacle.cause == "Configuration"
+    if not is_hopeless and now - attempt.started_at < TIME_TO_GET_SPARE_NODES:
+        return None
+    return no_room(attempt, obstacle)
+
+
+def no_room(attempt: Attempt, obstacle: Fault | None) -> Fault:
+    message = f"It did not get {attempt.nodes} nodes, and goes on with fewer."
+    return Fault.infrastructure(
+        reasons.GROUP_INCOMPLETE, f"{message} {obstacle.message}" if obstacle else message
+    )
+
+
+def excused(attempt: Attempt, fault: Fault) -> Fault:
+    """Return the fault to record for an attempt with spare nodes, which may have caused it."""
+    never_met = fault.reason == reasons.INTERRUPTED and not attempt.epoch
+    if fault.cause == "Infrastructure" and not never_met:
+        return fault
+    message = f"It failed on {attempt.nodes} nodes, and goes on with fewer. {fault.message}"
+    return Fault.infrastructure(_GROUP_FAILED, message)

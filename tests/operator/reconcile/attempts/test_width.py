@@ -1,0 +1,67 @@
+"""How many nodes an attempt gets."""
+
+import pytest
+
+from boss_operator.ledger.records import Fault
+from boss_operator.reconcile.attempts.width import TIME_TO_GET_SPARE_NODES
+from boss_operator.runners import Observation
+
+EVICTED = Fault.infrastructure("Evicted", "")
+NO_NODE = Observation("Waiting", Fault.infrastructure("Unschedulable", ""))
+
+
+def widths(rig):
+    return [attempt.nodes for attempt in rig.reconciler.ledger.trials[0].attempts]
+
+
+@pytest.fixture
+def wide(make_rig):
+    """A study whose trial would like eight nodes, and is about to start with them."""
+    rig = make_rig(total=1, parallel=1)
+    ledger = rig.reconciler.ledger
+    ledger.save(ledger.trials[0].replace(max_nodes=8).with_attempt(epoch=1))
+    rig.runner.attempts[rig.attempt_of("trial-0")] = Observation("Ended", EVICTED, rig.now)
+    return rig
+
+
+def test_only_trials_have_the_studys_nodes_and_each_node_is_charged(make_rig):
+    rig = make_rig(total=1, parallel=1, trials={"nodes": 3}, gpus=2)
+    rig.run_to_the_end()
+    ledger = rig.reconciler.ledger
+    assert (ledger.trials[0].attempt.own_gpus, ledger.export.attempt.own_gpus) == (6, 2)
+
+
+def test_a_group_that_has_lost_a_pod_is_stopped_and_retried_once_the_first_has_saved(make_rig):
+    rig = make_rig(total=1, parallel=1, trials={"nodes": 2})
+    rig.reconcile()
+    rig.runner.lingers = True
+    rig.observe("trial-0", Observation("Stopping", EVICTED))
+    assert widths(rig) == [2]
+    rig.store.write(snapshot := f"{rig.attempt_of('trial-0')}/snapshot.safetensors", b"")
+    rig.runner.attempts.clear()
+    rig.reconcile()
+    first, second = rig.reconciler.ledger.trials[0].attempts
+    assert (first.fault, second.resumes, second.nodes) == (EVICTED, snapshot, 2)
+
+
+def test_spare_nodes_that_do_not_come_are_halved(wide):
+    wide.reconcile()
+    wide.observe("trial-0", NO_NODE)
+    assert widths(wide) == [None, 8]
+    wide.wait(TIME_TO_GET_SPARE_NODES.total_seconds())
+    assert widths(wide) == [None, 8, 4]
+
+
+def test_a_limit_on_spare_nodes_blocks_nothing(wide):
+    wide.runner.refusal = Fault.configuration("GpuLimitTooLow", "")
+    assert wide.reconcile().phase != "Blocked"
+    wide.runner.refusal = None
+    wide.reconcile()
+    assert widths(wide) == [None, 8, 4]
+
+
+def test_a_trial_that_crashes_on_spare_nodes_goes_on_without_them_and_is_not_blamed(wide):
+    wide.reconcile()
+    wide.exit("trial-0", 1)
+    assert widths(wide) == [None, 8, None]
+    assert wide.reconciler.ledger.trials[0].attempts[1].fault.cause == "Infrastructure"
