@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from boss_cli.arguments import Name, with_locator
+from boss_cli.arguments import EXIT_FAILED, Name, with_locator
 from boss_client import terminal
 from boss_client.errors import BadInputError, writing
 
 if TYPE_CHECKING:
     from boss_client.backends.locator import Locator
+    from boss_client.storage.published import OpenStudy
 
 
 @with_locator
@@ -23,17 +24,20 @@ def report(
     images: Annotated[
         bool, typer.Option("--images", help="Include sample images and file names from the data.")
     ] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", "-w", help="Keep the page current until the study ends.")
+    ] = False,
 ) -> None:
     """Write one self-contained HTML page about a study or search, finished or not."""
     from boss_client.installation import require_extra
 
     require_extra("report", "boss report", ["jinja2", "matplotlib"])
-    from boss_cli.report import render
+    from boss_cli.report import live, render
     from boss_client.storage.report_stamp import save_report
 
-    with locator.find(name).open(terminal.say) as study:
+    def page_of(study: "OpenStudy") -> str:
         try:
-            page = render(study.name, study.store, images=images)
+            return render(study.name, study.store, images=images)
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             # Each file was checked, but not that its trials are ones that the spec can give.
             raise BadInputError(
@@ -41,7 +45,13 @@ def report(
                 "trials.json may be "
                 "damaged. The operator writes them again when it starts, as does `boss run`."
             ) from error
-    save_report(page, out)
+
+    backend = locator.find(name)
+    if not watch:
+        with backend.open(terminal.say) as study:
+            save_report(page_of(study), out)
+    elif live.keep_current(backend, page_of, out, terminal.say).phase != "Succeeded":
+        raise typer.Exit(EXIT_FAILED)
 
 
 @with_locator

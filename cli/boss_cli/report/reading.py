@@ -15,7 +15,7 @@ from boss_client.storage.published import (
 )
 from boss_core.migrations import DocumentT, read_if_valid
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY
-from boss_core.store import Store, StoreError
+from boss_core.store import Store, StoreRefusedError
 
 _READERS = 16
 
@@ -33,8 +33,8 @@ def read_study(store: Store) -> Study:
 
 
 def read_optional(store: Store, key: str, kind: type[DocumentT]) -> DocumentT | None:
-    """Return a trainer's document, or None if it cannot be read."""
-    with suppress(StoreError):
+    """Return a trainer's document, or None if it cannot be read. An outage is an error."""
+    with suppress(StoreRefusedError):
         return read_if_valid(store, key, kind)
     return None
 

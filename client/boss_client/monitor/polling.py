@@ -10,6 +10,7 @@ from boss_client.errors import BadInputError, DeletedError, ServerError
 from boss_client.storage.published import OpenStudy
 from boss_client.terminal import Notify
 from boss_core.api.status import Status
+from boss_core.store import StoreError
 
 _MAX_OUTAGE_SECONDS = 300
 _RETRY_SECONDS = 2
@@ -51,7 +52,11 @@ def _retrying(
                 yield value
             return
         except BadInputError as error:
-            is_transient = isinstance(error, ServerError) or not backend.is_local
+            is_transient = (
+                not backend.is_local
+                or isinstance(error, ServerError)
+                or isinstance(error.__cause__, StoreError)  # a run folder may be on a network
+            )
             if isinstance(error, DeletedError) or not (has_worked and is_transient):
                 raise
             if failing_since is None:

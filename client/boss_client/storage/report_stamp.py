@@ -1,6 +1,8 @@
 """Tells a page that `boss report` wrote from any other file, and from one that was edited."""
 
+import os
 import re
+import shutil
 from pathlib import Path
 
 from boss_client.errors import BadInputError, writing
@@ -25,7 +27,11 @@ def save_report(page: str, out: Path) -> None:
             )
         out.parent.mkdir(parents=True, exist_ok=True)
         text = page.encode()
-        out.write_bytes(text + f"\n<!-- {digest_of(text)} -->\n".encode())
+        text += f"\n<!-- {digest_of(text)} -->\n".encode()
+        if out.exists() and not out.is_file():
+            out.write_bytes(text)
+        else:
+            _replace(out.resolve(), text)
 
 
 def is_report(path: Path) -> bool:
@@ -38,3 +44,15 @@ def is_report(path: Path) -> bool:
     return bool(
         ending and (not ending[1] or ending[2] == digest_of(text[: ending.start(1)]).encode())
     )
+
+
+def _replace(path: Path, text: bytes) -> None:
+    """Write the file in one step, so that a browser never loads half of it."""
+    draft = path.with_name(f".report-{os.getpid()}~")  # `boss run` takes no such file for an input
+    try:
+        draft.write_bytes(text)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
