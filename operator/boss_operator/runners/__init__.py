@@ -1,5 +1,6 @@
 """Runners start, observe and stop the attempts of one study."""
 
+import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ PREEMPTED = Fault.infrastructure(reasons.PREEMPTED, "Its Job was sent back to a 
 PAST_DEADLINE = Fault.infrastructure(reasons.DEADLINE_EXCEEDED, "It reached its deadline.")
 STOP_GRACE_SECONDS = 60
 _OUTPUT_TAIL = 1000
+_CUT_OFF = re.compile("Connection (closed|reset) by peer|ncclRemoteError")
 INTERRUPTED_CODES = contract.EXIT_INTERRUPTED, 128 + signal.SIGTERM
 
 
@@ -78,23 +80,25 @@ def contract_variables(work: Work, store_uri: str) -> dict[str, str]:
     return variables
 
 
-def _blame(code: int) -> int:
-    """Rank the exit codes of an attempt's nodes. The highest tells why the attempt has ended.
+def doubt(fault: Fault) -> int:
+    """Rank one node's fault by how likely it is only to follow from another's. 0 is certain.
 
-    A trainer that knows no better crashes when a peer is interrupted, so a crash ranks below that.
+    A trainer that knows no better crashes when a peer is interrupted.
     """
-    ranks = {0: 0, contract.EXIT_PEER_LOST: 1, contract.EXIT_MISCONFIGURED: 4}
-    return 3 if code in INTERRUPTED_CODES else ranks.get(code, 2)
+    if fault.cause == "Unexplained":
+        return 4 if _CUT_OFF.search(fault.message) else 3
+    if fault.cause == "Configuration":
+        return 1
+    return {reasons.INTERRUPTED: 2, reasons.PEER_LOST: 5}.get(fault.reason, 0)
 
 
 def fault_of_nodes(exits: Sequence[tuple[int, str]]) -> Fault | None:
     """Return an attempt's fault, from the exit code and the output of each of its nodes."""
-    code, output = max(exits, key=lambda each: _blame(each[0]))
-    is_cut_off = code == contract.EXIT_PEER_LOST and len(exits) > 1
-    return fault_of_exit(contract.EXIT_INTERRUPTED if is_cut_off else code, output)
+    faults = (fault_of_exit(code, output, has_peers=len(exits) > 1) for code, output in exits)
+    return min(filter(None, faults), key=doubt, default=None)
 
 
-def fault_of_exit(code: int, output: str) -> Fault | None:
+def fault_of_exit(code: int, output: str, *, has_peers: bool = False) -> Fault | None:
     """Return the fault that a trainer's exit code stands for in the contract."""
     tail = redacted(output).strip()[-_OUTPUT_TAIL:]
     last_line = tail.rpartition("\n")[2]
@@ -104,6 +108,8 @@ def fault_of_exit(code: int, output: str) -> Fault | None:
         return Fault.configuration(reasons.MISCONFIGURED, last_line)
     if code in INTERRUPTED_CODES:
         return Fault.infrastructure(reasons.INTERRUPTED, last_line)
+    if code == contract.EXIT_PEER_LOST and has_peers:
+        return Fault.infrastructure(reasons.PEER_LOST, last_line)
     if code == contract.EXIT_STALLED:
         return Fault.unexplained(reasons.STALLED, last_line)
     return Fault.unexplained("TrainerCrashed", f"Exit code {code}. {tail}".strip())

@@ -9,7 +9,7 @@ from boss_core.store import FolderStore
 from boss_operator.kube.gpus.quota import GpuQuotas
 from boss_operator.kube.queue import Entry
 from boss_operator.runners import Observation, StartRefusedError
-from boss_operator.runners.jobs.group import network_of
+from boss_operator.runners.jobs.group import GROUP_LABEL, network_of
 from boss_operator.runners.jobs.group_observation import observe_group
 from boss_operator.runners.jobs.group_throttle import PAUSE, GroupThrottle
 from boss_operator.runners.jobs.job_builder import Owner, build_jobs
@@ -29,7 +29,10 @@ def pod(state, *conditions, deleted=False):
     placed = {"type": "PodScheduled", "status": "True", "lastTransitionTime": AT_NOON}
     others = [dict(zip(("type", "status", "reason"), c, strict=False)) for c in conditions]
     return {
-        "metadata": {"deletionTimestamp": LATER.isoformat()} if deleted else {},
+        "metadata": {
+            "labels": {GROUP_LABEL: "a"},
+            "deletionTimestamp": deleted and LATER.isoformat(),
+        },
         "spec": {"nodeName": "node", "containers": [{"name": "trainer", "resources": {}}]},
         "status": {
             "conditions": [placed, *others],
@@ -80,8 +83,9 @@ def verdict(seen):
         ([exited(1), EVICTED], "Ended Evicted", None),
         ([running(deleted=True), exited(1)], "Stopping", None),
         ([exited(1), exited(137, reason="OOMKilled")], "Ended OOMKilled", None),
-        ([exited(75), exited(1)], "Ended TrainerCrashed", None),
-        ([exited(1, GLOO), exited(75)], "Ended Interrupted", None),
+        ([exited(69), exited(1)], "Ended TrainerCrashed", None),
+        ([exited(69), running()], "Stopping", "Ended PeerLost"),
+        ([exited(1), exited(75)], "Ended Interrupted", None),
         ([exited(1), running()], "Stopping", "Ended TrainerCrashed"),
         ([exited(1), SILENT], "Stopping", "Ended NodeLost"),
         ([exited(1), PULLING], "Stopping", "Ended GroupIncomplete"),

@@ -52,7 +52,7 @@ def no_room(attempt: Attempt, obstacle: Fault | None) -> Fault:
 
 def excused(attempt: Attempt, fault: Fault) -> Fault:
     """Return the fault to record for an attempt with spare nodes, which may have caused it."""
-    never_met = fault.reason == reasons.INTERRUPTED and not attempt.epoch
+    never_met = fault.reason in (reasons.INTERRUPTED, reasons.PEER_LOST) and not attempt.epoch
     if fault.cause == "Infrastructure" and not never_met:
         return fault
     message = f"It failed on {attempt.nodes} nodes, and goes on with fewer. {fault.message}"

@@ -38,8 +38,8 @@ def as_group(job: Object, nodes: int) -> Object:
     }
 
 
-def is_group(job: Object) -> bool:
-    return GROUP_LABEL in job["metadata"].get("labels", {})
+def is_group(job_or_pod: Object) -> bool:
+    return GROUP_LABEL in job_or_pod["metadata"].get("labels", {})
 
 
 def rank_of(pod: Object) -> int:

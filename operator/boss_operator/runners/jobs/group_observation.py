@@ -1,6 +1,5 @@
 """Reads the state of an attempt off its several pods, which live and die together."""
 
-import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,12 +8,11 @@ from datetime import datetime, timedelta
 from boss_core.api import reasons
 from boss_operator.kube_api import Object
 from boss_operator.ledger.records import Fault
-from boss_operator.runners import Observation
+from boss_operator.runners import Observation, doubt
 from boss_operator.runners.jobs import observation
 
 PLACEMENT_DEADLINE = timedelta(minutes=2)  # and up to a minute more
 TIME_FOR_A_CAUSE = timedelta(seconds=60)  # Kubernetes takes 50 s to notice a lost node
-_LOST_ITS_PEER = re.compile(r"(closed|reset) by (remote )?peer|remote process exited|Broken pipe")
 _NODE_LOST = Fault.infrastructure("NodeLost", "Its node does not answer.")
 
 
@@ -84,10 +82,10 @@ def _first_cause(
     faults = {rank: m.fault for rank, m in enumerate(members) if m.state == "Ended" and m.fault}
     if not faults:
         return None
-    rank = min(faults, key=lambda r: (_doubt(faults[r]), members[r].ended_at or now))
+    rank = min(faults, key=lambda r: (doubt(faults[r]), members[r].ended_at or now))
     fault, crashed_at = faults[rank], members[rank].ended_at
     alive = {other: member for other, member in enumerate(members) if member.state != "Ended"}
-    if _doubt(fault) > 1 and crashed_at and alive:
+    if doubt(fault) > 1 and crashed_at and alive:
         if (
             any(m.state == "Stopping" for m in alive.values())
             or now < crashed_at + TIME_FOR_A_CAUSE
@@ -100,15 +98,6 @@ def _first_cause(
             if member.state == "Running" and observation.has_lost_its_node(pods[other]):
                 rank, fault = other, _NODE_LOST
     return fault.introduced(f"Pod {rank}:") if rank else fault
-
-
-def _doubt(fault: Fault) -> int:
-    """Rank a fault by how likely it is to be only the consequence of another pod's."""
-    if fault.cause == "Unexplained":
-        return 4 if _LOST_ITS_PEER.search(fault.message) else 2
-    if fault.reason == reasons.INTERRUPTED:  # which is how our own pods exit when a peer is gone
-        return 3
-    return 1 if fault.cause == "Configuration" else 0
 
 
 def _half_placed(job: Object, members: Sequence[Observation], now: datetime) -> Fault | None:

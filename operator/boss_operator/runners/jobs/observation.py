@@ -15,6 +15,7 @@ from boss_core.api import reasons
 from boss_operator.kube_api import Object
 from boss_operator.ledger.records import Fault, Lease
 from boss_operator.runners import PAST_DEADLINE, PREEMPTED, Observation, fault_of_exit
+from boss_operator.runners.jobs.group import is_group
 from boss_operator.runners.jobs.job_builder import DEVICES_ANNOTATION
 from boss_operator.runners.jobs.pod.resources import (
     advice_on_disk,
@@ -207,7 +208,7 @@ def _fault_of(terminated: Object, pod: Object) -> Fault | None:
     output = terminated.get("message", "").strip()
     if terminated["exitCode"] and _CANNOT_EXECUTE.fullmatch(output):
         return _wrong_architecture(output)
-    return fault_of_exit(terminated["exitCode"], output)
+    return fault_of_exit(terminated["exitCode"], output, has_peers=is_group(pod))
 
 
 def _wrong_architecture(output: str) -> Fault:
