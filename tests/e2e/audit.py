@@ -44,7 +44,7 @@ class Audit:
             self._blames_the_infrastructure(),
             self._ran_each_attempt_once(),
             self._started_no_attempt_twice(),
-            self._left_nothing(),
+            nothing_is_left(self._system, *RESOURCES),
             self._published(STUDY, "export"),
             self._published(SEARCH, "policy"),
             self._kept_its_secrets(),
@@ -56,20 +56,20 @@ class Audit:
         status, budget = self._status[name], self._budgets[name]
         counts = {state: count for state, count in status["trials"].items() if count}
         holds = status["phase"] == "Succeeded" and counts == {"succeeded": budget}
-        evidence = f"{status['phase']}, {_tally(counts)} of {budget}"
+        evidence = f"{status['phase']}, {tally(counts)} of {budget}"
         return Finding(f"{name} succeeded, as did its whole budget", holds, evidence)
 
     def _has_each_trial_once(self, name):
         rows = self._rows[name]
         found = sorted((row["work"]["assignment"]["trial"], row["state"]) for row in rows)
         holds = found == [(trial, "COMPLETE") for trial in range(self._budgets[name])]
-        states = _tally(Counter(state for _, state in found))
+        states = tally(Counter(state for _, state in found))
         return Finding(f"{name} has each trial once in Postgres", holds, states)
 
     def _blames_the_infrastructure(self):
         faults = [attempt["fault"] for attempt in self._attempts.values() if "fault" in attempt]
         wrong = [fault for fault in faults if fault["cause"] != "Infrastructure"]
-        evidence = str(wrong) if wrong else _tally(Counter(fault["reason"] for fault in faults))
+        evidence = str(wrong) if wrong else tally(Counter(fault["reason"] for fault in faults))
         return Finding("no fault was put down to a trial or its settings", not wrong, evidence)
 
     def _ran_each_attempt_once(self):
@@ -99,17 +99,6 @@ class Audit:
             for key, output in outputs_in(by_name[name], log)
         ]
 
-    def _left_nothing(self):
-        def left():
-            found = inspection.children(self._system, "jobs,pods", *RESOURCES)
-            return [thing["metadata"]["name"] for thing in found]
-
-        try:
-            poll(lambda: not left(), "the garbage collector", timeout=60)
-        except TimeoutError:
-            return Finding("no Job or pod is left", False, ", ".join(left()))
-        return Finding("no Job or pod is left", True, "")
-
     def _published(self, name, field):
         file = self._status[name].get(field)
         digest = file and inspection.digest_in_s3(self._system, file["uri"])
@@ -134,7 +123,7 @@ class Audit:
         lives = {restarts for _, restarts in self._recorder.logs("operator")}
         last = inspection.operator_container(self._system)["restartCount"]
         saw_all = all(places.values()) and lives >= set(range(min(lives), last + 1))
-        read = _tally({place: len(texts) for place, texts in places.items()})
+        read = tally({place: len(texts) for place, texts in places.items()})
         evidence = f"found in {leaks}" if leaks else f"read {read}"
         return Finding("no secret was shown", saw_all and not leaks, evidence)
 
@@ -201,9 +190,22 @@ class Audit:
         return inspection.in_operator(self._system, prelude + collect, uri, *keys)
 
 
+def nothing_is_left(system, *studies):
+    def left():
+        found = inspection.children(system, "jobs,pods,services,networkpolicies", *studies)
+        return [thing["metadata"]["name"] for thing in found]
+
+    claim = "no Job, pod, Service or NetworkPolicy is left"
+    try:
+        poll(lambda: not left(), "the garbage collector", timeout=60)
+    except TimeoutError:
+        return Finding(claim, False, ", ".join(left()))
+    return Finding(claim, True, "")
+
+
 def _study_of(thing):
     return thing["metadata"].get("labels", {}).get(STUDY_LABEL)
 
 
-def _tally(counts):
+def tally(counts):
     return ", ".join(f"{count} {name}" for name, count in counts.items())

@@ -59,7 +59,9 @@ def evict(system, pod):
     name = pod["metadata"]["name"]
     eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
     path = f"/api/v1/namespaces/{system.namespace}/pods/{name}/eviction"
-    _unless_gone(system, "create", f"--raw={path}", "--filename=-", input=json.dumps(eviction))
+    return _unless_gone(
+        system, "create", f"--raw={path}", "--filename=-", input=json.dumps(eviction)
+    )
 
 
 def delete_job(system, pod):
@@ -68,7 +70,7 @@ def delete_job(system, pod):
 
 
 def delete_pod(system, pod):
-    _unless_gone(system, "delete", f"pod/{pod['metadata']['name']}", "--wait=false")
+    return _unless_gone(system, "delete", f"pod/{pod['metadata']['name']}", "--wait=false")
 
 
 def kill_worker(system, pod):
@@ -77,9 +79,11 @@ def kill_worker(system, pod):
 
 
 def _unless_gone(system, *command, **options):
+    """Run the command, and return whether its object was still there."""
     result = system.kubectl(*command, check=False, **options)
     if result.returncode and "(NotFound)" not in result.stderr:
         raise RuntimeError(result.stderr)
+    return not result.returncode
 
 
 def kill_operator(system):

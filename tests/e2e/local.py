@@ -27,12 +27,19 @@ class LocalCluster(Cluster):
         """Send SIGKILL from outside, as nothing in a container can send it to its PID 1."""
         self._ctr("tasks", "kill", "--signal=SIGKILL", container_id.removeprefix("containerd://"))
 
+    def kill_trainer(self, pod):
+        """Kill the pod's trainer before its status has an ID. Return whether it was running."""
+        labels = {"pod.name": pod, "container.name": "trainer"}
+        wanted = ",".join(f'labels."io.kubernetes.{k}"=="{v}"' for k, v in labels.items())
+        found = self._ctr("containers", "list", "--quiet", wanted).stdout.strip()
+        return not self._ctr("tasks", "kill", "--signal=SIGKILL", found, check=False).returncode
+
     def import_image(self, archive):
         self._ctr("images", "import", archive)
 
-    def _ctr(self, *args):
+    def _ctr(self, *args, check=True):
         socket = self.folder / "root" / node.CONTAINERD.relative_to("/")
-        run("ctr", f"--address={socket}", "--namespace=k8s.io", *args)
+        return run("ctr", f"--address={socket}", "--namespace=k8s.io", *args, check=check)
 
     @contextlib.contextmanager
     def api_server_down(self):
