@@ -49,6 +49,7 @@ nav:
       - guides/results.md
       - guides/install.md
       - guides/gpus.md
+      - guides/nodes.md
       - guides/teams.md
       - guides/operations.md
   - Reference:
