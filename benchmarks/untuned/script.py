@@ -7,14 +7,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from benchmarks.workloads import WORKLOADS, Workload
+from benchmarks.workloads import KNOWN_ANSWERS, WORKLOADS, Workload
 
 CHECKPOINT = "best.pickle"
+_ALL = WORKLOADS | KNOWN_ANSWERS
 
 
 def spec_of(name: str, data: Path, seed: int, budget: int, parallel: int) -> dict[str, Any]:
     """Return the spec of a study that runs this script."""
-    workload, root = WORKLOADS[name], Path(__file__).parents[2]
+    workload, root = _ALL[name], Path(__file__).parents[2]
     command = ["env", f"PYTHONPATH={root}", sys.executable, "-m", __spec__.name, name, str(data)]
     command += [f"--seed={seed}", "--epochs={epochs}", "--out={dir}"]
     command += [f"--{parameter}={{{parameter}}}" for parameter in workload.parameters]
@@ -43,7 +44,7 @@ def _options(workload: Workload) -> argparse.Namespace:
 
 
 def main() -> None:
-    options = _options(workload := WORKLOADS[sys.argv[1]])
+    options = _options(workload := _ALL[sys.argv[1]])
     if workload.learner.startswith("trees"):  # LightGBM would take seconds to import these
         sys.modules.update(dict.fromkeys(["sklearn", "pandas", "matplotlib"]))
     values = {name: getattr(options, name) for name in workload.parameters}

@@ -54,6 +54,8 @@ def lines(name: str, progress: Progress) -> Iterator[str]:
     yield from aligned([f"{label}:", fact] for label, fact in _facts(progress))
     for warning in status.warnings or []:
         yield terminal.plain(f"Warning ({warning.reason}): {with_examples(warning)}")
+    if findings := [*progress.findings.lines()]:
+        yield from ["", *map(terminal.plain, findings)]
     if progress.running:
         yield ""
         yield from aligned(_running_trials(progress))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from boss_client import installation, terminal
+from boss_client.advice import Findings, read_findings
 from boss_client.backends import Backend, ResourceBackend
 from boss_client.backends.locator import Locator
 from boss_client.cluster import connect
@@ -75,6 +76,14 @@ class Study:
         columns, cells = trial_table.flat(self._rows())
         return pandas.DataFrame(cells, columns=columns)
 
+    def importance(self) -> dict[str, float]:
+        """Return each parameter's importance, the largest first, or nothing if it is too early."""
+        return dict(self._findings().importance)
+
+    def advice(self) -> list[dict[str, Any]]:
+        """Return what to try next, as `boss status -o json` gives it."""
+        return list(self._findings().to_dict()["advice"])
+
     def logs(self, trial: int) -> str:
         """Return the output of a trial so far, as `boss logs` prints it."""
         with self._backend.open(terminal.say) as study:
@@ -107,6 +116,12 @@ class Study:
                 on_unusable=refuse,
             )
             return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def _findings(self) -> Findings:
+        if not self._backend.status().trials.ended:
+            return Findings()
+        with self._backend.open(terminal.say) as study:
+            return read_findings(study)
 
     def _rows(self) -> Sequence[TrialRow]:
         if isinstance(self._backend, ResourceBackend):

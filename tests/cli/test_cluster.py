@@ -247,7 +247,7 @@ class TestTheBundledStore:
         )
         result = boss("status", "running", "-n", team.namespace)
         assert (result.exit_code, "2 succeeded, 1 running" in result.stdout) == (0, True)
-        assert "The running trials are not shown" in result.stderr
+        assert "The running trials and the advice are not shown" in result.stderr
 
     def test_a_pod_needs_no_kubectl(self, boss, cluster, release, team, s3, tmp_path, monkeypatch):
         team.kubectl("create", "serviceaccount", "step")

@@ -1,16 +1,18 @@
 """Fills the templates."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
 from typing import get_args
 
 import jinja2
 
-from boss_cli.report import formatting, privacy
+from boss_cli.report import comparison, formatting, privacy
 from boss_cli.report.plotting import COLOURS
 from boss_cli.report.reading import read_study
 from boss_cli.report.study import Study
+from boss_client.advice import findings_of
 from boss_core.api.kind import TrialRow, TrialState
 from boss_core.file_names import with_examples
 from boss_core.store import Store
@@ -39,9 +41,7 @@ def render(name: str, store: Store, *, images: bool = False) -> str:
 
     Only with `images` does it hold the user's images and the names of their files.
     """
-    study = replace(privacy.redacted(read_study(store)), shows_images=images)
-    if not images:
-        study = privacy.anonymized(study)
+    study = _shareable(store, images=images)
     # Each kind has a folder and a template of its name. Some take seconds to import.
     kind = study.overview.kind.lower()
     context = import_module(f"boss_cli.report.{kind}").context(study, store)
@@ -51,10 +51,23 @@ def render(name: str, store: Store, *, images: bool = False) -> str:
         name=name,
         study=study,
         spec=study.spec,
+        findings=findings_of(name, study.spec, study.trials),
         colours=COLOURS,
         states={state: counts[state] for state in get_args(TrialState) if counts[state]},
         failures=_failures(study),
     )
+
+
+def render_comparison(stores: Mapping[str, Store]) -> str:
+    """Return the page that compares these studies, under these names."""
+    studies = {name: _shareable(store, images=False) for name, store in stores.items()}
+    template = _TEMPLATES.get_template("comparison.html")
+    return template.render(comparison.context(studies), colours=COLOURS)
+
+
+def _shareable(store: Store, *, images: bool) -> Study:
+    study = replace(privacy.redacted(read_study(store)), shows_images=images)
+    return study if images else privacy.anonymized(study)
 
 
 def _failures(study: Study) -> list[tuple[tuple[str, str], list[TrialRow]]]:

@@ -12,29 +12,29 @@ from numpy.polynomial.legendre import legvander
 
 from boss_client.advice.peers import Array, Peers, standings
 from boss_core.api.metric import Metric
-from boss_core.api.parameters import Value
+from boss_core.api.parameters import ParameterValues, Value
 from boss_operator.samplers.space import Axis
 
-_TERMS = np.array([1, 1, 0.5, 0.25])  # the prior sizes of a curve's polynomials, by degree
-_PRIOR_VARIANCE = 0.3
+_TERMS = np.array([1, 0.7, 0.3, 0.15])  # the prior sizes of a curve's polynomials, by degree
+_PRIOR_VARIANCE = 0.1
 _PRIOR_WEIGHT = 0.5
-_LEAST_NOISE = 0.02  # as a variance: ranks are no sum of smooth curves, even of exact scores
+_LEAST_NOISE = 0.002  # as a variance: standings are no sum of smooth curves, even of exact scores
 _ROUNDS = 8
 
 
 class Effects:
     def __init__(self, axes: Mapping[str, Axis], groups: Sequence[Peers], metric: Metric) -> None:
-        self._axes = axes
-        rows = [row for peers in groups for row in peers]
-        blocks = [self._features(n, [row.parameters.get(n) for row in rows]) for n in axes]
-        self._owners = np.repeat([*axes], [block.shape[1] for block in blocks])
-        x, y = np.hstack(blocks), np.concatenate([standings(peers, metric) for peers in groups])
-        start = 0
-        for peers in groups:  # what peers have in common explains nothing
-            for values in (x[start : start + len(peers)], y[start : start + len(peers)]):
-                values -= values.mean(0)
-            start += len(peers)
-        self._fit(x, y, freedom=len(rows) - len(groups))
+        self.axes = axes
+        sizes = [len(axis.parameter.categories) or len(_TERMS) for axis in axes.values()]
+        self._owners = np.repeat([*axes], sizes)
+        x = self._design([row.parameters for peers in groups for row in peers])
+        for block in np.split(x, np.cumsum([*map(len, groups)])[:-1]):
+            block -= block.mean(0)  # what peers have in common explains nothing
+        self._fit(x, standings(groups, metric), freedom=len(x) - len(groups))
+
+    def predict(self, points: Sequence[ParameterValues]) -> Array:
+        """Return the standing that each point would have, up to a constant."""
+        return self._design(points) @ self._weights
 
     def evidence(self, name: str) -> float:
         """Return the log of the Bayes factor for the parameter's having any effect."""
@@ -50,9 +50,12 @@ class Effects:
         variance = difference @ self._covariance[np.ix_(own, own)] @ difference
         return float(difference @ self._weights[own] / np.sqrt(variance))
 
+    def _design(self, points: Sequence[ParameterValues]) -> Array:
+        return np.hstack([self._features(n, [p.get(n) for p in points]) for n in self.axes])
+
     def _features(self, name: str, values: Sequence[Value | None]) -> Array:
         """Return a row for each value, which is zero where a trial lacks the parameter."""
-        axis = self._axes[name]
+        axis = self.axes[name]
         if choices := axis.parameter.categories:
             return np.array([[value == choice for choice in choices] for value in values], float)
         units = np.array([np.nan if value is None else axis.to_unit(value) for value in values])

@@ -1,44 +1,51 @@
-"""The importance of each parameter, by Optuna's PED-ANOVA, which needs only NumPy."""
+"""The importance of each parameter, by Optuna's PED-ANOVA, which needs only NumPy.
+
+It looks at one parameter at a time, and so would mistake the sampler's habits for effects. It is
+therefore given the fitted effects at points that cover the space evenly, in place of the trials.
+"""
 
 import warnings
-from collections.abc import Mapping, Sequence
 
+import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
 from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
-from optuna.storages import InMemoryStorage
+from optuna.trial import create_trial
 
-from boss_client.advice.peers import Peers, standings
-from boss_core.api.metric import Metric
+from boss_client.advice.effects import Effects
 from boss_core.api.parameters import Value
 from boss_operator.samplers.space import Axis
 
-_GOOD_SHARE = 0.5
-_MAX_TRIALS = 1000  # Optuna's time grows with their number, and the answer hardly changes
+_GOOD_SHARE = 0.3
+_POINTS, _POINTS_PER_CHOICE = 500, 50  # with fewer, a long list of choices would seem to matter
+
+optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 
-def importance(
-    axes: Mapping[str, Axis], groups: Sequence[Peers], metric: Metric
-) -> dict[str, float]:
-    """Return each parameter's share in setting good trials apart from their peers, largest first."""
-    observed = []
-    for peers in groups:
-        # A value that all peers have, as one that they inherit, sets none of them apart.
-        varied = [n for n in axes if len({row.parameters.get(n) for row in peers}) > 1]
-        if (ranks := standings(peers, metric)).any():
-            observed += [(row, rank, varied) for row, rank in zip(peers, ranks, strict=True)]
+def importance(effects: Effects) -> dict[str, float]:
+    """Return each parameter's share in reaching a good score, the largest first."""
+    axes, random = effects.axes, np.random.default_rng(0)
+    count = _POINTS + _POINTS_PER_CHOICE * max(len(a.parameter.categories) for a in axes.values())
+    columns = [map(a.from_unit, (random.permutation(count) + 0.5) / count) for a in axes.values()]
+    drawn = (dict(zip(axes, values, strict=True)) for values in zip(*columns, strict=True))
+    points = [{n: x for n, x in point.items() if _applies(axes[n], point)} for point in drawn]
+
     distributions = {name: _distribution(axis) for name, axis in axes.items()}
-    storage = InMemoryStorage()
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    study = optuna.create_study(storage=storage, direction="maximize")
-    for row, rank, varied in observed[:: -(-len(observed) // _MAX_TRIALS)]:
-        point = {n: _position(axes[n], row.parameters[n]) for n in varied if n in row.parameters}
+    study = optuna.create_study(direction="maximize")
+    for point, merit in zip(points, effects.predict(points), strict=True):
+        params = {name: _position(axes[name], value) for name, value in point.items()}
         own = {name: distributions[name] for name in point}
-        study.add_trial(optuna.trial.create_trial(params=point, distributions=own, value=rank))
-    with warnings.catch_warnings(action="ignore"):  # of a parameter that only one trial has
-        evaluator = PedAnovaImportanceEvaluator(target_quantile=_GOOD_SHARE)
+        study.add_trial(create_trial(params=params, distributions=own, value=merit))
+    evaluator = PedAnovaImportanceEvaluator(target_quantile=_GOOD_SHARE)
+    with warnings.catch_warnings(action="ignore"):  # of a condition that is seldom met
         shares = dict.fromkeys(axes, 0.0) | get_param_importances(study, evaluator=evaluator)
     return {name: round(float(shares[name]), 3) for name in sorted(axes, key=lambda n: -shares[n])}
+
+
+def _applies(axis: Axis, point: dict[str, Value]) -> bool:
+    """Whether the point has the parameter. A condition on one that never varied holds."""
+    conditions = (axis.parameter.when or {}).items()
+    return all(point[name] in wanted for name, wanted in conditions if name in point)
 
 
 def _distribution(axis: Axis) -> BaseDistribution:

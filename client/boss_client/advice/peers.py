@@ -19,6 +19,7 @@ Array = NDArray[np.float64]
 Peers = list[TrialRow]
 
 _SAME_LENGTH = 1.1  # a budget in hours gives the trials of one rung slightly different lengths
+_HOPELESS = 20  # times the usual gap
 
 
 def groups_of_peers(rows: Sequence[TrialRow]) -> list[Peers]:
@@ -36,12 +37,40 @@ def groups_of_peers(rows: Sequence[TrialRow]) -> list[Peers]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def standings(peers: Peers, metric: Metric) -> Array:
-    """Return each trial's rank as a normal quantile. Those without a score share the last rank."""
-    merits = np.array([-math.inf if r.score is None else metric.merit(r.score) for r in peers])
-    ordered = np.sort(merits)
-    ranks = ordered.searchsorted(merits, "left") + ordered.searchsorted(merits, "right")
-    return np.array([NormalDist().inv_cdf(rank / 2 / len(peers)) for rank in ranks])
+def standings(groups: Sequence[Peers], metric: Metric) -> Array:
+    """Return how each trial did among its peers, with a mean of 0 in each group.
+
+    Half of it is the trial's rank, which no outlier moves. The other half is its gap to the best
+    peer, which tells a near tie from a clear lead.
+    """
+    gaps = [_gaps(peers, metric) for peers in groups]
+    kinds = [(peers[0].student is None, peers[0].epochs) for peers in groups]
+    scales = {}
+    for kind in set(kinds):
+        alike = np.concatenate([own for own, k in zip(gaps, kinds, strict=True) if k == kind])
+        alike = alike[np.isfinite(alike) & (alike > 0)]
+        scales[kind] = np.median(alike) if alike.size else 1
+    relative = (own / scales[kind] for own, kind in zip(gaps, kinds, strict=True))
+    closeness = [-np.log1p(own.clip(max=_HOPELESS)) for own in relative]
+    return (_standardized([*map(_normal_ranks, gaps)]) + _standardized(closeness)) / 2
+
+
+def _gaps(peers: Peers, metric: Metric) -> Array:
+    """Return how far each trial is behind the best. Without a score, that is infinitely far."""
+    merits = [None if row.score is None else metric.merit(row.score) for row in peers]
+    best = max((merit for merit in merits if merit is not None), default=0)
+    return np.array([math.inf if merit is None else best - merit for merit in merits])
+
+
+def _normal_ranks(gaps: Array) -> Array:
+    ordered = np.sort(gaps)
+    ranks = (ordered.searchsorted(gaps, "left") + ordered.searchsorted(gaps, "right")) / 2
+    return np.array([-NormalDist().inv_cdf(rank / len(gaps)) for rank in ranks])
+
+
+def _standardized(groups: Sequence[Array]) -> Array:
+    centred = np.concatenate([own - own.mean() for own in groups])
+    return np.asarray(centred / max(centred.std(), 1e-6))
 
 
 def _planned_lengths(rows: Sequence[TrialRow]) -> dict[int, int]:

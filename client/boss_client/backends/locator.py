@@ -58,12 +58,14 @@ class Locator:
     cluster_by_default: bool = False
 
     def find(self, reference: str | None) -> Backend:
-        """Find the study of a `reference`: NAME, KIND/NAME or, in a cluster, retained/ID."""
+        """Find a study by NAME, KIND/NAME, its folder or, in a cluster, retained/ID."""
         cluster = self._cluster()
         if self.uri:
             return _at_uri(reference, self.uri)
         if not reference:
             raise BadInputError("Give the NAME of a study, or --uri.")
+        if _is_a_folder(reference):
+            return _at_uri(None, reference)
         if cluster and (retained := re.fullmatch(rf"{_RETAINED}/(\w[\w.-]*)", reference)):
             return RetainedBackend(retained[1], cluster)
         if cluster:
@@ -111,6 +113,11 @@ class Locator:
         if is_named or (self.cluster_by_default and not (self.folder or self.uri)):
             return connect(self.namespace, self.context, self.kubeconfig)
         return None
+
+
+def _is_a_folder(reference: str) -> bool:
+    """Whether it is a URI or a path. KIND/NAME has one slash, and starts with a letter."""
+    return reference.startswith(("./", "../", "/")) or reference.count("/") > 1
 
 
 def _at_uri(reference: str | None, uri: str) -> StoreBackend:

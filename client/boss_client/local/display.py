@@ -8,8 +8,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from boss_client import terminal
+from boss_client.advice import read_findings
 from boss_client.local import narration
 from boss_client.local.running import LocalStudy
+from boss_client.storage.published import OpenStudy
 from boss_core.api import reasons
 from boss_core.api.kind import BASELINE_STAGE, TrialRow
 from boss_core.api.status import Status, StudyWarning, TrialCounts
@@ -44,12 +46,21 @@ class Display:
         assert study.status
         for line in self._new_lines(study, study.status):
             self._console.print(terminal.plain(f"{study.manifest.name}: {line}"))
+        if study.is_done and study.status.phase == "Succeeded":
+            self._show_findings(study)
         if self._console.is_terminal:
             self._bars[study] = _bars(study, study.status)
             # The timer that redraws the epochs would pass over a short trial.
             has_changed = self._drawn.get(study) != study.status.trials
             self._drawn[study] = study.status.trials
             self._live.update(Group(*self._bars.values()), refresh=has_changed)
+
+    def _show_findings(self, study: LocalStudy) -> None:
+        name = study.manifest.name
+        findings = read_findings(OpenStudy(name, study.reconciler.store))
+        for line in findings.lines():  # the manifest's lines must stay fit to paste
+            prefix = "" if line in findings.manifest else f"{name}: "
+            self._console.print(terminal.plain(prefix + line))
 
     def _new_lines(self, study: LocalStudy, status: Status) -> Iterator[str]:
         rows, known = study.reconciler.rows, self._known.get(study)

@@ -4,11 +4,12 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import fmean
 from typing import Any
 
+from boss_client.advice import Findings, read_findings
 from boss_client.backends import Backend, ResourceBackend
 from boss_client.errors import BadInputError, DeletedError
 from boss_client.monitor import polling
@@ -47,17 +48,19 @@ class RunningTrial:
 
 @dataclass(frozen=True)
 class Progress:
-    """A study's status, with its running trials and the time that is left."""
+    """A study's status, with its running trials, the time that is left and what it has found."""
 
     status: Status
     running: Sequence[RunningTrial] = ()
     seconds_left: float | None = None
     may_end_sooner: bool = False
+    findings: Findings = field(default_factory=Findings)
 
     def to_dict(self) -> dict[str, Any]:
         left = None if self.seconds_left is None else round(self.seconds_left)
         running = [trial.to_dict() for trial in self.running]
-        return self.status.to_dict() | {"underWay": running, "secondsLeft": left}
+        own = {"underWay": running, "secondsLeft": left}
+        return self.status.to_dict() | own | self.findings.to_dict()
 
 
 def watch_progress(backend: Backend, notify: Notify, *, watch: bool) -> Iterator[Progress]:
@@ -71,17 +74,25 @@ def watch_progress(backend: Backend, notify: Notify, *, watch: bool) -> Iterator
 
 def _poll(backend: Backend, notify: Notify) -> Iterator[Progress]:
     """Yield the progress for ever. A user who may read only the resource gets only the status."""
+    found: dict[int, Findings] = {}  # by the number of trials that have ended
+
+    def read(study: OpenStudy) -> Progress:
+        progress = _read_progress(study)
+        if (ended := progress.status.trials.ended) not in found:
+            found[ended] = read_findings(study) if ended else Findings()
+        return replace(progress, findings=found[ended])
+
     statuses = polling.poll_status(backend, notify)
     for status in statuses:
-        if status.trials.active:
+        if status.trials.active or status.trials.ended:
             break
         yield Progress(status)
     try:
-        yield from polling.poll(backend, _read_progress, notify)
+        yield from polling.poll(backend, read, notify)
     except BadInputError as error:
         if isinstance(error, DeletedError) or not isinstance(backend, ResourceBackend):
             raise
-        notify(f"The running trials are not shown. {error}")
+        notify(f"The running trials and the advice are not shown. {error}")
         yield from map(Progress, statuses)
 
 

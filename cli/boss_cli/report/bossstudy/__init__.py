@@ -63,8 +63,6 @@ def context(study: Study, store: Store) -> dict[str, Any]:
         "scores": scores,
         "by_cost": best_so_far(spent, label=study.cost.label, name="cost"),
         "trees": family_tree.draw(study),
-        "by_parameter": {
-            name: parameters.draw(study, study.spec.parameters, scores, name, warmup)
-            for name in parameters.searched(study, study.spec.parameters)
-        },
+        "by_parameter": parameters.searched(study),
+        "scatter": parameters.draw(study, warmup),
     }
