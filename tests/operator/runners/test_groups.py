@@ -188,6 +188,19 @@ def test_a_group_counts_as_a_whole_and_leaves_nothing(namespace, tmp_path):  # n
     wait_until(lambda: not names(), "the garbage collector")
 
 
+def test_idle_workers_make_way_for_a_group(namespace, tmp_path):  # noqa: F811
+    def jobs_after_a_pass(work):
+        runner.start(work, spec)
+        runner.scale(spec, work.attempt.revision, [work], expects_more=True)
+        runner.observe()
+        return [job["spec"]["parallelism"] for job in namespace.api.list_jobs("")]
+
+    spec, runner = frozen_spec(workers={}), runner_in(namespace, tmp_path, None)
+    assert jobs_after_a_pass(group_of(spec, None)) == [1]
+    runner.stop(group_of(spec, None).attempt.key)
+    assert jobs_after_a_pass(group_of(spec, 4)) == [4]
+
+
 def test_a_group_that_is_refused_its_service_blocks_the_study(namespace, tmp_path):  # noqa: F811
     namespace.cluster.apply(resource("v1", "ResourceQuota", "none", hard={"services": 0}))
     spec, runner = frozen_spec(trials={"nodes": 2}), runner_in(namespace, tmp_path, None)

@@ -26,7 +26,8 @@ def as_group(job: Object, nodes: int) -> Object:
         job["spec"]["template"],
     )
     labelled = {"metadata": {"labels": {GROUP_LABEL: service}}}
-    return merged(job, labelled) | {
+    return job | {
+        "metadata": merged(job["metadata"], labelled["metadata"]),
         "spec": {
             "completionMode": "Indexed",
             "completions": nodes,
@@ -34,7 +35,7 @@ def as_group(job: Object, nodes: int) -> Object:
             # With backoffLimit, a failure would delete the other pods, and hide which came first.
             "backoffLimitPerIndex": 0,
             "template": merged(pod, labelled | {"spec": {"subdomain": service}}),
-        }
+        },
     }
 
 
