@@ -15,8 +15,25 @@ theme:
   font: false               # It would fetch them from another site.
   features: [content.code.copy, navigation.footer, navigation.tabs, search.highlight]
   palette:
-    - {media: "(prefers-color-scheme: light)", scheme: default, primary: blue grey}
-    - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: blue grey}
+    - media: "(prefers-color-scheme)"
+      primary: blue grey
+      toggle: {icon: material/brightness-auto, name: Switch to light}
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: blue grey
+      toggle: {icon: material/brightness-7, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: blue grey
+      toggle: {icon: material/brightness-4, name: Follow the system}
+
+plugins:
+  - search:
+      separator: '[\s\-.,:;=/()\[\]{}"`]+'   # So that maxFailed finds trials.maxFailed.
+
+extra:
+  polyfills: [assets/search-from-disk.js]
+extra_css: [assets/fields.css]
 
 markdown_extensions:
   - attr_list
@@ -25,6 +42,7 @@ markdown_extensions:
   - pymdownx.superfences
   - toc:
       permalink: true
+      toc_depth: 3            # Each field is a heading of level 4, which the search can find.
       # The anchors that a heading has when a code host shows the Markdown.
       slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}
 

@@ -9,6 +9,7 @@ spec:
   model: {name: convnet}
   training: {epochs: 8}
   runs: 2
+  comparison: {seeds: 3}   # Trains with the policy and without it, to tell whether it helps.
   trials: {perRun: 3, initial: 2, parallel: 2}
   parameters:
     batchSize: {value: 32}

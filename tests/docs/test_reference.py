@@ -71,7 +71,7 @@ def test_a_description_stays_text(tmp_path):
     ],
 )
 def test_the_real_schemas_are_read(marker, field, facts):
-    entry = expand(f"<!-- fields: {marker} -->", ROOT).partition(f"\n`{field}` ")[2]
+    entry = expand(f"<!-- fields: {marker} -->", ROOT).partition(f"#### `{field}` ")[2]
     assert entry.partition("</small>")[0].endswith(facts)
 
 
@@ -79,7 +79,7 @@ def test_a_chart_value_is_described_by_the_comment_above_it(tmp_path):
     image = {"properties": {"tag": {}, "digest": {}}}
     (tmp_path / "values.schema.json").write_text(json.dumps({"properties": {"image": image}}))
     (tmp_path / "values.yaml").write_text("image:\n  # Two\n  # lines.\n  tag: a\n  digest: b\n")
-    _, tag, digest = expand("<!-- fields: values.schema.json -->", tmp_path).split("\n`image.")
+    _, tag, digest = expand("<!-- fields: values.schema.json -->", tmp_path).split("#### `image.")
     assert "Two lines." in tag
     assert "lines" not in digest
 

@@ -24,5 +24,11 @@ def on_page_markdown(markdown: str, *, page: Page, config: MkDocsConfig, files: 
     return reference.expand(repository.relinked(markdown, path, root), root)
 
 
+def on_post_build(*, config: MkDocsConfig) -> None:
+    """Write the search index as a script, which is all that a page on disk may load."""
+    index = Path(config.site_dir, "search", "search_index.json")
+    index.with_suffix(".js").write_text(f"var __index = {index.read_text('utf-8')}", "utf-8")
+
+
 def _root(config: MkDocsConfig) -> Path:
     return Path(config.docs_dir).parent

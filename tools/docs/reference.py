@@ -57,8 +57,7 @@ def _anchor(field: Field, scope: str) -> str:
 
 
 def _entry(field: Field, scope: str) -> str:
-    about = "\n\n    ".join(_about(field))
-    return f"`{field.path}` {_anchor(field, scope)}\n:   {about}"
+    return "\n\n".join([f"#### `{field.path}` {_anchor(field, scope)}", *_about(field)])
 
 
 def _about(field: Field) -> list[str]:
