@@ -1,5 +1,7 @@
 """The trial of probes, and what later trials and the export make of it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import timm
@@ -51,8 +53,9 @@ def probes_of(finished):
     return ProbeResult.model_validate_json(finished.read("result.json")).probes
 
 
-def test_a_choice_is_trained_from_its_head_and_exported(attempt, images_run, tmp_path):
-    budget = {"epochs": 2}
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_a_choice_is_trained_from_its_head_and_exported(attempt, images_run, tmp_path, device):
+    attempt, budget = partial(attempt, device=device), {"epochs": 2}
     probed = attempt(model={"candidates": [VIT, RESNET]}, probe=budget, **COMMON)
     found = probes_of(probed)
     assert {probe.model for probe in found.tried} == {VIT, RESNET}

@@ -43,7 +43,10 @@ def values_score(rows):
         ("Regression", "r2", lambda r, _: 2e9 + 50 * r, values_score),
     ],
 )
-def test_the_winners_predictions_give_its_test_score(attempt, tmp_path, task, metric, cell, score):
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_the_winners_predictions_give_its_test_score(
+    attempt, tmp_path, task, metric, cell, score, device
+):
     (images := tmp_path / "images").mkdir()
     random, lines = np.random.default_rng(1), ["file,label,split"]
     for n, (red, green) in enumerate(LEVELS):
@@ -55,6 +58,7 @@ def test_the_winners_predictions_give_its_test_score(attempt, tmp_path, task, me
         "\n".join([*lines, f"copy.png,{cell(*1 - LEVELS[79])},test"])
     )
     fields = {
+        "device": device,
         "task": task,
         "metric": {"name": metric},
         "dataset": {"uri": str(images), "index": {"path": "labels.csv"}, "validation": 10},
