@@ -5,11 +5,14 @@ import logging
 import os
 import signal
 import sys
+import traceback
+from typing import NoReturn
 
-from boss_core.contract import EXIT_INTERRUPTED
+from boss_core.contract import EXIT_INTERRUPTED, EXIT_PEER_LOST
 from boss_trainer.jobs.attempt import job_for
 from boss_trainer.runtime import torchrun
 from boss_trial.errors import log_to_stderr, run_to_exit
+from boss_trial.group import Group
 from boss_trial.redacting import redact_own_output
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
@@ -18,33 +21,43 @@ from boss_trial.workspace import Workspace
 def main() -> int:
     log_to_stderr()
     logging.getLogger("boss_trainer").setLevel(logging.INFO)
-    snapshots = Snapshots.from_environment()
+    snapshots, group = Snapshots.from_environment(), Group.from_environment()
 
-    def save_and_exit(*_: object) -> None:
+    def save_and_exit(code: int) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         # A DataLoader's handler would raise here when its workers get the same signal.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         snapshots.save_all()
-        os._exit(EXIT_INTERRUPTED)
+        os._exit(group.exit(code, "")[0])
 
     # PID 1 ignores SIGTERM until it has a handler. So set one before importing torch.
-    signal.signal(signal.SIGTERM, save_and_exit)
-    torchrun.register_for_sigterm()
-    code, message = run_to_exit(lambda: _work(Workspace.from_environment(), snapshots))
+    signal.signal(signal.SIGTERM, lambda *_: save_and_exit(EXIT_INTERRUPTED))
+    if torchrun.is_a_rank() and os.environ["RANK"] != "0":
+        # It has nothing to save, and Python runs no handler while it waits in a collective.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    try:
+        code, message = run_to_exit(lambda: _work(Workspace.from_environment(), snapshots, group))
+    except Exception as error:
+        if torchrun.has_lost_a_peer(error):
+            save_and_exit(EXIT_PEER_LOST)
+        traceback.print_exc()
+        code, message = 1, ""
     if code:
         torchrun.report_failure(code, message)
     return code
 
 
-def _work(workspace: Workspace, snapshots: Snapshots) -> tuple[int, str]:
+def _work(workspace: Workspace, snapshots: Snapshots, group: Group) -> tuple[int, str]:
     redact_own_output(workspace.secrets)
-    workspace.prefetch_inputs()
+    if torchrun.is_a_rank() or group.nodes == 1:
+        workspace.prefetch_inputs()
     job = job_for(workspace)
-    if job.uses_every_gpu and not torchrun.is_a_rank() and (ranks := torchrun.ranks_wanted()) > 1:
+    may_launch = job.uses_every_gpu and not torchrun.is_a_rank()
+    if may_launch and (ranks := torchrun.ranks_wanted()) * group.nodes > 1:
         from boss_trainer.runtime.devices import choose_device
 
         choose_device()  # so that a GPU that cannot be used is reported once, not by every rank
-        return torchrun.launch(ranks)
+        return group.exit(*torchrun.launch(ranks, group, workspace.attempt_key))
     job.run(snapshots, None)
     return 0, ""
 

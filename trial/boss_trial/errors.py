@@ -23,6 +23,10 @@ class UnscorableError(MisconfiguredError):
     """The metric is not defined on this split."""
 
 
+class InterruptionError(Exception):
+    """The attempt cannot go on, and the next one may well succeed."""
+
+
 def why_not_started(error: OSError) -> str:
     """Explain why a program could not be started."""
     if error.errno != errno.ENOEXEC:
@@ -46,7 +50,7 @@ def run_to_exit(work: Callable[[], tuple[int, str]]) -> tuple[int, str]:
         code, message = EXIT_MISCONFIGURED, str(error)
     except StoreRefusedError as error:
         code, message = EXIT_MISCONFIGURED, f"Check the trainer's credentials and access. {error}"
-    except StoreError as error:
+    except (StoreError, InterruptionError) as error:
         code, message = EXIT_INTERRUPTED, str(error)
     if message:
         _log.error(" ".join(message.split()))  # the operator shows the last line

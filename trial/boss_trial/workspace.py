@@ -51,8 +51,10 @@ class Workspace:
         self._device: str | None = None
         self._progress, self._extra_beats = Progress(beat=0, epoch=0), 0
         self._fetches: dict[str, Future[bytes]] = {}
-        self._attempt_key = attempt_key
+        self.attempt_key = attempt_key
         self._snapshot_key = snapshot_key
+        self.snapshot_digest: str | None = None
+        """That of the snapshot which has been downloaded."""
         text = self._read(self._key(contract.ASSIGNMENT_FILE), contract.MAX_DOCUMENT_BYTES)
         try:
             self.assignment = read_assignment(text)
@@ -112,7 +114,7 @@ class Workspace:
         if self._snapshot_key:
             with contextlib.suppress(MissingError):
                 limit = contract.MAX_SNAPSHOT_BYTES + contract.ZIP_HEADER_BYTES
-                self._download(self._snapshot_key, path, limit)
+                self.snapshot_digest = self._download(self._snapshot_key, path, limit)
                 return True
         return False
 
@@ -211,7 +213,7 @@ class Workspace:
             return self.store.read(key, limit=limit)
 
     def _key(self, name: str) -> str:
-        return f"{self._attempt_key}/{name}"
+        return f"{self.attempt_key}/{name}"
 
 
 def write_with_retries(store: Store, key: str, data: Content) -> None:

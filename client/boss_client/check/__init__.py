@@ -19,7 +19,7 @@ from boss_client.check.estimates import Estimate, Forecast, estimate, forecast
 from boss_client.check.sources import Sources
 from boss_client.check.timers import EpochTimer, StepTimer
 from boss_client.errors import BadInputError
-from boss_client.local import machine, plan
+from boss_client.local import plan
 from boss_client.manifests import Manifest
 from boss_core.api.augsearch import AUG_SEARCH
 from boss_core.store import StoreError
@@ -44,7 +44,7 @@ def check(
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="boss-check-")))
         (temporary := scratch / "tmp").mkdir()
         ours = {"TMPDIR": str(temporary)}
-        slots = [{**slot, **ours} for slot in machine.slots(plan.max_parallel(manifests))]
+        slots = [{**slot, **ours} for slot in plan.slots_for(manifests)]
         specs = {plan.key_of(m): plan.local_spec(m, len(slots)) for m in manifests}
         fork_servers = stack.enter_context(closing(ForkServers()))
         for manifest in sorted(manifests, key=lambda manifest: manifest.kind is not AUG_SEARCH):

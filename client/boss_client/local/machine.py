@@ -10,10 +10,13 @@ from boss_operator.runners.local.processes import Slot
 from boss_trial.gpu_sharing import THREADS_VARIABLE
 
 
-def slots(wanted: int) -> list[Slot]:
-    """Return at most `wanted` slots: one for each GPU, or as many as the cores allow."""
+def slots(wanted: int, fewest: int = 1) -> list[Slot]:
+    """Return at most `wanted` slots: one for each GPU, or as many as the cores allow.
+
+    If the cores are too few for `fewest`, slots share them.
+    """
     gpus, cores, chosen = _gpus(), loky.cpu_count(), _threads_chosen()  # it respects a CPU quota
-    count = min(wanted, len(gpus) or max(1, cores // (chosen or 1)))
+    count = min(wanted, len(gpus) or max(fewest, cores // (chosen or 1)))
     threads = {THREADS_VARIABLE: str(chosen or max(1, cores // count))}
     if gpus:
         return [threads | {"CUDA_VISIBLE_DEVICES": g, GPUS_VARIABLE: "1"} for g in gpus[:count]]

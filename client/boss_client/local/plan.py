@@ -9,6 +9,7 @@ from pathlib import Path
 
 from boss_client import installation
 from boss_client.errors import BadInputError
+from boss_client.local import machine
 from boss_client.local.search_path import script_path
 from boss_client.manifests import Manifest, located
 from boss_client.storage.run_folder import study_key
@@ -17,7 +18,7 @@ from boss_core.api.bossstudy import BOSS_STUDY
 from boss_core.api.policy import POLICY_KEY, PolicySource
 from boss_core.api.spec import StudySpec
 from boss_operator.reconcile.spec import policies
-from boss_operator.runners.local.processes import Command
+from boss_operator.runners.local.processes import Command, Slot
 
 
 def key_of(manifest: Manifest) -> str:
@@ -44,15 +45,26 @@ def check_order(manifests: Sequence[Manifest]) -> None:
             raise BadInputError(f"spec.continueFrom: {name} must come before {manifest.name}")
 
 
-def max_parallel(manifests: Sequence[Manifest]) -> int:
-    """Return how many trials can run at once. A study never trains beside one that awaits it."""
+def slots_for(manifests: Sequence[Manifest]) -> list[Slot]:
+    """Return the slots that the studies can fill. None trains beside one that awaits it."""
     first: Counter[str] = Counter()
     later: Counter[str] = Counter()
     for manifest in manifests:
         awaited = awaited_by(manifest) or continued_by(manifest)
-        parallel = manifest.resource.spec.trials.parallel
-        (later if awaited else first)[awaited or key_of(manifest)] += parallel
-    return (first | later).total()
+        spec = manifest.resource.spec
+        (later if awaited else first)[awaited or key_of(manifest)] += (
+            spec.trials.parallel * spec.nodes
+        )
+    widest = max(manifests, key=lambda manifest: manifest.resource.spec.nodes)
+    nodes = widest.resource.spec.nodes
+    slots = machine.slots((first | later).total(), fewest=nodes)
+    if len(slots) < nodes:
+        raise BadInputError(
+            f"{widest.path}: spec.trials.nodes: each of the {nodes} nodes needs a GPU of its own, "
+            f"and this machine has {len(slots)}. Lower it, or try the study on the CPU with "
+            'CUDA_VISIBLE_DEVICES="".'
+        )
+    return slots
 
 
 def stored_policy(source: PolicySource, manifest: Manifest, folder: Path) -> policies.FoundPolicy:
@@ -96,6 +108,6 @@ def local_spec(manifest: Manifest, slots: int) -> StudySpec:
     if sampler == "gp":
         installation.require_gp_sampler()
     # A trial that waited for a slot would start with parents from an older pool.
-    parallel = min(spec.trials.parallel, slots * spec.trials_per_gpu)
+    parallel = min(spec.trials.parallel, slots // spec.nodes * spec.trials_per_gpu)
     workers = spec.workers and spec.workers.replace(trials_per_gpu=math.ceil(parallel / slots))
     return spec.replace(trials=spec.trials.replace(parallel=parallel), workers=workers)

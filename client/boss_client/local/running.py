@@ -10,7 +10,7 @@ from typing import cast
 from optuna.storages import BaseStorage
 
 from boss_client.errors import BadInputError
-from boss_client.local import machine, moves, plan
+from boss_client.local import moves, plan
 from boss_client.local.export_uri import check_export_uri
 from boss_client.local.inputs.guard import InputGuard
 from boss_client.manifests import Manifest
@@ -177,7 +177,7 @@ def run_studies(
     """Run studies until each has ended or is blocked, and call `on_step` after every step."""
     plan.check_order(manifests)
     folder = folder.absolute()
-    free_slots = machine.slots(plan.max_parallel(manifests))
+    free_slots = plan.slots_for(manifests)
     with _explaining_errors(folder), ExitStack() as stack:
         folder.mkdir(parents=True, exist_ok=True)
         storage = stack.enter_context(open_sqlite(folder))

@@ -5,15 +5,18 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from unittest import mock
 
 import psutil
 import safetensors.torch
 import torch
 
-from boss_core.contract import EXIT_INTERRUPTED, EXIT_MISCONFIGURED
+from boss_core.contract import EXIT_INTERRUPTED, EXIT_MISCONFIGURED, EXIT_PEER_LOST
+from boss_core.contract.nodes import group_variables
 from boss_core.store import FolderStore
 from boss_trainer.runtime import torchrun
+from boss_trial.group import Group, free_port
 
 # No batch norm and no augmentation, so that the ranks must arrive where one process does.
 MODULE = """
@@ -70,13 +73,13 @@ def launch_here(env):
     handlers = {number: signal.getsignal(number) for number in signals}
     try:
         with mock.patch.dict(os.environ, env):
-            return torchrun.launch(2)
+            return torchrun.launch(2, Group(), "")
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
 
-def test_two_ranks_that_are_interrupted_end_where_one_process_does(
+def test_two_nodes_that_are_interrupted_and_resume_on_one_end_where_one_process_does(
     attempt, prepared_digits, tmp_path, monkeypatch, capfd
 ):
     (tmp_path / "plain.py").write_text(MODULE)
@@ -89,10 +92,15 @@ def test_two_ranks_that_are_interrupted_end_where_one_process_does(
     # With no patience, torchrun would kill the leader in the middle of its snapshot.
     env = environment(store, "first", tmp_path, PAUSE="0.02", TORCH_ELASTIC_SHUTDOWN_TIMEOUT="0")
     command = [sys.executable, "-m", "boss_trainer"]
-    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as first:
+    env |= group_variables(2, "127.0.0.1", free_port()) | {"BOSS_RANKS": "1"}
+    node = partial(subprocess.Popen, command, stderr=subprocess.PIPE, text=True)
+    with (
+        node(env=env | {"PET_NODE_RANK": "0"}) as first,
+        node(env=env | {"PET_NODE_RANK": "1"}) as other,
+    ):
         next(line for line in first.stderr if line.startswith("Epoch 1:"))
-        first.send_signal(signal.SIGTERM)
-        assert first.wait() == EXIT_INTERRUPTED
+        other.send_signal(signal.SIGTERM)
+        assert (first.wait(), other.wait()) == (EXIT_PEER_LOST, EXIT_INTERRUPTED)
     ranks = [int(file.read_text()) for file in tmp_path.glob("rank-*")]
     assert [*map(psutil.pid_exists, ranks)] == [False, False]
 
@@ -105,6 +113,12 @@ def test_two_ranks_that_are_interrupted_end_where_one_process_does(
     torch.testing.assert_close(weights, alone.weights, atol=1e-4, rtol=1e-4)
     losses = [epoch["loss"] for epoch in result["epochs"]]
     torch.testing.assert_close(losses, [e.loss for e in alone.result.epochs], atol=1e-4, rtol=1e-4)
+
+
+def test_a_node_has_a_rank_for_each_gpu_that_it_was_given_and_not_for_all_it_finds(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 8)
+    monkeypatch.setenv("BOSS_GPUS", "2")
+    assert torchrun.ranks_wanted() == 2
 
 
 def test_the_rank_that_fails_decides_the_exit_code_and_the_message(tmp_path):

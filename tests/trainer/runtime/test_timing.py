@@ -1,7 +1,6 @@
 from types import SimpleNamespace
 
 import pytest
-import torch
 
 from boss_trainer.runtime import timing
 
@@ -15,9 +14,8 @@ from boss_trainer.runtime import timing
         pytest.param(1, 60, 2, True, id="so is a single step"),
     ],
 )
-def test_a_pass_is_timed_without_its_warm_up(monkeypatch, steps, each, taken, is_whole):
-    clock = SimpleNamespace(now=0.0, steps=0, perf_counter=lambda: clock.now)
-    monkeypatch.setattr(timing, "time", clock)
+def test_a_pass_is_timed_without_its_warm_up(steps, each, taken, is_whole):
+    clock = SimpleNamespace(now=0.0, steps=0)
 
     def one_pass(tick):
         for _ in range(steps):
@@ -25,6 +23,6 @@ def test_a_pass_is_timed_without_its_warm_up(monkeypatch, steps, each, taken, is
             clock.steps += 1
             tick()
 
-    timed = timing.time_of(one_pass, steps, torch.device("cpu"))
+    timed = timing.time_of(one_pass, steps, lambda: clock.now)
     assert timed == pytest.approx((steps * each, 3, is_whole))
     assert clock.steps == taken

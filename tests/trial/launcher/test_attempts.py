@@ -14,9 +14,11 @@ import psutil
 import pytest
 
 from boss_core.contract import Checkpoint
+from boss_core.contract.nodes import group_variables
 from boss_core.programs.script.assignments import ScriptResult, TrainScript
 from boss_core.store import FolderStore
 from boss_operator.runners.local.processes import Command, ForkServers
+from boss_trial.group import free_port
 from tests.testbed.processes import wait_until
 
 
@@ -625,3 +627,75 @@ def test_a_checkpoint_with_a_leading_dot_is_still_found_in_dir(launch):
 def test_one_shard_is_not_kept_as_the_model(launch):
     code = "echo accuracy=1; for n in 1 2; do echo $n > $1/model-0000$n-of-00002.bin; done"
     assert "is only a part of a model" in launch(code, "*.bin").result.message
+
+
+@pytest.fixture
+def on_two_nodes(tmp_path, servers):
+    """Return a function that starts both launchers of an attempt."""
+    started = []
+    (temporary := tmp_path / "tmp").mkdir()
+
+    def launch(code, key="both", resumes=None, **fields):
+        shared = group_variables(2, "127.0.0.1", free_port()) | {"TMPDIR": str(temporary)}
+        for rank in "01":
+
+            def start(env, cwd, _, rank=rank):
+                with (tmp_path / f"{key}-{rank}.log").open("ab") as log:
+                    return Forked(servers, env | shared | {"PET_NODE_RANK": rank}, cwd, log)
+
+            started.append(
+                Attempt(start, tmp_path, key, code, "best", resumes, ["{nodeRank}"], **fields)
+            )
+            started[-1].log = tmp_path / f"{key}-{rank}.log"
+        return started[-2:]
+
+    yield launch
+    for node in started:
+        node.process.kill()
+        node.process.wait()
+        node.process.release()
+
+
+def test_every_node_has_the_student_and_its_place_and_only_the_first_has_a_result(
+    launch, on_two_nodes
+):
+    student = launch('echo parent > "$1/best"; echo accuracy=0.1').as_parent
+    code = """echo "node $2 of {nodes}, $RANK of $WORLD_SIZE, $(cat "$1/start")"
+    test {masterAddr}:{masterPort} = $MASTER_ADDR:$MASTER_PORT || exit 1
+    if [ $2 = 0 ]; then sleep 0.3; echo child > "$1/best"; echo accuracy=0.5; fi"""
+    first, other = on_two_nodes(code, student=student, script={"warmStart": {"copyTo": "start"}})
+    assert (first.result.score, other.process.wait()) == (0.5, 0)
+    first.wait_for("node 0 of 2, 0 of 2, parent")
+    other.wait_for("node 1 of 2, 1 of 2, parent")
+
+
+@pytest.mark.parametrize(
+    ("victim", "signum", "codes"),
+    [(0, signal.SIGTERM, [75, 69]), (1, signal.SIGTERM, [69, 75]), (1, signal.SIGKILL, [69, 137])],
+)
+def test_the_end_of_one_node_stops_both_and_both_resume_from_the_snapshot(
+    on_two_nodes, victim, signum, codes
+):
+    # It exits with 0 when it is stopped, which must not pass for the end of its training.
+    code = """if [ -f "$1/best" ]; then cat "$1/best"; exit; fi
+    trap exit TERM; echo "saved by $2" > "$1/best"; echo accuracy=0.5
+    sleep 60 & echo ready; wait"""
+    nodes = on_two_nodes(code)
+    for node in nodes:
+        node.wait_for("ready")
+    os.kill(nodes[victim].process.pid, signum)
+    assert [node.process.wait() for node in nodes] == codes
+    assert not (nodes[0].folder / "result.json").exists()
+    on_two_nodes(code, "again", resumes=nodes[0])[1].wait_for("saved by 0")
+
+
+@pytest.mark.parametrize(
+    ("last_words", "outcome"), [("a bug", None), ("CUDA out of memory", "OutOfMemory")]
+)
+def test_a_crash_on_another_node_is_that_nodes_and_not_the_firsts(
+    on_two_nodes, last_words, outcome
+):
+    nodes = on_two_nodes(f"if [ $2 = 1 ]; then echo {last_words}; exit 3; fi; sleep 60")
+    assert [node.process.wait() for node in nodes] == [69, 3]
+    result = nodes[0].folder / "result.json"
+    assert (json.loads(result.read_text())["outcome"] if result.exists() else None) == outcome

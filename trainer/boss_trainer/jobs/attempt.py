@@ -38,7 +38,7 @@ def job_for(workspace: Workspace) -> Job:
         case Train() if os.getenv(REHEARSAL_VARIABLE):
             from boss_trainer.jobs import rehearsal
 
-            return Job(partial(rehearsal.run, assignment, workspace))
+            return Job(partial(rehearsal.run, assignment, workspace), uses_every_gpu=True)
         case Train():
             from boss_trainer.jobs import train
 

@@ -56,7 +56,8 @@ def run_on_device(
     _log.info("Trial %d on %s with %s", assignment.trial, device_name, assignment.parameters)
 
     heartbeat = Heartbeat(workspace.write_progress if ranks.is_leader else lambda _: None)
-    workspace.start(device_name)
+    if ranks.is_leader:
+        workspace.start(device_name)
     try:
         with heartbeat, tf32.disabled(), ThreadPoolExecutor(1) as background:
             data_check = (
@@ -82,3 +83,4 @@ def run_on_device(
         workspace.finish(outcome="OutOfMemory", message=message, gpu_bytes_of_others=others)
         if ranks.count > 1:
             os._exit(1)  # so that torchrun stops the others, which wait for this one
+    ranks.leave()

@@ -14,7 +14,7 @@ from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.pace import PACE_FILE, Pace
 from boss_trainer.jobs.train import Trial
 from boss_trainer.runtime.ranks import Ranks
-from boss_trainer.runtime.timing import Tick, Timed, time_of, time_once
+from boss_trainer.runtime.timing import Tick, Timed, now, time_of, time_once
 from boss_trainer.training.epoch_plan import plan_epoch
 from boss_trainer.training.loop import DivergedError
 from boss_trainer.training.optimization import learning_rates
@@ -55,7 +55,9 @@ class _Rehearsal(Trial):
             self._backbone.start_epoch(self._assignment.training.epochs - 1)
         feed, labelling = self._timed_labelling()
         steps = self._timed_steps(feed)
-        ending = time_once(lambda _: self._end_an_epoch(), 1, self._device, enough=0)
+        if not self._ranks.is_leader:
+            return
+        ending = time_once(lambda _: self._end_an_epoch(), 1, self._now, enough=0)
         scoring = self._timed_scoring()
         feeds, passes = self._components.feeds, [labelling, steps, ending, scoring]
         state = State.of(self._learner, self._optimizer, [], {})
@@ -75,6 +77,9 @@ class _Rehearsal(Trial):
         self._epochs.append(Epoch(score=0))
         self._has_trained = True
 
+    def _now(self) -> float:
+        return now(self._device)
+
     def _timed_labelling(self) -> tuple[Feed, Timed]:
         """Return a later epoch's feed, and the time that the task takes to label its items."""
         components, epoch = self._components, 1
@@ -89,7 +94,7 @@ class _Rehearsal(Trial):
             yield outputs[:1].expand(len(feed), -1), targets
 
         count = self._train.prediction_count(components.scoring_batch_size)
-        labelling = time_of(label, count, self._device)
+        labelling = time_of(label, count, self._now)
         return components.task.feed_for_epoch(self._train, epoch, same_for_all), labelling
 
     def _timed_steps(self, feed: Feed) -> Timed:
@@ -106,10 +111,11 @@ class _Rehearsal(Trial):
             ticks.append(tick)
             loop.train_epoch(feed, steps, rates)
 
-        timed = time_of(train, sum(map(len, steps)), self._device)
+        # By the leader's clock, so that all ranks take the same number of steps.
+        timed = time_of(train, sum(map(len, steps)), lambda: self._ranks.from_leader(self._now))
         ticks.append(lambda: None)
         # A pass that was cut short gave no loss. This step changes no weight.
-        _refuse_if_diverged(loop.train_epoch(feed, steps[:1], [0]).item())
+        _refuse_if_diverged(self._ranks.mean(loop.train_epoch(feed, steps[:1], [0])).item())
         return timed._replace(seconds=timed.seconds * len(feed) / items)
 
     def _end_an_epoch(self) -> None:
@@ -125,7 +131,7 @@ class _Rehearsal(Trial):
         return time_of(
             lambda tick: _refuse_if_diverged(components.task.score(self._predictions(feed, tick))),
             feed.prediction_count(components.scoring_batch_size),
-            self._device,
+            self._now,
         )
 
     def _predictions(self, feed: Feed, tick: Tick) -> Iterator[Batch]:

@@ -19,7 +19,7 @@ from boss_trainer.jobs.components import Components
 from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.models import default_taps, weights
 from boss_trainer.probes.features import Features, linear_head
-from boss_trainer.runtime import mixed_precision
+from boss_trainer.runtime import mixed_precision, torchrun
 from boss_trainer.runtime.parameters import TrackedParameters, unused_by
 from boss_trainer.runtime.ranks import Ranks
 from boss_trainer.training import distill
@@ -87,6 +87,8 @@ class Trial:
         """Train to the last epoch. Only the leader returns an output."""
         snapshots.write_partial_result = self._write_partial_result
         self._resume()
+        if self._ranks.is_leader:
+            torchrun.register_the_leader()
         self._write_partial_result()  # an attempt that is killed outright has written none
         try:
             with self._timing("training"):

@@ -12,22 +12,27 @@ from boss_trial.errors import MisconfiguredError
 ModuleT = TypeVar("ModuleT", bound=torch.nn.Module)
 
 
-def choose_device() -> torch.device:
+def gpus_given() -> int:
+    """Return the GPUs that the attempt may use: all that it finds, unless it is told a number."""
     given = os.getenv(GPUS_VARIABLE) or "0"
     if not given.isdecimal():
         raise MisconfiguredError(f"{GPUS_VARIABLE} must be a number of GPUs, and is {given!r}.")
+    return int(given) or torch.cuda.device_count()
+
+
+def choose_device() -> torch.device:
     found = torch.cuda.device_count()  # this counts those that torch cannot start, too
-    if not (int(given) or found):
+    if not (given := gpus_given()):
         return torch.device("cpu")
     if not torch.cuda.is_available():
         raise MisconfiguredError(f"The trainer cannot use its GPU. {_why_unavailable()}")
-    if found < int(given):
+    if found < given:
         raise MisconfiguredError(
             f"The trainer was given {given} GPUs and finds {found}. Check CUDA_VISIBLE_DEVICES, "
             "and ask for only one if they are shares of a card (MIG or time-slicing)."
         )
     if torch.version.cuda:  # a build for AMD's cards has none
-        for index in range(found):
+        for index in range(given):
             _check_kernels(index)
     return torch.device("cuda")
 

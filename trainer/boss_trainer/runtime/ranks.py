@@ -1,4 +1,4 @@
-"""Data-parallel training, with one process (rank) for each GPU of a trial."""
+"""Data-parallel training, with one process (rank) for each GPU of a trial, on all its nodes."""
 
 import os
 from collections.abc import Callable
@@ -30,6 +30,11 @@ class Ranks:
             "nccl" if device.type == "cuda" else "gloo", timeout=_TIMEOUT
         )
         return cls(distributed.get_rank(), distributed.get_world_size())
+
+    def leave(self) -> None:
+        """Close the connections to the other ranks, whose threads could abort Python's exit."""
+        if self.count > 1:
+            distributed.destroy_process_group()
 
     @property
     def is_leader(self) -> bool:

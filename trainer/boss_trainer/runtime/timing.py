@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import torch
 
+Clock = Callable[[], float]
 Tick = Callable[[], None]
 Pass = Callable[[Tick], object]  # it calls that after each of its steps
 
@@ -27,29 +28,29 @@ class _Enough(BaseException):
     """Ends a pass early. It is no Exception, as it has to get through the user's code."""
 
 
-def time_of(one_pass: Pass, steps: int, device: torch.device) -> Timed:
+def time_of(one_pass: Pass, steps: int, clock: Clock) -> Timed:
     """Time a pass. One that ends soon is repeated, as the first is slower than the others."""
-    first = time_once(one_pass, steps, device, _ENOUGH_SECONDS)
+    first = time_once(one_pass, steps, clock, _ENOUGH_SECONDS)
     if not first.is_whole:
         return first
     later: list[float] = []
     while sum(later) < min(_ENOUGH_SECONDS, 10 * first.seconds) or not later:
-        started = _now(device)
+        started = clock()
         one_pass(lambda: None)
-        later.append(_now(device) - started)
+        later.append(clock() - started)
     return Timed(fmean(later), max(0, first.seconds - fmean(later)), is_whole=True)
 
 
-def time_once(one_pass: Pass, steps: int, device: torch.device, enough: float) -> Timed:
+def time_once(one_pass: Pass, steps: int, clock: Clock, enough: float) -> Timed:
     """Time a pass, ending it once the later half of its steps has taken `enough` seconds."""
-    marks, done = [_now(device)], 0
+    marks, done = [clock()], 0
 
     def tick() -> None:
         nonlocal done
         done += 1
         if done.bit_count() > 1:  # a look at the clock makes the device wait, so they are few
             return
-        marks.append(_now(device))
+        marks.append(clock())
         is_steady = done >= _FEWEST_STEPS or marks[-1] - marks[0] >= _PATIENCE_SECONDS
         if 1 < done < steps and is_steady and marks[-1] - marks[-2] >= enough:
             raise _Enough
@@ -59,10 +60,11 @@ def time_once(one_pass: Pass, steps: int, device: torch.device, enough: float) -
     except _Enough:
         each = (marks[-1] - marks[-2]) / (done // 2)
         return Timed(each * steps, max(0, marks[-1] - marks[0] - each * done), is_whole=False)
-    return Timed(_now(device) - marks[0], 0, is_whole=True)
+    return Timed(clock() - marks[0], 0, is_whole=True)
 
 
-def _now(device: torch.device) -> float:
+def now(device: torch.device) -> float:
+    """Return the time, once the device has done its work."""
     if device.type == "cuda":
         torch.cuda.synchronize(device)
     return time.perf_counter()

@@ -1,25 +1,31 @@
-"""Starts a trainer for each GPU under torchrun, and exits as a single trainer would.
+"""Starts a trainer for each GPU of a node under torchrun, and exits as a single trainer would.
 
-SIGTERM goes to the leading rank alone. It saves the snapshot and exits, and only then are the
-others ended. Until then they go as far as the leader's step, and wait for it there. If they
-left first, the leader's GPU would wait for their gradients for ever, and save no snapshot.
+SIGTERM, on whichever node, goes to the leading rank alone. It saves the snapshot and exits, and
+only then are the others ended. Until then they go as far as the leader's step, and wait for it
+there. If they left first, the leader's GPU would wait for their gradients for ever, and save no
+snapshot.
 """
 
 import contextlib
 import logging
 import os
+import re
 import signal
 import sys
 import tempfile
 from pathlib import Path
 
-from boss_core.contract import EXIT_INTERRUPTED
+from boss_core.contract import EXIT_INTERRUPTED, EXIT_PEER_LOST
+from boss_trial.group import LOOPBACK, Group
+from boss_trial.processes import shell_exit_code
 
 RANKS_VARIABLE = "BOSS_RANKS"
 _MESSAGES_VARIABLE = "BOSS_RANK_MESSAGES"  # a folder in which ranks write to their launcher
 _LEADER_PID_FILE = "leader"
 _FAILURE_SUFFIX = ".exit"
 _STOPPED = EXIT_INTERRUPTED, "Stopped by a signal."
+_LEADER_SECONDS = 50  # of the 60 that a pod has
+_PEER_LOST = re.compile("Connection (closed|reset) by peer|Broken pipe|ncclRemoteError")
 
 
 def is_a_rank() -> bool:
@@ -27,24 +33,27 @@ def is_a_rank() -> bool:
 
 
 def ranks_wanted() -> int:
-    import torch
+    """Return the number of ranks on this node."""
+    from boss_trainer.runtime.devices import gpus_given
 
-    return int(os.getenv(RANKS_VARIABLE) or torch.cuda.device_count())
-
-
-def register_for_sigterm() -> None:
-    """Arrange that only the leader handles SIGTERM. Call it after installing the handler."""
-    if not is_a_rank():
-        return
-    if os.environ["RANK"] == "0":
-        _write_message(_LEADER_PID_FILE, str(os.getpid()))
-    else:  # it has nothing to save, and Python runs no handler while it waits in a collective
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    return int(os.getenv(RANKS_VARIABLE) or gpus_given() or 1)
 
 
-def report_failure(code: int, message: str) -> None:
+def register_the_leader() -> None:
+    """Have SIGTERM sent to this rank from now on. Until then, there is nothing to save."""
+    _write_message(_LEADER_PID_FILE, str(os.getpid()))
+
+
+def has_lost_a_peer(error: Exception) -> bool:
+    """Whether the error only says that another rank has gone."""
+    return is_a_rank() and isinstance(error, RuntimeError) and bool(_PEER_LOST.search(str(error)))
+
+
+def report_failure(code: int, message: str = "") -> None:
     """Tell the launcher why this rank failed, as the others' errors will bury its message."""
-    _write_message(f"{code}{_FAILURE_SUFFIX}", message)
+    if code != EXIT_PEER_LOST:
+        message = message or f"Rank {os.getenv('RANK')} exited with {code}."
+        _write_message(f"{code}{_FAILURE_SUFFIX}", message)
 
 
 def _write_message(name: str, text: str) -> None:
@@ -54,43 +63,58 @@ def _write_message(name: str, text: str) -> None:
         partial.replace(Path(folder, name))
 
 
-def launch(ranks: int) -> tuple[int, str]:
-    """Run one trainer for each rank, and return the exit code and its message."""
+def launch(ranks: int, group: Group, attempt: str) -> tuple[int, str]:
+    """Run one trainer for each of this node's ranks, and return the exit code and its message."""
     import torch
     from torch.distributed import run
     from torch.distributed.elastic.multiprocessing.api import SignalException
     from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 
     logging.getLogger("torch.distributed.elastic").setLevel(logging.CRITICAL)
+    # Else torchrun leaves each rank a single thread, and with it no loader workers.
+    os.environ["OMP_NUM_THREADS"] = str(max(1, torch.get_num_threads() // ranks))
+    # On several nodes, torchrun finds its place in the PET_* variables.
+    where = ["--standalone", f"--local-addr={LOOPBACK}"] if group.nodes == 1 else []
+    # torchrun's own handler signals all ranks, and kills them 30 s later whatever the grace.
+    signals = "--signals-to-handle=SIGINT,SIGHUP,SIGQUIT"
+    command = ["--no-python", sys.executable, "-P", "-m", "boss_trainer"]
+    arguments = run.parse_args([*where, f"--nproc-per-node={ranks}", signals, *command])
+    group.join(attempt)
     with tempfile.TemporaryDirectory() as folder:
         os.environ[_MESSAGES_VARIABLE] = folder
         was_stopped = False
 
         def stop_the_leader(*_: object) -> None:
             nonlocal was_stopped
-            was_stopped, pid_file = True, Path(folder, _LEADER_PID_FILE)
-            if not pid_file.exists():  # nothing has been trained, so torchrun may end them all
-                raise SignalException("Stopped while starting.", signal.SIGTERM)
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(int(pid_file.read_text()), signal.SIGTERM)
-
-        # torchrun's own handler signals all ranks, and kills them 30 s later whatever the grace.
-        signal.signal(signal.SIGTERM, stop_the_leader)
-        signals = "--signals-to-handle=SIGINT,SIGHUP,SIGQUIT"
-        # Else torchrun leaves each rank a single thread, and with it no loader workers.
-        os.environ["OMP_NUM_THREADS"] = str(max(1, torch.get_num_threads() // ranks))
-        where = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={ranks}"]
-        command = ["--no-python", sys.executable, "-P", "-m", "boss_trainer"]
-        try:
-            run.run(run.parse_args([*where, signals, *command]))
-        except SignalException:
-            return _STOPPED
-        except ChildFailedError as error:
             if was_stopped:
-                return _STOPPED
+                return
+            was_stopped, pid_file = True, Path(folder, _LEADER_PID_FILE)
+            if pid_file.exists():
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(int(pid_file.read_text()), signal.SIGTERM)
+                return
+            group.leave()
+            if not group.is_first:
+                group.wait_for_the_first(_LEADER_SECONDS)
+            raise SignalException("Stopped with nothing to save.", signal.SIGKILL)
+
+        signal.signal(signal.SIGTERM, stop_the_leader)
+        try:
+            run.run(arguments)
+        except (SignalException, ChildFailedError, torch.distributed.DistError) as error:
+            is_stopped, was_stopped = was_stopped, True  # a later signal must raise nothing
             for failure_file in Path(folder).glob(f"*{_FAILURE_SUFFIX}"):
                 return int(failure_file.stem), failure_file.read_text()
-            rank, failure = error.get_first_failure()
-            code = failure.exitcode if failure.exitcode > 0 else 128 - failure.exitcode
+            if is_stopped or isinstance(error, SignalException):
+                return _STOPPED
+            if not isinstance(error, ChildFailedError):
+                return EXIT_PEER_LOST, f"torchrun has lost the other nodes: {error}"
+            rank, failure = min(
+                error.failures.items(), key=lambda each: each[1].exitcode == EXIT_PEER_LOST
+            )
+            code = shell_exit_code(failure.exitcode)
+            if code == EXIT_PEER_LOST:
+                return code, f"Rank {rank} has lost its connection to another rank."
             return code, f"Rank {rank} exited with {code}."
+        was_stopped = True
     return 0, ""

@@ -32,7 +32,7 @@ def plan_epoch(
     if not (batches := [batch for batch in order.split(batch_size) if len(batch) >= smallest]):
         raise MisconfiguredError(
             f"A batch of {min(batch_size, len(order))} is too small: each GPU needs {_MIN_BATCH} "
-            "items. Use fewer GPUs, or start a study with a larger parameters.batchSize."
+            "items. Use fewer GPUs or nodes, or start a study with a larger parameters.batchSize."
         )
 
     def step(batch: Tensor) -> Step:

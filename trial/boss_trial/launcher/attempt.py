@@ -1,113 +1,85 @@
 """One attempt at a trial: sets the script up, runs it, and decides how it ended."""
 
-import logging
 import math
 import os
-import shlex
 import signal
-import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from boss_core import contract
 from boss_core.contract import Progress
 from boss_core.programs.script.assignments import TrainScript
-from boss_core.redaction import Secrets
 from boss_trial import gpu_memory
+from boss_trial.group import Group
 from boss_trial.heartbeat import Heartbeat
-from boss_trial.launcher import snapshot, start
-from boss_trial.launcher.checkpoints import best_weights
+from boss_trial.launcher import snapshot
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, is_worth_keeping
 from boss_trial.launcher.checkpoints.save_watcher import SaveWatcher
 from boss_trial.launcher.checkpoints.scoring import CheckpointScorer
 from boss_trial.launcher.checkpoints.size_watcher import SizeWatcher
-from boss_trial.launcher.export import fetch_checkpoint
 from boss_trial.launcher.result import ResultWriter
 from boss_trial.launcher.scores.history import curve_of
 from boss_trial.launcher.scores.reader import ScoreReader
 from boss_trial.launcher.scores.score_file import ScoreFile
-from boss_trial.launcher.script import command, line_ends
-from boss_trial.launcher.script.folders import Folders
-from boss_trial.launcher.script.library import LibraryChannel
 from boss_trial.launcher.script.process import ScriptProcess
 from boss_trial.launcher.script.usage import UsageMeter
 from boss_trial.launcher.script.watchdog import STALL_VARIABLE, Printed, Watchdog
-from boss_trial.launcher.script.working_folder import WorkingFolder
+from boss_trial.launcher.setup import STOPPED, Setup, crash, redact_termination_message, show
 from boss_trial.nvidia_smi import query_gpus
 from boss_trial.snapshots import Snapshots
 from boss_trial.workspace import Workspace
 
-_log = logging.getLogger(__name__)
-
-# A script that exits with one of these does not mean what the contract means by it.
-_RESERVED_EXIT_CODES = (
-    contract.EXIT_INTERRUPTED,
-    contract.EXIT_MISCONFIGURED,
-    contract.EXIT_STALLED,
-    128 + signal.SIGTERM,
-)
-_TERMINATION_MESSAGE = Path("/dev/termination-log")
 _SIDE_FILES_FOLDER = "files"
 _MAX_SIDE_FILE_BYTES = 2**26
 
 
 class ScriptAttempt:
-    def __init__(self, workspace: Workspace, assignment: TrainScript, scratch: Path) -> None:
+    def __init__(
+        self, workspace: Workspace, assignment: TrainScript, scratch: Path, group: Group
+    ) -> None:
+        self._group = group
         self._workspace = workspace
         self._assignment = assignment
         self._was_stopped = False
         self._why_stalled: str | None = None
         self._too_large: str | None = None
         self._printed_bytes = 0
-        script, folder = assignment.script, scratch / "dir"
         workspace.start(_device())
         with workspace.stopwatch.timing("data"), workspace.transferring():
-            self._earlier = snapshot.restore(workspace, folder)
-            parents = {"student": assignment.student, "teacher": assignment.teacher}
-            self._paths = {"dir": folder} | {
-                role: fetch_checkpoint(workspace, script, parent, scratch / role)
-                for role, parent in parents.items()
-                if parent
-            }
-            source = best_weights.source_of(script.command, Path.cwd())
-            ours = filter(None, [scratch, workspace.store.path_of("")])
-            working_folder = WorkingFolder(Path.cwd(), scratch / "root", ours, source)
-            self._folders = folders = Folders(script, folder, working_folder)
-            student = self._paths.get("student")
-            self._start = start.prepare(assignment, self._earlier, student, folders)
-            self._values = command.placeholder_values(self._start, self._paths)
-            self._configs = command.write_files(script.files or {}, self._values, folders.path)
+            self._setup = setup = Setup(workspace, assignment, scratch, group)
+        script, folders, library = assignment.script, setup.folders, setup.library
+        student, start = setup.parents.get("student"), setup.start
         self._checkpoint = checkpoint = CheckpointFiles(script, folders, student)
         file = None
         if given := script.score_file:
             file = ScoreFile(given.path, given.key or assignment.metric.name, folders, student)
-        inputs = {"parameters": assignment.parameters, **self._paths}
-        self._library = library = LibraryChannel(scratch / "channel", inputs)
         self._process = ScriptProcess()
         outputs = [self._process.terminal, library.reports]
         self._saves = saves = SaveWatcher(
-            [folder, working_folder.path], outputs, file.may_be if file else None
+            [folders.dir, folders.working.path], outputs, file.may_be if file else None
         )
-        self._reader = ScoreReader(self._start, library.new_reports, saves.has_saved_between, file)
-        self._scorer = CheckpointScorer(self._start, self._reader, checkpoint, saves, source)
+        self._reader = ScoreReader(start, library.new_reports, saves.has_saved_between, file)
+        self._scorer = CheckpointScorer(start, self._reader, checkpoint, saves, setup.source)
         self._saver = snapshot.Saver(workspace, folders, script, self._scorer.history_so_far)
         self._sizes = SizeWatcher(
             script,
             checkpoint,
             self._reader.scores_so_far,
             scratch=scratch,
-            parents=[self._paths[role] for role in parents if role in self._paths],
+            parents=[*setup.parents.values()],
             store=workspace.store.path_of(""),
         )
         self._result = ResultWriter(
-            workspace, assignment, self._reader, checkpoint, self._scorer, library, self._start
+            workspace, assignment, self._reader, checkpoint, self._scorer, library, start
         )
 
     def run(self, snapshots: Snapshots) -> tuple[int, str]:
         """Run the script, and return the launcher's exit code and the reason for it."""
         with self._workspace.stopwatch.timing("training"), closing(self._saves):
             code = self._run_script(snapshots)
+        if code:
+            self._group.leave()
         with self._workspace.transferring():
             try:
                 return self._conclude(code, snapshots)
@@ -124,16 +96,21 @@ class ScriptAttempt:
             return 0, ""
         if self._why_stalled and self._result.hung():
             return 0, ""
-        if self._was_stopped:
+        last_lines = self._reader.last_lines()
+        has_diverged = not all(
+            math.isfinite(r.value) for r in self._reader.scores_so_far().all[-1:]
+        )
+        # Both end the script on every node, and another may have been the first to exit.
+        is_its_own_end = has_diverged or gpu_memory.is_out_of_memory(last_lines)
+        if self._was_stopped and not (self._group.has_lost_a_peer and is_its_own_end):
             self._save_last_snapshot(snapshots)
             self._result.interrupted()
             if self._why_stalled:
                 return contract.EXIT_STALLED, self._stall_message()
-            return contract.EXIT_INTERRUPTED, "The script was stopped."
-        last_lines = self._reader.last_lines()
-        if not all(math.isfinite(r.value) for r in self._reader.scores_so_far().all[-1:]):
+            return STOPPED
+        if has_diverged:
             self._result.ended_early("Diverged", "Its last score is not a finite number.")
-        elif not code:
+        elif not (code or self._was_stopped):
             self._result.completed()
         elif others := gpu_memory.held_by_others(last_lines):
             self._save_last_snapshot(snapshots)  # as it will run again
@@ -146,24 +123,13 @@ class ScriptAttempt:
             if full_disk := self._sizes.why_crashed():
                 return 1, full_disk
             self._result.interrupted()
-            if code in _RESERVED_EXIT_CODES:
-                return 1, f"The script exited with {code}."
-            return code, ""  # its own last lines say why
+            return crash(code or 1)
         return 0, ""
 
     def _run_script(self, snapshots: Snapshots) -> int | None:
         process, meter = self._process, UsageMeter()
-        words = self._assignment.script.arguments(
-            self._values, self._start.arguments, self._assignment.switches
-        )
-        _log.info("Trial %d: %s", self._assignment.trial, shlex.join(words))
-        words = [command.expand_variables(word) for word in words]
-        self._workspace.secrets = Secrets.of(self._assignment, words, [*self._configs.values()])
         watchdog = Watchdog(self._printed, lambda: meter.read(process.members()))
-        cwd = self._folders.working.path
-        line_ends.refuse_crlf(words, cwd)
-        env = command.environment(self._library.variables, cwd)
-        process.start(words, env, cwd, marker=LibraryChannel.VARIABLE)
+        self._setup.launch(process)
         signal.signal(signal.SIGTERM, self._stop)
         shown = self._workspace.secrets.stream()
         heartbeat = Heartbeat(self._write_progress)
@@ -183,11 +149,11 @@ class ScriptAttempt:
                 if self._was_stopped:
                     snapshots.save_often()
                 if chunk:
-                    _show(shown.feed(chunk))
-        _show(shown.finish())
+                    show(shown.feed(chunk))
+        show(shown.finish())
         if self._was_stopped:
-            _show(b"\n")  # our reason must be the last line, also after a progress bar
-        _redact_termination_message(self._workspace.secrets)
+            show(b"\n")  # our reason must be the last line, also after a progress bar
+        redact_termination_message(self._workspace.secrets)
         self._saves.poll()
         self._reader.close(has_finished=process.exit_code == 0 and not self._was_stopped)
         return process.exit_code
@@ -195,6 +161,7 @@ class ScriptAttempt:
     def _stop(self, *_: object) -> None:
         self._was_stopped = True
         self._scorer.note_stop()
+        self._group.leave()
         self._process.stop()
 
     def _save_last_snapshot(self, snapshots: Snapshots) -> None:
@@ -216,27 +183,15 @@ class ScriptAttempt:
         scores = [epoch.score for epoch in curve_of(epochs)]
         number = epochs[-1].epoch if epochs else None
         has_restarted = number is not None and number <= len(epochs)
-        epoch = len(scores) + (0 if has_restarted else len(self._earlier.curve))
+        epoch = len(scores) + (0 if has_restarted else len(self._setup.earlier.curve))
         self._workspace.write_progress(progress.replace(epoch=epoch, scores=scores))
 
     def _keep_side_files(self) -> None:
         """Copy the working folder's new logs and tables to the store, if that is a folder."""
         if self._workspace.store.path_of("") and self._checkpoint.is_named:
-            for name, file in self._folders.written_outside().items():
+            for name, file in self._setup.folders.written_outside().items():
                 if is_worth_keeping(name) and file.stat().st_size <= _MAX_SIDE_FILE_BYTES:
                     self._workspace.write(f"{_SIDE_FILES_FOLDER}/{name}", file)
-
-
-def _redact_termination_message(secrets: Secrets) -> None:
-    """Hide secrets in the file that the kubelet copies to the pod's status."""
-    with suppress(OSError):  # only a pod has the file
-        if message := _TERMINATION_MESSAGE.read_bytes():
-            _TERMINATION_MESSAGE.write_bytes(secrets.redact_bytes(message))
-
-
-def _show(output: bytes) -> None:
-    sys.stdout.buffer.write(output)
-    sys.stdout.buffer.flush()
 
 
 def _device() -> str | None:

@@ -15,7 +15,8 @@ from boss_core.programs.script.placeholders import BRACES, placeholders_in
 from boss_core.tasks import DEFAULT_TASK
 
 _PATHS = ["dir", "student", "teacher"]
-_PLACEHOLDERS = ["epochs", "steps", "seed", "trial", "alpha", *_PATHS]
+_OF_THE_NODES = ["nodes", "nodeRank", "masterAddr", "masterPort"]
+_PLACEHOLDERS = ["epochs", "steps", "seed", "trial", "alpha", *_PATHS, *_OF_THE_NODES]
 _MAX_PLACEHOLDERS = 64
 # By index, as the API server cannot bound the cost of a walk over what findAll finds.
 _PLACEHOLDERS_ARE_KNOWN = (

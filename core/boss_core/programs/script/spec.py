@@ -145,8 +145,9 @@ class Script(Document):
     boss-operator. Defaults to the chart's trainer image."""
     command: Arguments
     """The program and its arguments, which are run without a shell. {NAME} is a placeholder for a
-    parameter, or for epochs, steps, seed, trial, dir, student, teacher or alpha. If a placeholder
-    has no value in a trial, its argument is left out, along with the flag before it."""
+    parameter, or for epochs, steps, seed, trial, dir, student, teacher, alpha, nodes, nodeRank,
+    masterAddr or masterPort. If a placeholder has no value in a trial, its argument is left out,
+    along with the flag before it."""
     score: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
     """A Python regular expression whose first group captures one epoch's score in the script's
     output. By default it matches metric.name, then = or :, then a number. Scores of the training

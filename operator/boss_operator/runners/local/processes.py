@@ -88,7 +88,7 @@ class Process:
         self.pid: int | None = None
         """Known once the server has forked it."""
         self._exit_code: int | None = None
-        self._is_interrupted = False
+        self._interrupted_at: float | None = None
         self._is_server_usable = True
 
     def poll(self) -> int | None:
@@ -107,8 +107,8 @@ class Process:
 
     def interrupt(self) -> None:
         """Ask the attempt to save and exit, without waiting for it."""
-        if self.poll() is None and not self._is_interrupted:
-            self._is_interrupted = True
+        if self.poll() is None and not self._interrupted_at:
+            self._interrupted_at = time.monotonic()
             if self.pid:
                 with suppress(ProcessLookupError):
                     os.kill(self.pid, signal.SIGTERM)
@@ -120,7 +120,7 @@ class Process:
         """End the attempt, with time for a snapshot, and free its server."""
         self._wait(_EXIT_SECONDS)  # its result may have been seen a moment before it exits
         self.interrupt()
-        self._wait(STOP_GRACE_SECONDS)
+        self._wait((self._interrupted_at or 0) + STOP_GRACE_SECONDS - time.monotonic())
         if self.poll() is None:
             self._kill()
         if self._is_server_usable:

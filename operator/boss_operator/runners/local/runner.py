@@ -1,4 +1,4 @@
-"""Gives each attempt of one study a free slot, and watches its process."""
+"""Gives each attempt of one study a free slot for each node, and watches its processes."""
 
 import socket
 import uuid
@@ -9,15 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from boss_core.api.spec import StudySpec
-from boss_core.contract import LOG_FILE
 from boss_core.redaction import Secrets
 from boss_operator.ledger.records import Fault, Lease, Work
-from boss_operator.runners import Observation, contract_variables, fault_of_exit, max_on_its_gpu
-from boss_operator.runners.local.log import Log
-from boss_operator.runners.local.processes import Command, ForkServers, Process, Slot
+from boss_operator.runners import Observation, contract_variables, max_on_its_gpu
+from boss_operator.runners.local.group import ProcessGroup
+from boss_operator.runners.local.processes import Command, ForkServers, Slot
 from boss_trial.gpu_sharing import GpuUsage, SharedGpu, divide_threads
-
-_LOG_TAIL_BYTES = 4096
 
 
 @dataclass
@@ -41,11 +38,11 @@ class _HeldSlot:
 
 @dataclass
 class _Running:
-    process: Process
+    processes: ProcessGroup
     queued: _Queued
-    held: _HeldSlot
+    held: list[_HeldSlot]
     usage: GpuUsage
-    log: Log
+    """Of its first slot. An attempt with several shares none of them."""
     started_at: datetime
     ended_at: datetime | None = None
 
@@ -67,7 +64,10 @@ class LocalRunner:
         self._attempts: dict[str, _Running | _Queued] = {}
 
     def start(self, work: Work, spec: StudySpec) -> None:
-        queued = _Queued(work, max_on_its_gpu(work, spec), spec.trials_per_gpu, Secrets.of(spec))
+        most, sharing = max_on_its_gpu(work, spec), spec.trials_per_gpu
+        if work.attempt.nodes:
+            most = sharing = 1
+        queued = _Queued(work, most, sharing, Secrets.of(spec))
         self._attempts.setdefault(work.attempt.key, queued)
         self._fill_free_slots()
 
@@ -77,9 +77,8 @@ class LocalRunner:
 
     def stop(self, attempt_key: str) -> None:
         if isinstance(attempt := self._attempts.pop(attempt_key, None), _Running):
-            attempt.process.stop()
-            attempt.log.close()
-            attempt.held.gpu.leave(attempt.usage)
+            attempt.processes.stop()
+            attempt.held[0].gpu.leave(attempt.usage)
             self._release(attempt.held)
 
     def scale(
@@ -98,7 +97,7 @@ class LocalRunner:
         """Ask all attempts to stop at once, so that they save their snapshots side by side."""
         for attempt in self._attempts.values():
             if isinstance(attempt, _Running):
-                attempt.process.interrupt()
+                attempt.processes.interrupt()
 
     def stop_all(self) -> None:
         for key in list(self._attempts):
@@ -107,7 +106,7 @@ class LocalRunner:
     def _fill_free_slots(self) -> None:
         for key, attempt in self._attempts.items():
             if isinstance(attempt, _Queued) and not attempt.obstacle:
-                if not (held := self._slot_for(attempt)):
+                if not (held := self._slots_for(attempt)):
                     return  # or one that needs a slot to itself would never get it
                 attempt.obstacle = self.obstacle_to(attempt.work)
                 if attempt.obstacle:
@@ -115,38 +114,43 @@ class LocalRunner:
                 else:
                     self._attempts[key] = self._spawn(attempt, held)
 
-    def _release(self, held: _HeldSlot) -> None:
-        if held not in self._occupants():
-            self._free_slots.append(held.slot)
+    def _release(self, held: list[_HeldSlot]) -> None:
+        self._free_slots += [each.slot for each in reversed(held) if each not in self._occupants()]
 
-    def _slot_for(self, new: _Queued) -> _HeldSlot | None:
-        if self._free_slots:
-            return _HeldSlot(self._free_slots.pop())
+    def _slots_for(self, new: _Queued) -> list[_HeldSlot]:
+        """Take all the slots that the attempt needs, or none, so that no two block each other."""
+        if len(self._free_slots) >= (nodes := new.work.attempt.nodes or 1):
+            return [_HeldSlot(self._free_slots.pop()) for _ in range(nodes)]
         for held, there in sorted(self._occupants().items(), key=lambda item: len(item[1])):
             if len(there) < min(each.max_on_its_gpu for each in (new, *there)):
-                return held
-        return None
+                return [held]
+        return []
 
     def _occupants(self) -> dict[_HeldSlot, list[_Queued]]:
         occupants: dict[_HeldSlot, list[_Queued]] = {}
         for attempt in self._attempts.values():
             if isinstance(attempt, _Running):
-                occupants.setdefault(attempt.held, []).append(attempt.queued)
+                for held in attempt.held:
+                    occupants.setdefault(held, []).append(attempt.queued)
         return occupants
 
-    def _spawn(self, queued: _Queued, held: _HeldSlot) -> _Running:
+    def _spawn(self, queued: _Queued, held: list[_HeldSlot]) -> _Running:
         work = queued.work
-        slot = {**held.slot, **divide_threads(queued.trials_per_gpu, held.slot)}
-        log = Log(self._folder / work.attempt.key / LOG_FILE, queued.secrets)
-        variables = contract_variables(work, str(self._folder))
-        process = self._fork_servers.fork(self._command, slot, variables, log)
-        return _Running(process, queued, held, held.gpu.join(), log, datetime.now(UTC))
+        processes = ProcessGroup(
+            self._fork_servers,
+            self._command,
+            [{**each.slot, **divide_threads(queued.trials_per_gpu, each.slot)} for each in held],
+            contract_variables(work, str(self._folder)),
+            self._folder / work.attempt.key,
+            queued.secrets,
+        )
+        return _Running(processes, queued, held, held[0].gpu.join(), datetime.now(UTC))
 
 
 def _observe(attempt: _Running | _Queued) -> Observation:
     if isinstance(attempt, _Queued):
         return Observation("Waiting", attempt.obstacle)
-    attempt.held.gpu.update()
+    attempt.held[0].gpu.update()
     seen = partial(
         Observation,
         started_at=attempt.started_at,
@@ -154,10 +158,7 @@ def _observe(attempt: _Running | _Queued) -> Observation:
         neighbours=attempt.usage.neighbours,
         share=attempt.usage.share,
     )
-    code = attempt.process.poll()
-    if code is None:
+    if not attempt.processes.has_ended():
         return seen("Running")
     attempt.ended_at = attempt.ended_at or datetime.now(UTC)
-    output = attempt.log.tail(_LOG_TAIL_BYTES)
-    fault = fault_of_exit(code, output)
-    return seen("Ended", fault, ended_at=attempt.ended_at)
+    return seen("Ended", attempt.processes.fault(), ended_at=attempt.ended_at)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from boss_core import contract
 from boss_core.programs.script import config_files
+from boss_trial.group import Group, free_port
 from boss_trial.launcher.start import Start
 from boss_trial.worker.disk import DISK_VARIABLE
 
@@ -18,10 +19,22 @@ _LAUNCHER_VARIABLES = (
 )
 
 
-def placeholder_values(start: Start, paths: Mapping[str, Path]) -> Mapping[str, object]:
+def placeholder_values(
+    start: Start, paths: Mapping[str, Path], group: Group
+) -> Mapping[str, object]:
     """Return the values by name. `paths` has {dir} and, if the trial has them, its parents."""
     assignment, steps = start.assignment, start.assignment.script.steps
-    values = {"seed": assignment.seed, "trial": assignment.trial, **assignment.parameters, **paths}
+    values: dict[str, object] = {
+        "seed": assignment.seed,
+        "trial": assignment.trial,
+        "nodes": group.nodes,
+        "nodeRank": group.rank,
+        "masterAddr": group.address,
+        **assignment.parameters,
+        **paths,
+    }
+    if "masterPort" in assignment.script.placeholders:
+        values.setdefault("masterPort", group.port or free_port())
     if start.epochs is not None:
         values["epochs"] = start.epochs
         if steps:
@@ -54,6 +67,16 @@ def expand_variables(word: str) -> str:
     return re.sub(r"(\$?)\$\(([\w.-]+)\)", value, word)
 
 
-def environment(extra: Mapping[str, str], cwd: Path) -> dict[str, str]:
+def environment(extra: Mapping[str, str], cwd: Path, group: Group) -> dict[str, str]:
     inherited = {n: value for n, value in os.environ.items() if n not in _LAUNCHER_VARIABLES}
-    return {"PYTHONUNBUFFERED": "1", **inherited, **extra, "PWD": str(cwd)}
+    return {"PYTHONUNBUFFERED": "1", **_ranks(group), **inherited, **extra, "PWD": str(cwd)}
+
+
+def _ranks(group: Group) -> dict[str, str]:
+    """Return the variables that give a script on several nodes one process for each GPU."""
+    if group.nodes == 1:
+        return {}
+    gpus = os.getenv(contract.GPUS_VARIABLE, "")
+    if gpus not in ("", "0", "1"):  # torchrun or Lightning starts the processes, and numbers them
+        return {"PET_NPROC_PER_NODE": gpus}
+    return {"WORLD_SIZE": str(group.nodes), "RANK": str(group.rank), "LOCAL_RANK": "0"}

@@ -1,0 +1,88 @@
+"""The processes of one attempt: one for each of its nodes, which end together."""
+
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from boss_core.contract import EXIT_PEER_LOST, LOG_FILE, MAX_LOG_BYTES
+from boss_core.contract.nodes import RANK_VARIABLES, group_variables
+from boss_core.redaction import Secrets
+from boss_operator.ledger.records import Fault
+from boss_operator.runners import INTERRUPTED_CODES, STOP_GRACE_SECONDS, fault_of_nodes
+from boss_operator.runners.local.log import Log
+from boss_operator.runners.local.processes import Command, ForkServers, Slot, Variables
+from boss_trial.group import LOOPBACK, free_port
+
+_LOG_TAIL_BYTES = 4096
+_PATIENCE_SECONDS = 5  # after one has failed. Until then, the others' exits may tell why it did
+
+
+class ProcessGroup:
+    def __init__(
+        self,
+        servers: ForkServers,
+        command: Command,
+        slots: Sequence[Slot],
+        variables: Variables,
+        folder: Path,
+        secrets: Secrets,
+    ) -> None:
+        """Start one process in each slot. `folder` is the attempt's."""
+        names = [LOG_FILE, *(f"node-{rank}.log" for rank in range(1, len(slots)))]
+        self._logs = [Log(folder / name, secrets) for name in names]
+        self._processes = [
+            servers.fork(command, slot, {**variables, **place}, log)
+            for slot, place, log in zip(slots, _places(len(slots)), self._logs, strict=True)
+        ]
+        self._failed_at = math.inf
+        self._stopped: set[int] = set()  # the ranks that were stopped because another had failed
+
+    def has_ended(self) -> bool:
+        """Whether the first process has succeeded, or all have ended. A failure stops the rest."""
+        codes = [process.poll() for process in self._processes]
+        if codes[0] == 0 or None not in codes:
+            return True
+        if any(codes):
+            self._failed_at = min(self._failed_at, time.monotonic())
+        waited = time.monotonic() - self._failed_at
+        if waited > _PATIENCE_SECONDS:
+            self._stopped |= {rank for rank, code in enumerate(codes) if code is None}
+            self.interrupt()
+        return waited > _PATIENCE_SECONDS + STOP_GRACE_SECONDS
+
+    def fault(self) -> Fault | None:
+        """Return why it has ended, or None if the first process exited with 0."""
+        exits = []
+        for rank, (process, log) in enumerate(zip(self._processes, self._logs, strict=True)):
+            code = process.poll()
+            if code is None or (rank in self._stopped and code in INTERRUPTED_CODES):
+                code = EXIT_PEER_LOST
+            exits.append((code, log.tail(_LOG_TAIL_BYTES)))
+        return fault_of_nodes(exits) if exits[0][0] else None
+
+    def interrupt(self) -> None:
+        for process in self._processes:
+            process.interrupt()
+
+    def stop(self) -> None:
+        """End all processes, with time for a snapshot, and gather their output in one log."""
+        if len(self._processes) > 1 and not self.has_ended():
+            self.interrupt()
+        for process in self._processes:
+            process.stop()
+        first, *others = self._logs
+        for rank, log in enumerate(others, 1):
+            if output := log.tail(MAX_LOG_BYTES // 2 // len(others)):
+                first.add(f"\n--- Node {rank} ---\n{output}")
+            log.close()
+            log.path.unlink(missing_ok=True)
+        first.close()
+
+
+def _places(nodes: int) -> list[Variables]:
+    """Return the variables that tell each process where it stands."""
+    if nodes == 1:
+        return [{}]
+    shared = group_variables(nodes, LOOPBACK, free_port())
+    return [shared | dict.fromkeys(RANK_VARIABLES, str(rank)) for rank in range(nodes)]
