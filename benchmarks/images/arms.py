@@ -39,7 +39,7 @@ class Run:
         return {"test": self._score(np.load(out))} | cost
 
     def study(self, boss: Path, name: str = "study", **fields: object) -> Object:
-        """Run a study with `boss run`. Its score is the one that it publishes."""
+        """Run a study with `boss run`, and return the scores that it publishes."""
         dataset = {"uri": str(self.sample), "index": {"path": "labels.csv"}}
         spec = {"task": self.task, "metric": {"name": METRICS[self.task]}, "seed": self.seed}
         spec |= fields | {"dataset": dataset | fields.get("dataset", {})}
@@ -48,7 +48,24 @@ class Run:
         file.write_text(json.dumps(head | {"metadata": {"name": name}, "spec": spec}))
         cost = self._measure(boss, "run", file, "--dir", self.folder / "run", "-o", "json")
         status = json.loads((self.folder / "stdout").read_text())["status"]
-        return {"validation": status["best"]["score"], "test": status["best"]["testScore"]} | cost
+        validation, test = status["best"]["score"], status["best"]["testScore"]
+        # A study leaves copies of training images out of its test split, and the peers do not.
+        if self.task == "Classification" and "CopiesAcrossSplits" in str(status.get("warnings")):
+            test = self._score(self._classes(boss, name))
+        return {"validation": validation, "test": test} | cost
+
+    def _classes(self, boss: Path, name: str) -> np.ndarray:
+        """Return the winner's class for each test image."""
+        winner, files = self.folder / "winner", [row["file"] for row in self._test_rows()]
+        pull = [boss, "pull", name, "--dir", self.folder / "run", "--out", winner]
+        subprocess.run(pull, capture_output=True, check=True)
+        predict = [boss, "predict", winner, *files, "-o", "json"]
+        rows = json.loads(subprocess.check_output(predict, cwd=self.sample))
+        return np.array([row["class"] for row in rows])
+
+    def _test_rows(self) -> list[dict[str, str]]:
+        with (self.sample / "labels.csv").open() as index:
+            return [row for row in csv.DictReader(index) if row["split"] == "test"]
 
     def _measure(self, *command: object) -> Object:
         # Orphans, such as a fork server, become our children, so that their time counts too.
@@ -63,8 +80,7 @@ class Run:
         return {"cpuSeconds": round(cpu, 1), "wallSeconds": round(wall, 1)}
 
     def _score(self, predictions: np.ndarray) -> float:
-        with (self.sample / "labels.csv").open() as index:
-            labels = [row["label"] for row in csv.DictReader(index) if row["split"] == "test"]
+        labels = [row["label"] for row in self._test_rows()]
         if self.task == "Regression":
             return r2_score(np.array(labels, float), predictions)
         if self.task == "MultiLabel":

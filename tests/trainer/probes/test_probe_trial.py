@@ -60,6 +60,7 @@ def test_a_choice_is_trained_from_its_head_and_exported(attempt, images_run, tmp
     found = probes_of(probed)
     assert {probe.model for probe in found.tried} == {VIT, RESNET}
     assert sum(images_run) == 60 * len(found.tried)
+    assert len([*probed.store.path_of("pretrained").glob("*.safetensors")]) == 1
 
     frozen = {"backbone": {"freezeBatchNorm": 1}, "parameters": STILL}
     tuned = attempt(model=found.chosen, **frozen, **COMMON)

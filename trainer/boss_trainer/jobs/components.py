@@ -82,8 +82,11 @@ class Components:
                 stored = self._adapted_to_data(model, stored)
             unmatched = weights.load_what_fits(model, stored)
         elif assignment.model.is_pretrained:
-            store = self._workspace.store
-            fresh = pretrained.load(model, assignment.model, self._shape, self.families, store)
+            # A probe's network may lose the race, and would leave gigabytes in the store.
+            store, keep = self._workspace.store, not assignment.is_baseline
+            fresh = pretrained.load(
+                model, assignment.model, self._shape, self.families, store, keep=keep
+            )
             if assignment.training.fine_tuning:
                 heads.scale_down(model, fresh)
         if assignment.model.heads and not assignment.student:

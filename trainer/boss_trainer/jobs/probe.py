@@ -22,7 +22,7 @@ from boss_trainer.data.input_size import USUAL_SIDE, input_sides
 from boss_trainer.jobs.components import Components
 from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.pace import REHEARSAL_VARIABLE
-from boss_trainer.models import libraries, weights
+from boss_trainer.models import libraries, pretrained, weights
 from boss_trainer.models.readout import Readout
 from boss_trainer.probes import candidates, comparison, heads, linear
 from boss_trainer.probes.features import Features, backbone_digest, linear_head
@@ -310,6 +310,8 @@ class _Job:
         heads.install(leader.network, head)
         stored = weights.to_bytes(weights.copy_of(leader.network))
         self._workspace.write(contract.WEIGHTS_FILE, stored)
+        if leader.model.is_pretrained and not self._assignment.student:
+            pretrained.fetch(leader.model, self._workspace.store)  # later trials start from it
         probes = Probes(
             chosen=leader.model.replace(heads=file.write(self._workspace)),
             tried=self._tried,

@@ -25,15 +25,21 @@ class _CacheEntry(Artifact):
 
 
 def load(
-    network: nn.Module, model: Model, shape: Shape, families: Families, store: Store
+    network: nn.Module,
+    model: Model,
+    shape: Shape,
+    families: Families,
+    store: Store,
+    *,
+    keep: bool = True,
 ) -> list[str]:
     """Load the pretrained weights, and return the names of the head's tensors that start fresh."""
     if isinstance(network, Readout):
-        load(network.backbone, model, (*network.size, shape[-1]), families, store)
+        load(network.backbone, model, (*network.size, shape[-1]), families, store, keep=keep)
         return ["head.weight", "head.bias"]
     origin = f"model.weights: {model.weights.uri}" if model.weights else str(model.name)
     with torch.random.fork_rng(devices=[]):  # the trial that fetches draws as the others do
-        stored = matching.without_wrappers(network, fetch(model, store), origin)
+        stored = matching.without_wrappers(network, fetch(model, store, keep=keep), origin)
         stored = libraries.adapted(network, model, shape, stored)
     family = family_of(model.name, families)
     return (family.load_pretrained if family else matching.load_pretrained)(
@@ -41,8 +47,8 @@ def load(
     )
 
 
-def fetch(model: Model, store: Store) -> Weights:
-    """Return the pretrained weights from the store, downloading them into it the first time."""
+def fetch(model: Model, store: Store, *, keep: bool = True) -> Weights:
+    """Return the pretrained weights from the store, or download them and, if `keep`, add them."""
     source = model.weights.digest if model.weights else str(model.name)
     index = f"{PRETRAINED_FOLDER}/{digest_of(source.encode())[-16:]}.json"
     with contextlib.suppress(MissingError, TooLargeError, ValidationError):
@@ -51,10 +57,11 @@ def fetch(model: Model, store: Store) -> Weights:
             return weights.from_bytes(stored)
 
     tensors = _read(model.weights) if model.weights else libraries.download(str(model.name))
-    stored = weights.to_bytes(weights.copied(tensors))
-    digest = digest_of(stored)
-    store.write(key := f"{PRETRAINED_FOLDER}/{digest[-16:]}.safetensors", stored)
-    store.write(index, _CacheEntry(key=key, digest=digest).to_bytes())
+    if keep:
+        stored = weights.to_bytes(weights.copied(tensors))
+        digest = digest_of(stored)
+        store.write(key := f"{PRETRAINED_FOLDER}/{digest[-16:]}.safetensors", stored)
+        store.write(index, _CacheEntry(key=key, digest=digest).to_bytes())
     return tensors
 
 
