@@ -52,6 +52,8 @@ def lines(name: str, progress: Progress) -> Iterator[str]:
     status = progress.status
     yield terminal.plain(f"{name}: {status}")
     yield from aligned([f"{label}:", fact] for label, fact in _facts(progress))
+    if progress.failures:
+        yield terminal.plain(progress.failures)
     for warning in status.warnings or []:
         yield terminal.plain(f"Warning ({warning.reason}): {with_examples(warning)}")
     if findings := [*progress.findings.lines()]:
@@ -71,10 +73,12 @@ def _facts(progress: Progress) -> Iterator[tuple[str, str]]:
         yield "Best", f"trial {best.trial}, with {cell(best.score)}{test}"
     if budget := status.budget:
         whole = budget.spent + budget.left
-        yield (
-            "Budget",
-            f"{cell(budget.spent)} of {cell(whole)} {unit_name(budget.unit, whole)} spent",
+        ahead = sum(t.cost_ahead for t in progress.running) if budget.unit == "epochs" else 0
+        spent = (
+            f"{cell(round(budget.spent - ahead, 1) if ahead else budget.spent)} of {cell(whole)}"
         )
+        reserved = f", and {cell(round(ahead, 1))} reserved for the trials below" * bool(ahead)
+        yield "Budget", f"{spent} {unit_name(budget.unit, whole)} spent{reserved}"
     if status.gpu_time:
         label, _, times = str(status.gpu_time).partition(": ")
         yield label, times

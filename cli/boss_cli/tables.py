@@ -5,11 +5,12 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 
 from rich.cells import cell_len
 
 from boss_client import terminal
-from boss_core.formatting import as_text, few_digits
+from boss_core.formatting import as_text, few_digits, told_apart
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
 
@@ -30,13 +31,13 @@ def print_table(lines: Iterable[Iterable[object]]) -> None:
 
 def aligned(lines: Iterable[Iterable[object]]) -> list[str]:
     """Return lines of aligned cells. Like kubectl's, they overflow rather than cut a number."""
-    texts = [[*map(cell, line)] for line in lines]
-    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    columns = [_cells(column) for column in zip(*lines, strict=True)]
+    widths = [max(map(cell_len, column)) for column in columns]
     return [
         "  ".join(
             text + " " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)
         ).rstrip()
-        for line in texts
+        for line in zip(*columns, strict=True)
     ]
 
 
@@ -44,6 +45,13 @@ def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{few_digits(value):.15g}"
     return "-" if value is None else terminal.one_line(as_text(value))
+
+
+def _cells(column: Sequence[object]) -> list[str]:
+    longer: dict[Any, float] = told_apart(column)
+    return [
+        f"{longer[v]:.15g}" if isinstance(v, float) and v in longer else cell(v) for v in column
+    ]
 
 
 def _escape_formula(value: object) -> object:

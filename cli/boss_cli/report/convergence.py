@@ -35,7 +35,8 @@ def draw(
         left, right = axes.get_xlim()
         if count := sum(1 for _ in itertools.takewhile(startup.__contains__, by_trial)):
             border = list(by_trial.values())[count - 1 : count + 1]
-            end = sum(border) / 2 if count < len(rows) else right
+            end = min(sum(border) / 2, border[0] + (right - left) / 30)
+            end = end if count < len(rows) else right
             axes.axvspan(left, end, color=COLOURS["band"], lw=0, zorder=0)
         axes.set(xlim=(left, right), xlabel=label)
         whole = all(isinstance(position, int) for position in positions)

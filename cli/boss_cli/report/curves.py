@@ -36,7 +36,8 @@ def draw(
         return None
     with chart(HALF_PAGE) as axes:
         # Later epochs set the scale: all networks that start from scratch start badly.
-        late = [score for curve in scores.values() for score in curve[len(curve) // 4 :]]
+        # Each curve counts the same, however long it is.
+        late = [extreme(c[len(c) // 4 :]) for c in scores.values() for extreme in (min, max)]
         ScoreAxis.fit(late, study.spec.metric).apply(axes)
         _plot(axes, study, scores, startup, winner)
         score_chart = to_svg(axes, "scores")

@@ -1,6 +1,6 @@
 """Fills the templates."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
@@ -13,8 +13,10 @@ from boss_cli.report.plotting import COLOURS
 from boss_cli.report.reading import read_study
 from boss_cli.report.study import Study
 from boss_client.advice import findings_of
+from boss_client.monitor import failures
 from boss_core.api.kind import TrialRow, TrialState
 from boss_core.file_names import with_examples
+from boss_core.formatting import format_trials
 from boss_core.store import Store
 
 _TEMPLATES = jinja2.Environment(
@@ -31,6 +33,8 @@ _TEMPLATES.filters.update(
     counted=formatting.counted,
     shortened=formatting.shortened,
     fields=formatting.fields,
+    columns=formatting.columns,
+    trials=format_trials,
     with_examples=with_examples,
     loaded=lambda path: _TEMPLATES.from_string(path.read_text("utf-8")),
 )
@@ -55,6 +59,7 @@ def render(name: str, store: Store, *, images: bool = False) -> str:
         colours=COLOURS,
         states={state: counts[state] for state in get_args(TrialState) if counts[state]},
         failures=_failures(study),
+        failure_summary=failures.summary(study.trials),
     )
 
 
@@ -70,10 +75,11 @@ def _shareable(store: Store, *, images: bool) -> Study:
     return study if images else privacy.anonymized(study)
 
 
-def _failures(study: Study) -> list[tuple[tuple[str, str], list[TrialRow]]]:
-    """Group the trials that went wrong by state and message: failed ones, then the commonest."""
-    groups = defaultdict(list)
-    for row in study.trials:
-        if row.state in ("Failed", "Pruned") or (row.message and row.state != "Succeeded"):
-            groups[str(row.state), row.message or ""].append(row)
-    return sorted(groups.items(), key=lambda group: (group[0][0] != "Failed", -len(group[1])))
+def _failures(study: Study) -> list[list[TrialRow]]:
+    """Group the trials that did not run to their end: failed ones, then the commonest."""
+    rows = (
+        row
+        for row in study.trials
+        if row.state in ("Failed", "Pruned") or (row.message and not row.ended)
+    )
+    return sorted(failures.by_error(rows), key=lambda group: group[0].state != "Failed")

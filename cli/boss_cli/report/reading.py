@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from boss_cli.report.study import Study
 from boss_client.errors import BadInputError
+from boss_client.monitor.progress import read_running
 from boss_client.storage.published import (
     explaining_store_errors,
     read_overview,
@@ -29,7 +30,8 @@ def read_study(store: Store) -> Study:
             )
         spec, status = spec_of(overview), read_status(store)
         rows = read_trials(store) if store.has(TRIAL_TABLE_KEY) else []
-    return Study(overview, spec, rows, status)
+        ahead = {each.row.trial: each.cost_ahead for each in read_running(store, rows)}
+    return Study(overview, spec, rows, status, ahead)
 
 
 def read_optional(store: Store, key: str, kind: type[DocumentT]) -> DocumentT | None:

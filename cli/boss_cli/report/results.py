@@ -1,5 +1,6 @@
 """Reads the results of a sample of trials, to keep the report legible and quick."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ from boss_cli.report.study import Study
 from boss_core.api.kind import TrialRow
 from boss_core.contract import RESULT_FILE, Result
 from boss_core.store import Store
+from boss_operator.methods.budget.curves import jitter
 
 MAX_RESULTS = 40
+_LEAST_GAIN = 0.01  # of a score whose standard error is unknown
 _PHASES = {
     "start_up": "Start-up",
     "data": "Data",
@@ -50,14 +53,14 @@ def phases(results: Results) -> list[Phase]:
 
 
 def unconverged(study: Study, results: Results) -> Unconverged | None:
-    """Count the leaders that beat their sampling error in their last third, if most did."""
+    """Count the leaders that gained more than noise in their last fifth, if most did."""
     merit, improving = study.spec.metric.merit, []
     for row in study.ranking[: MAX_RESULTS // 4]:
         if (result := results.get(row.trial)) and len(result.epochs) >= 3:
             curve = [merit(epoch.score) for epoch in result.epochs]
-            third = len(curve) // 3
-            gain = curve[-1] - max(curve[:-third])
-            improving.append(gain > (result.score_error or 0))
+            gain = curve[-1] - max(curve[: -math.ceil(len(curve) / 5)])
+            least = result.score_error or _LEAST_GAIN * abs(curve[-1])
+            improving.append(gain > max(least, 2 * jitter(curve[len(curve) // 2 :])))
     return (
         Unconverged(len(improving), sum(improving))
         if 2 * sum(improving) > len(improving)

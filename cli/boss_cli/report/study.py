@@ -1,7 +1,8 @@
 """What the operator has published about a study, and what follows from it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from boss_core.api.status import Status
 from boss_core.published import Overview
 
 _UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
+_NAMES_A_SPLIT = re.compile(r"(?<![A-Za-z])(?i:e?val(id(ation)?)?|dev|test|train)(?![a-z])")
 _PLANNED_ENDINGS = ("Succeeded", "Exported", "Searched", "PolicyFound")
 
 
@@ -38,8 +40,14 @@ class Study:
     spec: StudySpec
     trials: Sequence[TrialRow]
     status: Status
+    ahead: Mapping[int, float]
+    """The epochs that each trial that has not ended has yet to spend."""
     shows_images: bool = False
     """Whether the page may hold the user's images and the names of their files."""
+
+    def spent(self, row: TrialRow) -> float:
+        """Return the epochs that the trial has cost so far."""
+        return row.cost - self.ahead.get(row.trial, 0)
 
     @cached_property
     def by_number(self) -> dict[int, TrialRow]:
@@ -107,12 +115,23 @@ class Study:
         return self.finished and self.status.reason not in _PLANNED_ENDINGS
 
     @property
+    def has_teachers(self) -> bool:
+        return any(row.teachers for row in self.trials)
+
+    @property
     def score_name(self) -> str:
-        return f"{self.spec.program.selected_on.lower()} {self.spec.metric.name}"
+        return self.score_on(self.spec.program.selected_on.lower())
 
     @property
     def score_title(self) -> str:
-        return f"{self.spec.program.selected_on} {self.spec.metric.name}"
+        return self.score_on(self.spec.program.selected_on)
+
+    def score_on(self, split: str) -> str:
+        """Return the name of the score on a split. A metric such as val_loss names its own."""
+        name = self.spec.metric.name
+        if not _NAMES_A_SPLIT.search(name):
+            return f"{split} {name}"
+        return name if split.title() == self.spec.program.selected_on else f"{split} score"
 
 
 def parents_of(row: TrialRow) -> list[int]:

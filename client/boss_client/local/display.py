@@ -1,6 +1,6 @@
 """Shows `boss run` at work: a line for each trial that ends and, on a terminal, live bars."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -11,7 +11,8 @@ from boss_client import terminal
 from boss_client.advice import read_findings
 from boss_client.local import narration
 from boss_client.local.running import LocalStudy
-from boss_client.storage.published import OpenStudy
+from boss_client.monitor import failures
+from boss_client.storage.published import OpenStudy, interruption
 from boss_core.api import reasons
 from boss_core.api.kind import BASELINE_STAGE, TrialRow
 from boss_core.api.status import Status, StudyWarning, TrialCounts
@@ -34,18 +35,22 @@ class Display:
         self._known: dict[LocalStudy, int] = {}  # the number of rows
         self._unended: dict[LocalStudy, list[int]] = {}
         self._warned: dict[LocalStudy, list[StudyWarning]] = {}
+        self._errors: dict[Hashable, int] = {}  # the first trial that had each
 
     def __enter__(self) -> "Display":
         self._live.start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._live.stop()
+        for study in self._known if kind else ():
+            if names := interruption(study.reconciler.rows):
+                self._print(study, f"{names} To resume, run the same command again.")
 
     def show(self, study: LocalStudy) -> None:
         assert study.status
         for line in self._new_lines(study, study.status):
-            self._console.print(terminal.plain(f"{study.manifest.name}: {line}"))
+            self._print(study, line)
         if study.is_done and study.status.phase == "Succeeded":
             self._show_findings(study)
         if self._console.is_terminal:
@@ -62,6 +67,17 @@ class Display:
             prefix = "" if line in findings.manifest else f"{name}: "
             self._console.print(terminal.plain(prefix + line))
 
+    def _print(self, study: LocalStudy, line: str) -> None:
+        self._console.print(terminal.plain(f"{study.manifest.name}: {line}"))
+
+    def _abridged(self, study: LocalStudy, row: TrialRow) -> TrialRow:
+        """Return the row with one line of its traceback, if an earlier trial showed the same."""
+        if not (row.went_wrong and "\n" in (row.message or "")):
+            return row
+        first = self._errors.setdefault((study, failures.error_of(row)), row.trial)
+        like = f"Like trial {first}: {failures.gist(row)}"
+        return row if first == row.trial else row.replace(message=like)
+
     def _new_lines(self, study: LocalStudy, status: Status) -> Iterator[str]:
         rows, known = study.reconciler.rows, self._known.get(study)
         watched = [*self._unended.get(study, []), *range(known or 0, len(rows))]
@@ -69,7 +85,7 @@ class Display:
         if known is None:
             yield from _opening(study, status, len(ended))
         else:
-            yield from (_trial_line(study, row) for row in ended)
+            yield from (_trial_line(study, self._abridged(study, row)) for row in ended)
         self._known[study] = len(rows)
         self._unended[study] = [number for number in watched if not rows[number].ended]
         warned = self._warned.setdefault(study, [])
@@ -124,6 +140,8 @@ def _closing(study: LocalStudy, status: Status) -> Iterator[str]:
         yield str(status.gpu_time)
     if status.data_changed:
         yield status.data_changed
+    if wrong := failures.summary(study.reconciler.rows):
+        yield wrong
     if status.warnings:
         yield f"see the warnings above: {', '.join(each.reason for each in status.warnings)}"
     if study.export_lost:
@@ -145,10 +163,11 @@ def _bars(study: LocalStudy, status: Status) -> Table:
     label = f"{ended}/{planned} trials"
     if budget := status.budget:
         bar = ProgressBar(budget.spent + budget.left, budget.spent, width=_BAR_WIDTH)
-        label = str(budget)
-    grid.add_row(
-        f"{study.manifest.name}: {'Waiting' if waiting else status.stage}", bar, label, best
-    )
+        label = budget.described(status.trials.active)
+    stage, rows = status.stage, study.reconciler.rows
+    if rows and stage == rows[-1].stage:
+        stage = rows[-1].shown_stage
+    grid.add_row(f"{study.manifest.name}: {'Waiting' if waiting else stage}", bar, label, best)
     for work in unfinished(study.reconciler.ledger.trials):
         if work.is_active:
             progress = read_progress(study.reconciler.store, work.attempt.key)

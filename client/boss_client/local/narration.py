@@ -7,7 +7,7 @@ from boss_core.api.bossstudy import BossStudyStatus
 from boss_core.api.kind import BASELINE_STAGE, TrialRow
 from boss_core.api.policy import describe
 from boss_core.api.status import Status
-from boss_core.formatting import as_text, format_score
+from boss_core.formatting import as_text, format_score, without_noise
 
 
 def origin(row: TrialRow) -> str:
@@ -43,13 +43,14 @@ def _study_lines(status: BossStudyStatus) -> Iterator[str]:
         scores = {"test (which also selected it)": best.score}
     listed = ", ".join(f"{format_score(s)} on {on}" for on, s in scores.items() if s is not None)
     if status.budget:
-        yield str(status.budget)
+        yield status.budget.described()
     yield f"Succeeded. Trial {best.trial} won: {listed}"
     if export:
         yield f"the model is {export.uri}"
     else:
         yield "its parameters are " + ", ".join(
-            f"{n}={as_text(v)}" for n, v in best.parameters.items()
+            f"{n}={as_text(without_noise(v) if isinstance(v, float) else v)}"
+            for n, v in best.parameters.items()
         )
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from boss_client.advice import Findings, read_findings
 from boss_client.backends import Backend, ResourceBackend
 from boss_client.errors import BadInputError, DeletedError
-from boss_client.monitor import polling
+from boss_client.monitor import failures, polling
 from boss_client.storage.published import OpenStudy, read_overview, read_trials, spec_of
 from boss_client.terminal import Notify
 from boss_core import contract
@@ -21,6 +21,7 @@ from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.migrations import read_if_valid
+from boss_core.published import TRIAL_TABLE_KEY
 from boss_core.store import Store
 
 _READERS = 8  # the store may lie behind a slow port-forward
@@ -41,6 +42,11 @@ class RunningTrial:
         """The fraction of its epochs that it has finished."""
         return min(1, self.epoch / self.row.epochs) if self.row.epochs else 0
 
+    @property
+    def cost_ahead(self) -> float:
+        """The part of its cost, in epochs, that it has yet to spend."""
+        return self.row.cost * (1 - self.done)
+
     def to_dict(self) -> dict[str, Any]:
         fields = self.row.model_dump(include={"trial", "state", "epochs"})
         return fields | {"epoch": self.epoch, "score": self.score}
@@ -55,6 +61,8 @@ class Progress:
     seconds_left: float | None = None
     may_end_sooner: bool = False
     findings: Findings = field(default_factory=Findings)
+    failures: str | None = None
+    """How many trials went wrong and why, if they are many."""
 
     def to_dict(self) -> dict[str, Any]:
         left = None if self.seconds_left is None else round(self.seconds_left)
@@ -74,13 +82,14 @@ def watch_progress(backend: Backend, notify: Notify, *, watch: bool) -> Iterator
 
 def _poll(backend: Backend, notify: Notify) -> Iterator[Progress]:
     """Yield the progress for ever. A user who may read only the resource gets only the status."""
-    found: dict[int, Findings] = {}  # by the number of trials that have ended
+    found: dict[int, dict[str, Any]] = {0: {}}  # by the number of trials that have ended
 
     def read(study: OpenStudy) -> Progress:
         progress = _read_progress(study)
         if (ended := progress.status.trials.ended) not in found:
-            found[ended] = read_findings(study) if ended else Findings()
-        return replace(progress, findings=found[ended])
+            rows = read_trials(study.store) if study.store.has(TRIAL_TABLE_KEY) else []
+            found[ended] = {"findings": read_findings(study), "failures": failures.summary(rows)}
+        return replace(progress, **found[ended])
 
     statuses = polling.poll_status(backend, notify)
     for status in statuses:
@@ -101,9 +110,7 @@ def _read_progress(study: OpenStudy) -> Progress:
     if not (status.trials.active and (overview := read_overview(study.store))):
         return Progress(status)
     trials, spec = read_trials(study.store), spec_of(overview)
-    with ThreadPoolExecutor(_READERS) as pool:
-        rows = (row for row in trials if not row.ended)
-        running = list(pool.map(partial(_running_trial, study.store), rows))
+    running = read_running(study.store, trials)
     limits = spec.trials.target_score, spec.trials.patience, spec.active_deadline_seconds
     return Progress(
         status,
@@ -111,6 +118,12 @@ def _read_progress(study: OpenStudy) -> Progress:
         seconds_left(status, trials, running, spec, overview.gpus),
         may_end_sooner=any(limit is not None for limit in limits),
     )
+
+
+def read_running(store: Store, trials: Sequence[TrialRow]) -> list[RunningTrial]:
+    """Return the trials that have not ended, each with how far it has come."""
+    with ThreadPoolExecutor(_READERS) as pool:
+        return [*pool.map(partial(_running_trial, store), (r for r in trials if not r.ended))]
 
 
 def _running_trial(store: Store, row: TrialRow) -> RunningTrial:
@@ -132,7 +145,7 @@ def seconds_left(
         return None
     held, budget = status.gpu_time.held_seconds, status.budget
     ended = [row for row in trials if row.ended]
-    ahead = sum(trial.row.cost * (1 - trial.done) for trial in active)
+    ahead = sum(trial.cost_ahead for trial in active)
     if budget and budget.unit == "gpuHours":
         done, left = budget.spent, budget.left
     elif budget:

@@ -17,6 +17,7 @@ from boss_core.api.resources import KINDS
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.documents import Document, problems
+from boss_core.formatting import format_trials
 from boss_core.migrations import read_if_valid
 from boss_core.programs.registry import parse_program
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
@@ -95,7 +96,17 @@ def read_status(store: Store) -> Status:
         status = overview.status(spec_of(overview), rows, store.uri)
     else:
         raise BadInputError(f"{store.uri} has no {OVERVIEW_KEY}, so it is not a study's folder.")
-    return status.stopped(stop) if stop and status.in_progress else status
+    if stop and status.in_progress:
+        names = interruption(_stored_trials(store)) if status.trials.running else ""
+        return status.stopped(f"{names} {stop}".strip())
+    return status
+
+
+def interruption(rows: Sequence[TrialRow]) -> str:
+    """Name the trials that were running when their run was stopped."""
+    if not (numbers := [row.trial for row in rows if row.state == "Running"]):
+        return ""
+    return f"{format_trials(numbers).capitalize()} {'were' if numbers[1:] else 'was'} interrupted."
 
 
 def read_overview(store: Store) -> Overview | None:
@@ -117,9 +128,10 @@ def spec_of(overview: Overview) -> StudySpec:
 
 def read_trials(store: Store) -> Sequence[TrialRow]:
     """Return the trials. Those that were running when their run was stopped are queued."""
-    rows = migrations.load(TrialTable, store.read(TRIAL_TABLE_KEY, limit=_MAX_BYTES)).trials
+    rows = _stored_trials(store)
     if any(row.state == "Running" for row in rows) and stop_message(store):
-        return [row.replace(state="Queued") if row.state == "Running" else row for row in rows]
+        queued = {"state": "Queued", "message": "The run was stopped."}
+        return [row.replace(**queued) if row.state == "Running" else row for row in rows]
     return rows
 
 
@@ -137,6 +149,10 @@ def explaining_store_errors() -> Iterator[None]:
             f"Could not read the study: its files are damaged, or from a newer version of boss. "
             f"{problems(error)[0]}"
         ) from error
+
+
+def _stored_trials(store: Store) -> Sequence[TrialRow]:
+    return migrations.load(TrialTable, store.read(TRIAL_TABLE_KEY, limit=_MAX_BYTES)).trials
 
 
 def _stored_status(store: Store) -> _StoredStatus | None:

@@ -59,8 +59,9 @@ class Spending(Document):
     def whole(self) -> str:
         return f"{self.spent + self.left:g} {unit_name(self.unit, self.spent + self.left)}"
 
-    def __str__(self) -> str:
-        return f"{self.spent:g} {unit_name(self.unit, self.spent)} spent, {self.left:g} left"
+    def described(self, active_trials: int = 0) -> str:
+        spent = "spent or reserved" if active_trials and self.unit == "epochs" else "spent"
+        return f"{self.spent:g} {unit_name(self.unit, self.spent)} {spent}, {self.left:g} left"
 
 
 _MIN_TRIALS_IN_HOURS = 5

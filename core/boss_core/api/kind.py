@@ -16,6 +16,8 @@ from boss_core.formatting import few_digits
 TrialState = Literal["Succeeded", "Failed", "Pruned", "Running", "Queued"]
 BASELINE_STAGE = "Baseline"  # of the row of a first trial that is no part of the search
 STOPPED = "Stopped:"  # starts the message of a trial that the end of its study cut short
+# Each starts the message of a trial that a pruner found unpromising.
+BEHIND, PLATEAUED = "Scored worse than other trials", "Had stopped improving"
 
 
 class TrialRow(Document):
@@ -59,8 +61,19 @@ class TrialRow(Document):
         return self.state == "Pruned" and (self.message or "").startswith(STOPPED)
 
     @property
+    def went_wrong(self) -> bool:
+        """Whether it failed, diverged, or ran out of memory or time."""
+        was_planned = (self.message or "").startswith((STOPPED, BEHIND, PLATEAUED))
+        return self.state == "Failed" or (self.state == "Pruned" and not was_planned)
+
+    @property
     def teachers(self) -> list[int]:
         return [] if self.teacher is None else [self.teacher, *(self.more_teachers or [])]
+
+    @property
+    def shown_stage(self) -> str:
+        """Its stage, for people. With no teacher, the second stage distils nothing."""
+        return "WarmStart" if self.stage == "Distillation" and not self.teachers else self.stage
 
     @property
     def cost(self) -> float:
@@ -71,7 +84,7 @@ class TrialRow(Document):
         """Return the row's cells in the table of `boss trials`, without device and node."""
         shown = "trial stage state score student teacher attempts seconds epochs"
         fields = self.model_dump()
-        own = {name: fields[name] for name in shown.split()}
+        own = {name: fields[name] for name in shown.split()} | {"stage": self.shown_stage}
         # A name that has the prefix gets it again, so no two parameters can share a column.
         taken, prefix = {*own, "device", "node", "heldSeconds", "trainingSeconds"}, "parameters."
         return own | {

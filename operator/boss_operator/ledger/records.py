@@ -222,6 +222,12 @@ class Trial(Work):
         return min(planned, (self.outcome and self.outcome.epochs) or planned)
 
     @property
+    def billed_epochs(self) -> int:
+        """Its `epochs`, or none if the study ended while it waited for its first start."""
+        has_run = any(attempt.running_since for attempt in self.attempts)
+        return 0 if self.stopped and not has_run else self.epochs
+
+    @property
     def used_parameters(self) -> ParameterValues:
         unused = (self.outcome and self.outcome.unused_parameters) or []
         return {n: value for n, value in self.assignment.parameters.items() if n not in unused}

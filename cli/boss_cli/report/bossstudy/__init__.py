@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from boss_cli.report import convergence, curves, results
-from boss_cli.report.bossstudy import baseline, family_tree, parameters, stages, task
+from boss_cli.report.bossstudy import baseline, family_tree, parameters, spending, stages, task
 from boss_cli.report.plotting import HALF_PAGE, ScoreAxis
 from boss_cli.report.reading import read_optional
 from boss_cli.report.study import Study
@@ -26,7 +26,8 @@ def context(study: Study, store: Store) -> dict[str, Any]:
     sampled = results.read_sample(study, store, study.winner, *leaders or ())
     variables: dict[str, Any] = {
         "staged": staged,
-        **dict.fromkeys(["by_epochs", "descent"]),
+        "by_epochs": None,
+        "spending": spending.of(study) if study.spec.budget else None,
         "stages": leaders and stages.compare(study, *leaders, sampled),
         "baseline": probed,
         "card": card,
@@ -51,10 +52,8 @@ def context(study: Study, store: Store) -> dict[str, Any]:
     )
     spent = list(itertools.accumulate(study.cost.of([row]) for row in trials))
     if study.spec.budget:
-        epochs = list(itertools.accumulate(row.cost for row in trials))
+        epochs = list(itertools.accumulate(map(study.spent, trials)))
         variables["by_epochs"] = best_so_far(epochs, label="Epochs spent", name="epochs")
-        variables["epochs_spent"] = epochs[-1] + ((export and export.epochs) or 0)
-        variables["descent"] = [study.by_number[trial] for trial in sorted(study.student_line)]
     else:
         variables["by_trial"] = best_so_far(
             [row.trial for row in trials], label="Trial", name="trials"

@@ -30,6 +30,7 @@ from boss_core.formatting import as_text
 _MAX_TICKS = 5
 _MAX_WORDS = 16
 _LETTERS_ACROSS = 36
+_DIGITS_ACROSS = 26
 _SCALES: dict[str, Callable[[float], float]] = {
     "Linear": lambda x: float(clipped([x])[0]),
     "Log": math.log10,
@@ -83,7 +84,8 @@ def _chart(
     parameter = space[name]
     with chart(THIRD_OF_PAGE) as axes:
         if parameter.categories:
-            position = _choice_axis(axes, {c: _label(as_text(c)) for c in parameter.categories})
+            labels = shortened([_label(as_text(choice)) for choice in parameter.categories])
+            position = _choice_axis(axes, dict(zip(parameter.categories, labels, strict=True)))
         elif parameter.values:
             position = _choice_axis(axes, {v: f"{v:.10g}" for v in sorted(parameter.values)})
         else:
@@ -115,7 +117,7 @@ def _choice_axis(axes: Axes, labels: Mapping[Any, str]) -> Callable[[Any], float
 
 def _label(choice: str) -> str:
     """Return a tick label without quotes and brackets, which `to_svg` would misread."""
-    return shortened("".join(c if c.isprintable() and c not in '"<>(' else " " for c in choice))
+    return "".join(c if c.isprintable() and c not in '"<>(' else " " for c in choice)
 
 
 def _range_axis(axes: Axes, parameter: Parameter, whole: bool) -> Callable[[Any], float]:
@@ -131,6 +133,8 @@ def _range_axis(axes: Axes, parameter: Parameter, whole: bool) -> Callable[[Any]
         found = locator.tick_values(*clipped([low, high]))
         noise = 1e-9 * (found[1] - found[0])  # or a tick at 0 may be 5.55e-17
         ticks = [x if abs(x) > noise else 0 for x in found if low - noise <= x <= high + noise]
+    if sum(len(f"{tick:.10g}") for tick in ticks) > _DIGITS_ACROSS:
+        ticks = ticks[::2]
     axes.set_xticks([scale(tick) for tick in ticks], [f"{tick:.10g}" for tick in ticks])
     margin = 0.05 * (scale(high) - scale(low))
     axes.set_xlim(scale(low) - margin, scale(high) + margin)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from boss_core.api.distillation import DistillationLoss
+from boss_core.api.distillation import Distillation, DistillationLoss
 from boss_core.api.export import ExportSettings
 from boss_core.api.parameters import ParameterValues
 from boss_core.contract import Artifact, Assignment, Checkpoint, TrainingAssignment
@@ -53,10 +53,14 @@ class ScriptProgram(Program):
         def without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
             return {name: value for name, value in fields.items() if name not in names}
 
+        distillation = without(settings["distillation"], "loss")
+        if distillation["teacher"] == "None":  # then only the user's own choices are news
+            usual = Distillation(teacher="None", startup=distillation["startup"]).to_dict()
+            distillation = {n: v for n, v in distillation.items() if v != usual[n]}
         return without(settings, "task", "trainer", "export") | {
             "training": self.training.model_dump(include={"epochs", "select_epoch"}),
             "script": without(settings["script"], "command", "files", "resume", "warmStart"),
-            "distillation": without(settings["distillation"], "loss"),
+            "distillation": distillation if distillation.get("enabled", True) else {},
         }
 
     def without_private_fields(self) -> Fields:

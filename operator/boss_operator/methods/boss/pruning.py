@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from boss_core.api.bossstudy import BossStudySpec, Pruner
+from boss_core.api.kind import BEHIND
 from boss_core.api.metric import Metric
 from boss_operator.ledger.indexes import ended, ranked, succeeded, unfinished, where
 from boss_operator.ledger.records import Trial
@@ -28,7 +29,7 @@ class CurvePruner:
     spec: BossStudySpec
     settings: Pruner
 
-    reason: ClassVar[str] = "Scored worse than other trials"
+    reason: ClassVar[str] = BEHIND
     counts_epochs: ClassVar[bool] = False
 
     def epoch_to_judge(self, trial: int, finished_epochs: int) -> int | None:

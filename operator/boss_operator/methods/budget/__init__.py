@@ -59,5 +59,6 @@ class Budgeted(PoolMethod):
 
     def status(self, state: StudyState, facts: Facts) -> BossStudyStatus:
         spent = spending.spending(state, facts.record.export if facts.record else None)
-        progress = f"{len(ended(state.trials))} trials have ended: {spent}."
+        count = len(ended(state.trials))
+        progress = f"{count} trials have ended: {spent.described(len(state.trials) - count)}."
         return status.build(self, state, facts, progress, planned=None).replace(budget=spent)

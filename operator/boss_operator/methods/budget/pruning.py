@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from boss_core.api.kind import PLATEAUED
 from boss_core.api.metric import Metric
 from boss_operator.ledger.indexes import best_first, succeeded
 from boss_operator.ledger.records import Trial
@@ -24,7 +25,7 @@ class PlateauPruner:
     metric: Metric
     max_trials: int
 
-    reason: ClassVar[str] = "Had stopped improving"
+    reason: ClassVar[str] = PLATEAUED
     counts_epochs: ClassVar[bool] = True
 
     def epoch_to_judge(self, trial: int, finished_epochs: int) -> int | None:

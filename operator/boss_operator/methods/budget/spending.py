@@ -156,7 +156,7 @@ def _spent_hours(state: StudyState) -> float:
 
 
 def _cost(work: Trial) -> Fraction:
-    return cost_in_epochs(work.epochs, len(work.assignment.teachers))
+    return cost_in_epochs(work.billed_epochs, len(work.assignment.teachers))
 
 
 def _longest(trials: Sequence[Trial]) -> Trial | None:

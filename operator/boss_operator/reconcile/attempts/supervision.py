@@ -88,7 +88,8 @@ class Supervisor:
                 self._end(ctx, work, stopped)
             elif not work.pending_outcome:
                 seconds = limits.trial_seconds(work, self._clock.now()) or None
-                self._ledger.save(work.replace(pending_outcome=stopped.replace(seconds=seconds)))
+                outcome = stopped.replace(seconds=seconds, epochs=_known_epochs(ctx, work))
+                self._ledger.save(work.replace(pending_outcome=outcome))
 
     def _note_start(self, work: Work, seen: Observation) -> None:
         """Record when and where the attempt runs. The device comes with its first progress."""
@@ -192,11 +193,14 @@ class Supervisor:
                 # CUDA and its libraries have many ways to say that a GPU is full.
                 ending = results.crowded(ending.message)
         # Other programs may train on after they have diverged, and need not report each epoch.
-        ended_early = isinstance(ending, Outcome) and ending.state != "Succeeded"
-        if ended_early and ctx.spec.program.traits.tracks_epochs:
+        if (
+            isinstance(ending, Outcome)
+            and ending.state != "Succeeded"
+            and (ctx.spec.program.traits.tracks_epochs or ending.reason == "Stopped")
+        ):
             progress = results.read_progress(self._store, work.attempt.key)
             ending = ending.replace(
-                epochs=_started_epochs(work, progress.epoch if progress else 0)
+                epochs=_known_epochs(ctx, work, progress.epoch if progress else 0)
             )
         return work, ending
 
@@ -241,9 +245,7 @@ class Supervisor:
     def _outcome_if_given_up(self, ctx: Context, work: Work, fault: Fault) -> Outcome | None:
         """Return how a trial ends after this fault, or None if it gets another attempt."""
         if failures.should_give_up(work, self._ledger.trials, ctx.spec, closing=ctx.is_exhausted):
-            is_known = ctx.spec.program.traits.tracks_epochs or any(a.epoch for a in work.attempts)
-            epochs = _started_epochs(work) if is_known else None
-            return Outcome(state="Failed", message=fault.message, epochs=epochs)
+            return Outcome(state="Failed", message=fault.message, epochs=_known_epochs(ctx, work))
         if isinstance(work, Trial) and self._is_out_of_time(work):
             message = f"It reached its deadline and could not resume. {failures.DEADLINE_ADVICE}"
             return Outcome(state="Pruned", reason="TimedOut", message=message)
@@ -300,9 +302,10 @@ def _with_earlier_attempts(outcome: Outcome, seconds: float) -> Outcome:
     )
 
 
-def _started_epochs(work: Work, ended: int = 0) -> int:
-    """Return how many epochs the furthest attempt started."""
-    return 1 + max(0, ended, *(attempt.epoch or 0 for attempt in work.attempts))
+def _known_epochs(ctx: Context, work: Work, ended: int = 0) -> int | None:
+    """Return how many epochs the furthest attempt started, if its program has told."""
+    furthest = max(0, ended, *(attempt.epoch or 0 for attempt in work.attempts))
+    return furthest + 1 if furthest or ctx.spec.program.traits.tracks_epochs else None
 
 
 def _with_times(work: Work, seen: Observation | None, now: datetime, *, stalled: bool) -> Work:

@@ -222,7 +222,7 @@ def row(work: Trial, seen: Mapping[str, Observation]) -> TrialRow:
         device=(outcome and outcome.device) or work.attempt.device,
         node=work.attempt.node,
         metrics=outcome.metrics if outcome else None,
-        epochs=work.epochs if assignment.has_a_length else None,
+        epochs=work.billed_epochs if assignment.has_a_length else None,
         more_teachers=[teacher.trial for teacher in assignment.teachers[1:]] or None,
         held_seconds=held,
         training_seconds=None if held is None else billing.training_seconds(work),
