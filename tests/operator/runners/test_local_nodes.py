@@ -48,9 +48,7 @@ def test_the_nodes_end_together_and_the_cause_is_the_fault(runner, tmp_path, fir
     wait_until(lambda: runner.observe()[KEY].state == "Ended", "the attempt to end")
     found = runner.observe()[KEY].fault
     assert (found and (found.cause, found.message)) == fault
-    runner.stop(KEY)
-    [log] = (tmp_path / KEY).iterdir()
-    assert "--- Node 1 ---" in log.read_text()
+    assert (tmp_path / KEY / "trainer-1.log").read_text().strip() in other
 
 
 def test_an_attempt_takes_a_slot_for_each_node_or_none_and_all_are_billed(runner, tmp_path):

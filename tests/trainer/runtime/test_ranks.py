@@ -17,6 +17,7 @@ from boss_core.contract.nodes import group_variables
 from boss_core.store import FolderStore
 from boss_trainer.runtime import torchrun
 from boss_trial.group import Group, free_port
+from tests.testbed.processes import wait_until
 
 # No batch norm and no augmentation, so that the ranks must arrive where one process does.
 MODULE = """
@@ -102,7 +103,8 @@ def test_two_nodes_that_are_interrupted_and_resume_on_one_end_where_one_process_
         other.send_signal(signal.SIGTERM)
         assert (first.wait(), other.wait()) == (EXIT_PEER_LOST, EXIT_INTERRUPTED)
     ranks = [int(file.read_text()) for file in tmp_path.glob("rank-*")]
-    assert [*map(psutil.pid_exists, ranks)] == [False, False]
+    assert len(ranks) == 2
+    wait_until(lambda: not any(map(psutil.pid_exists, ranks)), "the ranks to end")
 
     env = environment(store, "second", tmp_path, BOSS_SNAPSHOT="first/snapshot.safetensors")
     assert launch_here(env) == (0, "")

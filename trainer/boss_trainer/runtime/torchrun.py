@@ -24,6 +24,7 @@ _MESSAGES_VARIABLE = "BOSS_RANK_MESSAGES"  # a folder in which ranks write to th
 _LEADER_PID_FILE = "leader"
 _FAILURE_SUFFIX = ".exit"
 _STOPPED = EXIT_INTERRUPTED, "Stopped by a signal."
+_CONSEQUENCES = EXIT_PEER_LOST, EXIT_INTERRUPTED, -signal.SIGTERM  # of another rank's failure
 _LEADER_SECONDS = 50  # of the 60 that a pod has
 _PEER_LOST = re.compile("Connection (closed|reset) by peer|Broken pipe|ncclRemoteError")
 
@@ -110,7 +111,7 @@ def launch(ranks: int, group: Group, attempt: str) -> tuple[int, str]:
             if not isinstance(error, ChildFailedError):
                 return EXIT_PEER_LOST, f"torchrun has lost the other nodes: {error}"
             rank, failure = min(
-                error.failures.items(), key=lambda each: each[1].exitcode == EXIT_PEER_LOST
+                error.failures.items(), key=lambda each: each[1].exitcode in _CONSEQUENCES
             )
             code = shell_exit_code(failure.exitcode)
             if code == EXIT_PEER_LOST:

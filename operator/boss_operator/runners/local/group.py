@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from boss_core.contract import EXIT_PEER_LOST, LOG_FILE, MAX_LOG_BYTES
-from boss_core.contract.nodes import RANK_VARIABLES, group_variables
+from boss_core.contract import EXIT_PEER_LOST
+from boss_core.contract.nodes import RANK_VARIABLES, group_variables, log_file
 from boss_core.redaction import Secrets
 from boss_operator.ledger.records import Fault
 from boss_operator.runners import INTERRUPTED_CODES, STOP_GRACE_SECONDS, fault_of_nodes
@@ -29,8 +29,7 @@ class ProcessGroup:
         secrets: Secrets,
     ) -> None:
         """Start one process in each slot. `folder` is the attempt's."""
-        names = [LOG_FILE, *(f"node-{rank}.log" for rank in range(1, len(slots)))]
-        self._logs = [Log(folder / name, secrets) for name in names]
+        self._logs = [Log(folder / log_file(rank), secrets) for rank in range(len(slots))]
         self._processes = [
             servers.fork(command, slot, {**variables, **place}, log)
             for slot, place, log in zip(slots, _places(len(slots)), self._logs, strict=True)
@@ -66,18 +65,12 @@ class ProcessGroup:
             process.interrupt()
 
     def stop(self) -> None:
-        """End all processes, with time for a snapshot, and gather their output in one log."""
+        """End all processes, with time for a snapshot."""
         if len(self._processes) > 1 and not self.has_ended():
             self.interrupt()
-        for process in self._processes:
+        for process, log in zip(self._processes, self._logs, strict=True):
             process.stop()
-        first, *others = self._logs
-        for rank, log in enumerate(others, 1):
-            if output := log.tail(MAX_LOG_BYTES // 2 // len(others)):
-                first.add(f"\n--- Node {rank} ---\n{output}")
             log.close()
-            log.path.unlink(missing_ok=True)
-        first.close()
 
 
 def _places(nodes: int) -> list[Variables]:

@@ -34,12 +34,6 @@ class Log:
             self._append(self._stream.finish())
             return self._last(size).decode(errors="replace")
 
-    def add(self, text: str) -> None:
-        """Append text, with its secrets already hidden, once the attempt has ended."""
-        with self._lock:
-            self._copy()
-            self._append(self._stream.finish() + text.encode())
-
     def close(self) -> None:
         with self._lock:
             self._copy()
