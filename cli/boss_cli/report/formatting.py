@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
 from os.path import commonprefix
 from typing import Any
 
@@ -44,6 +43,7 @@ def columns(
         "Score": _cells([row.score for row in rows], score),
         "Epochs": [number(row.epochs) for row in rows],
         "Seconds": [number(row.seconds) for row in rows],
+        "Nodes": [number(row.nodes) for row in rows],
         "Student": [_NOTHING if row.student is None else str(row.student) for row in rows],
         "Teachers": [", ".join(map(str, row.teachers)) or _NOTHING for row in rows],
     }
@@ -64,14 +64,13 @@ def shortened(names: Sequence[str], length: int = _MAX_LABEL_LENGTH) -> list[str
     """Shorten names for an axis. Each keeps its start, and the words that tell it from others."""
 
     def cut(name: str) -> str:
-        forks = {len(commonprefix([name, other])) for other in names if other != name}
+        forks = {len(commonprefix([name, other])) for other in names if other != name}  # noqa: RUF071
         # From the start of the word, if that is near.
         starts = {fork: re.sub(r"[^\W_]{,6}\Z", "", name[:fork]) for fork in {0, *forks}}
         for width in range(length, _MIN_PIECE - 1, -1):
             pieces = (range(len(s), max(len(s) + width, fork + 1)) for fork, s in starts.items())
             kept = set().union(*pieces)
-            runs = groupby(enumerate(name), lambda letter: letter[0] in kept)
-            label = "".join("".join(c for _, c in run) if keep else "…" for keep, run in runs)
+            label = re.sub("…+", "…", "".join(c if n in kept else "…" for n, c in enumerate(name)))
             if len(label) <= length:
                 break
         return label

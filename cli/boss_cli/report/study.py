@@ -18,9 +18,10 @@ _PLANNED_ENDINGS = ("Succeeded", "Exported", "Searched", "PolicyFound")
 
 @dataclass(frozen=True)
 class Cost:
-    """The unit in which the page gives trials' time, multiplied by their GPUs if any."""
+    """The unit in which the page gives trials' time, multiplied by their nodes and GPUs."""
 
     gpus: int
+    """Those of one node."""
     unit: str
 
     @property
@@ -28,7 +29,8 @@ class Cost:
         return f"{'GPU' if self.gpus else 'Trial'} {self.unit}"
 
     def of(self, rows: Iterable[TrialRow]) -> float:
-        return self.convert(sum(row.seconds or 0 for row in rows)) * (self.gpus or 1)
+        seconds = sum((row.seconds or 0) * (row.nodes or 1) for row in rows)
+        return self.convert(seconds) * (self.gpus or 1)
 
     def convert(self, seconds: float) -> float:
         return seconds / _UNITS[self.unit]
@@ -91,7 +93,7 @@ class Study:
 
     @cached_property
     def cost(self) -> Cost:
-        gpus, bill = self.overview.gpus, self.status.gpu_time
+        gpus, bill = self.overview.gpus // self.spec.nodes, self.status.gpu_time
         seconds = Cost(gpus, "seconds").of(self.trials) or (bill.held_seconds if bill else 0)
         fitting = (unit for unit, length in _UNITS.items() if seconds >= length)
         return Cost(gpus, next(fitting, "hours"))

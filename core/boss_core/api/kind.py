@@ -50,6 +50,8 @@ class TrialRow(Document):
     """The GPU time that its ended attempts held, the lost ones too."""
     training_seconds: float | None = None
     """The part of that which went to training and scoring."""
+    nodes: int | None = None
+    """How many pods its last attempt had, if several. `node` is that of the first."""
 
     @property
     def ended(self) -> bool:

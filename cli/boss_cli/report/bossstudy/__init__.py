@@ -18,7 +18,7 @@ from boss_core.store import Store
 def context(study: Study, store: Store) -> dict[str, Any]:
     assert isinstance(study.spec, BossStudySpec)
     trials, export = study.trials, study.overview.export
-    staged = study.spec.distillation.enabled
+    staged = any(row.stage == "Distillation" for row in trials)
     warmup = {row.trial for row in trials if staged and row.stage != "Distillation"}
     card = read_optional(store, f"{export.key}/{MODEL_CARD_FILE}", ModelCard) if export else None
     probed = baseline.read(study, store)

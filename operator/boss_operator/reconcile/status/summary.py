@@ -225,5 +225,6 @@ def row(work: Trial, seen: Mapping[str, Observation]) -> TrialRow:
         epochs=work.billed_epochs if assignment.has_a_length else None,
         more_teachers=[teacher.trial for teacher in assignment.teachers[1:]] or None,
         held_seconds=held,
+        nodes=work.attempt.nodes,
         training_seconds=None if held is None else billing.training_seconds(work),
     )
