@@ -79,7 +79,7 @@ def format_size(size: float) -> str:
 def _rounded(number: float, digits: int) -> float:
     """Round to significant digits, but never the whole part of a number that is written out."""
     if 10 ** (digits - 1) <= abs(number) < _LARGEST_WHOLE:
-        return round(number, 0)
+        return float(round(number))
     return float(f"{number:.{digits}g}")
 
 
