@@ -19,6 +19,7 @@ from boss_core.api.kind import TrialRow
 _HUES = COLOURS["guided"], COLOURS["winner"], "#009e73", "#cc79a7", "#e69f00", COLOURS["ink"]
 _DASHES = "solid", "dashed", "dotted"
 MAX_STUDIES = len(_HUES)
+_NOTHING = "{}", "[{}]"
 
 
 class Entry(NamedTuple):
@@ -50,10 +51,12 @@ class Race:
 
     unit: str
     svg: Markup
-    shared: float
-    """The compute that all of them have spent."""
-    scores: Mapping[str, float | None]
-    """Each study's best score by then."""
+    curves: Mapping[str, Curve]
+
+    @property
+    def shared(self) -> float:
+        """The compute that all of them have spent."""
+        return min(curve.spent[-1] for curve in self.curves.values())
 
 
 def context(studies: Mapping[str, Study]) -> dict[str, Any]:
@@ -110,9 +113,7 @@ def _race(
         axes.set_xlim(left=0)
         axes.set_xlabel(f"{unit} spent")
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        svg = to_svg(axes, name)
-    shared = min(curve.spent[-1] for curve in curves.values())
-    return Race(unit, svg, shared, {name: curve.at(shared) for name, curve in curves.items()})
+        return Race(unit, to_svg(axes, name), curves)
 
 
 def _curve(entry: Entry, cost: Callable[[Study, TrialRow], float]) -> Curve:
@@ -131,7 +132,8 @@ def _differences(studies: Sequence[Study]) -> dict[str, list[str | None]]:
     for study in studies:
         spec = study.spec.program.relevant_settings(study.overview.spec)
         spec = {"kind": study.overview.kind} | spec | {"continueFrom": study.spec.continues or {}}
-        settings.append({path: text for path, text in formatting.fields(spec) if text != "{}"})
+        given = ((path, text) for path, text in formatting.fields(spec) if text not in _NOTHING)
+        settings.append(dict(given))
     paths = sorted({path for own in settings for path in own})
     values = {path: [own.get(path) for own in settings] for path in paths}
     return {path: texts for path, texts in values.items() if len({*texts}) > 1}

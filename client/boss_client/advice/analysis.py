@@ -36,14 +36,15 @@ def analyse(name: str, spec: BossStudySpec, rows: Sequence[TrialRow]) -> Finding
         )
         return Findings(advice=[Advice(message)])
     effects = Effects(axes, groups, spec.metric)
-    if max(map(effects.evidence, axes)) < _EVIDENCE:
+    evidence = {n: effects.evidence(n) for n in axes}
+    if max(evidence.values()) < _EVIDENCE:
         message = (
             f"No parameter stands out from chance in {compared:,} comparable trials. "
             "Either none matters, or they are too few to tell."
         )
         return Findings(advice=[Advice(message)])
 
-    shares = importance(effects)
+    shares = importance({n: axis for n, axis in axes.items() if evidence[n] > 0}, effects)
     scored = (row for row in rows if row.score is not None and row.stage != BASELINE_STAGE)
     best = sorted(scored, key=lambda row: -spec.metric.merit(row.score or 0))[:_BEST_TRIALS]
     advice, ranges = [], {}
@@ -58,6 +59,7 @@ def analyse(name: str, spec: BossStudySpec, rows: Sequence[TrialRow]) -> Finding
             )
             advice.append(Advice(message, parameter, end))
             ranges[parameter] = wider
+    shares |= {n: 0.0 for n in axes if n not in shares}
     return Findings(shares, advice, [*manifest_lines(name, spec, ranges)] if ranges else [])
 
 

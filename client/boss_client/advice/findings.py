@@ -29,9 +29,10 @@ class Findings:
         return {"importance": dict(self.importance), "advice": [{**vars(one)} for one in advice]}
 
     def lines(self) -> Iterator[str]:
-        if shares := [f"{name} {share:.0%}" for name, share in self.importance.items()]:
-            more = f" and {len(shares) - _SHOWN} more" if shares[_SHOWN:] else ""
-            yield f"Importance: {', '.join(shares[:_SHOWN])}{more}"
+        shown = [*self.importance.items()][:_SHOWN]
+        if shares := ", ".join(f"{name} {share:.0%}" for name, share in shown):
+            rest = len(self.importance) - len(shown)
+            yield f"Importance: {shares}" + f" and {rest} more" * bool(rest)
         yield from (one.message for one in self.advice)
         if self.manifest:
             yield from self._continuation()

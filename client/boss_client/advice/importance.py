@@ -4,27 +4,31 @@ It looks at one parameter at a time, and so would mistake the sampler's habits f
 therefore given the fitted effects at points that cover the space evenly, in place of the trials.
 """
 
+import importlib
+import sys
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
-from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
 from optuna.trial import create_trial
 
 from boss_client.advice.effects import Effects
 from boss_core.api.parameters import Value
 from boss_operator.samplers.space import Axis
 
+_FORESTS = "sklearn.ensemble"
 _GOOD_SHARE = 0.3
 _POINTS, _POINTS_PER_CHOICE = 500, 50  # with fewer, a long list of choices would seem to matter
 
 optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 
-def importance(effects: Effects) -> dict[str, float]:
-    """Return each parameter's share in reaching a good score, the largest first."""
-    axes, random = effects.axes, np.random.default_rng(0)
+def importance(axes: Mapping[str, Axis], effects: Effects) -> dict[str, float]:
+    """Return the share of each of these parameters in reaching a good score."""
+    random = np.random.default_rng(0)
     count = _POINTS + _POINTS_PER_CHOICE * max(len(a.parameter.categories) for a in axes.values())
     columns = [map(a.from_unit, (random.permutation(count) + 0.5) / count) for a in axes.values()]
     drawn = (dict(zip(axes, values, strict=True)) for values in zip(*columns, strict=True))
@@ -36,14 +40,29 @@ def importance(effects: Effects) -> dict[str, float]:
         params = {name: _position(axes[name], value) for name, value in point.items()}
         own = {name: distributions[name] for name in point}
         study.add_trial(create_trial(params=params, distributions=own, value=merit))
-    evaluator = PedAnovaImportanceEvaluator(target_quantile=_GOOD_SHARE)
+    evaluators = _evaluators()
+    evaluator = evaluators.PedAnovaImportanceEvaluator(target_quantile=_GOOD_SHARE)
     with warnings.catch_warnings(action="ignore"):  # of a condition that is seldom met
-        shares = dict.fromkeys(axes, 0.0) | get_param_importances(study, evaluator=evaluator)
-    return {name: round(float(shares[name]), 3) for name in sorted(axes, key=lambda n: -shares[n])}
+        shares = evaluators.get_param_importances(study, evaluator=evaluator)
+    return {name: round(float(share), 3) for name, share in shares.items()}
+
+
+def _evaluators() -> Any:
+    """Import optuna.importance, which spends seconds on scikit-learn for its other evaluators.
+
+    The command never uses those. A notebook may, so there they are left whole.
+    """
+    if "boss_cli" not in sys.modules or _FORESTS in sys.modules:
+        return importlib.import_module("optuna.importance")
+    sys.modules[_FORESTS] = None  # type: ignore[assignment]
+    try:
+        return importlib.import_module("optuna.importance")
+    finally:
+        del sys.modules[_FORESTS]
 
 
 def _applies(axis: Axis, point: dict[str, Value]) -> bool:
-    """Whether the point has the parameter. A condition on one that never varied holds."""
+    """Whether the point has the parameter. A condition on one that is left out holds."""
     conditions = (axis.parameter.when or {}).items()
     return all(point[name] in wanted for name, wanted in conditions if name in point)
 
