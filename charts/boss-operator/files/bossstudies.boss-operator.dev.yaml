@@ -426,8 +426,8 @@ spec:
                   command:
                     description: The program and its arguments, which are run without a shell. {NAME}
                       is a placeholder for a parameter, or for epochs, steps, seed, trial, dir, student,
-                      teacher or alpha. If a placeholder has no value in a trial, its argument is left
-                      out, along with the flag before it.
+                      teacher, alpha, nodes, nodeRank, masterAddr or masterPort. If a placeholder has
+                      no value in a trial, its argument is left out, along with the flag before it.
                     items:
                       maxLength: 4096
                       pattern: ^[^\x00]*$
@@ -1466,15 +1466,15 @@ spec:
                 != 'Auto'
             - fieldPath: .script.command
               message: each of at most 64 placeholders must name a parameter, or one of epochs, steps,
-                seed, trial, alpha, dir, student, teacher
+                seed, trial, alpha, dir, student, teacher, nodes, nodeRank, masterAddr, masterPort
               rule: '!has(self.script) || ([self.script.command.join('' '').findAll(''[$][{][A-Za-z_][-.A-Za-z0-9_]*[}]|[{][{][A-Za-z_][-.A-Za-z0-9_]*[}][}]|[{][A-Za-z_][-.A-Za-z0-9_]*[}]'')].all(found,
                 size(found) <= 64 && [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18,
                 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40,
                 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62,
                 63].all(i, i >= size(found) || found[i].startsWith(''$'') || found[i].startsWith(''{{'')
                 || found[i] in [''{epochs}'', ''{steps}'', ''{seed}'', ''{trial}'', ''{alpha}'', ''{dir}'',
-                ''{student}'', ''{teacher}''] || self.parameters.exists(name, found[i] == ''{'' + name
-                + ''}''))))'
+                ''{student}'', ''{teacher}'', ''{nodes}'', ''{nodeRank}'', ''{masterAddr}'', ''{masterPort}'']
+                || self.parameters.exists(name, found[i] == ''{'' + name + ''}''))))'
             - fieldPath: .parameters
               message: 'dir, student and teacher are paths that the study gives: choose other names'
               rule: '!has(self.script) || (self.parameters.all(name, !(name in [''dir'', ''student'',

@@ -29,6 +29,7 @@ from boss_operator.methods import LAYOUTS, method_for
 from boss_operator.reconcile.reconciler import Reconciler
 from boss_operator.reconcile.spec import inheritance, policies
 from boss_operator.reconcile.study import Notice, Study
+from boss_operator.runners import Observation
 from boss_operator.runners.local.processes import ForkServers, Slot
 from boss_operator.runners.local.runner import LocalRunner
 from boss_operator.samplers.background import SharedPool
@@ -138,7 +139,7 @@ class LocalStudy:
             self.earlier and self.earlier.is_done,
         )
         quiet = observed == self._last_observed and not self._woken.is_set()
-        only_queues = {attempt.state for attempt in attempts.values()} == {"Waiting"}
+        only_queues = attempts and all(a == Observation("Waiting") for a in attempts.values())
         if quiet and (only_queues or time.monotonic() < self._resync_at):
             return
         self._woken.clear()

@@ -175,4 +175,5 @@ def seconds_left(
     # No more trials have run side by side, so at least this much of the deadline has passed.
     passed = held / gpus_of(max(running, spec.trials.parallel))
     deadline = spec.active_deadline_seconds or math.inf
-    return max(0, min(to_hold / gpus_of(running), deadline - passed))
+    nodes = sum(trial.row.nodes or 1 for trial in active if trial.row.state == "Running")
+    return max(0, min(to_hold / gpus_of(max(running, nodes // spec.nodes)), deadline - passed))

@@ -51,6 +51,7 @@ from boss_core.contract.results import (
     Position,
     Progress,
     Result,
+    Scaling,
     Timings,
 )
 
@@ -96,6 +97,7 @@ __all__ = [
     "Position",
     "Progress",
     "Result",
+    "Scaling",
     "Timings",
     "TrainingAssignment",
     "size_limit",

@@ -69,6 +69,21 @@ class Timings(Document):
     upload: float = Field(ge=0)
 
 
+class Scaling(Document):
+    """Where an epoch's time goes, from which a budget predicts its time on more nodes."""
+
+    items: int = Field(ge=1)
+    """The training items of an epoch."""
+    steps_seconds: float = Field(ge=0)
+    """The time of its training steps, whose batches several nodes would split."""
+    other_seconds: float = Field(ge=0)
+    """The rest of its time, such as for scoring."""
+    gradient_bytes: int = Field(ge=0)
+    """What the nodes would average at each step."""
+    gradient_tensors: int = Field(ge=0)
+    """The number of tensors in that."""
+
+
 class Result(Document):
     version: Literal[1] = 1
     assignment: Digest
@@ -104,6 +119,8 @@ class Result(Document):
     gpu_bytes_of_others: int | None = Field(default=None, ge=0)
     """The GPU memory that other programs held, in bytes, if they may have caused an OutOfMemory
     outcome."""
+    scaling: Scaling | None = None
+    """Lets a budget give its last trial more nodes. Only the built-in trainer's is used."""
 
     @property
     def checkpoint_file(self) -> str | None:

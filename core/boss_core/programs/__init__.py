@@ -77,6 +77,8 @@ class Traits(NamedTuple):
     """Whether it reports every epoch that it spends, and always resumes from its snapshot."""
     times_its_steps: bool = False
     """Whether `boss check` can have it time a few steps in place of training."""
+    takes_spare_nodes: bool = False
+    """Whether it trains alike on any number of nodes, as far as its batchSize can be split."""
     has_tuned_ranges: bool = False
     """Whether its default ranges are narrow, and their middle is seldom beaten."""
     takes_parents: bool = True

@@ -15,6 +15,7 @@ from boss_core.contract import (
     Baseline,
     Checkpoint,
     Position,
+    Scaling,
 )
 from boss_core.documents import Digest, Document, digest_of
 from boss_core.programs.registry import AnyExport, AnyPreparation, AnyTraining
@@ -124,6 +125,7 @@ class Outcome(Document):
     unused_parameters: list[str] | None = None
     """The parameters that had no effect on it."""
     baseline: Baseline | None = None
+    scaling: Scaling | None = None
 
     # The `extras` of a script's result:
     checkpoint: str | None = None
@@ -196,6 +198,8 @@ class Trial(Work):
     assignment: AnyTraining
     max_nodes: int | None = None
     """More nodes than trials.nodes, which its method would like it to have if they are free."""
+    max_epoch_seconds: float | None = None
+    """If an epoch takes longer on them, it gives them back."""
     partial_result: Outcome | None = None
     """While it has no outcome: the best checkpoint that its ended attempts have left."""
     pending_outcome: Outcome | None = None

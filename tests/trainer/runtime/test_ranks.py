@@ -111,6 +111,7 @@ def test_two_nodes_that_are_interrupted_and_resume_on_one_end_where_one_process_
     assert capfd.readouterr().err.count("Resuming after epoch") == 1
     result = json.loads(store.read("second/result.json", limit=2**20))
     assert result["device"] == "2 x cpu"
+    assert "scaling" not in result  # a loss of the user's own may depend on the whole batch
     weights = safetensors.torch.load_file(store.path_of("second/model.safetensors"))
     torch.testing.assert_close(weights, alone.weights, atol=1e-4, rtol=1e-4)
     losses = [epoch["loss"] for epoch in result["epochs"]]

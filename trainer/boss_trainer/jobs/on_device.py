@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import torch
 
 from boss_core.api.status import StudyWarning
-from boss_core.contract import Epoch
+from boss_core.contract import Epoch, Scaling
 from boss_core.programs.recipe.assignments import Export, Train
 from boss_core.programs.recipe.probing import ProbeResult, Probes
 from boss_trainer.data import changes
@@ -35,6 +35,7 @@ class JobOutput:
     warnings: list[StudyWarning] | None = None
     unused_parameters: list[str] | None = None
     probes: Probes | None = None
+    scaling: Scaling | None = None
 
 
 def run_on_device(

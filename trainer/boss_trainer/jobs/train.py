@@ -1,5 +1,6 @@
 """The training job, which runs one trial."""
 
+import dataclasses
 import logging
 import math
 from functools import cached_property, partial
@@ -9,7 +10,7 @@ import torch
 from boss_core import contract
 from boss_core.api.distillation import DistillationLoss
 from boss_core.api.status import StudyWarning
-from boss_core.contract import Epoch
+from boss_core.contract import Epoch, Scaling
 from boss_core.documents import digest_of
 from boss_core.programs.recipe.assignments import Train
 from boss_core.store import StoreError
@@ -28,6 +29,7 @@ from boss_trainer.training.frozen import FeatureFeed
 from boss_trainer.training.learner import Learner, Teacher
 from boss_trainer.training.loop import DivergedError, Loop
 from boss_trainer.training.optimization import Optimizer
+from boss_trainer.training.scaling import EpochTimer
 from boss_trainer.training.state import State
 from boss_trial.heartbeat import Heartbeat
 from boss_trial.snapshots import Snapshots
@@ -82,6 +84,8 @@ class Trial:
         self._state: State | None = None  # after the last finished epoch
         self._stored: dict[int, str] = {}  # the digest of the weights, by the epochs they follow
         self._has_trained = False
+        self._timer = EpochTimer(device)
+        self._scaling: Scaling | None = None
 
     def run(self, snapshots: Snapshots) -> JobOutput | None:
         """Train to the last epoch. Only the leader returns an output."""
@@ -124,6 +128,7 @@ class Trial:
             self._epochs.append(epoch)
             if not is_leader:
                 continue
+            self._scaling = self._timer.scaling(self._learner, len(self._train))
             if keeps_best and self._chosen(self._epochs) is epoch:
                 self._best = weights.copy_of(self._model)
             state = State.of(self._learner, self._optimizer, self._epochs, self._best)
@@ -157,10 +162,14 @@ class Trial:
         return Teacher(networks, float(assignment.parameters["alpha"]), loss, example)
 
     def _loop(self) -> Loop:
-        assignment, backbone, beat = self._assignment, self._backbone, self._heartbeat.beat
+        assignment, backbone = self._assignment, self._backbone
         may_skip = bool(assignment.model.factory or (backbone and backbone.is_ever_frozen))
         replica = self._ranks.replicate(self._learner, may_skip_parameters=may_skip)
-        return Loop(assignment, replica, self._optimizer, self._ranks, beat, backbone)
+        return Loop(assignment, replica, self._optimizer, self._ranks, self._on_step, backbone)
+
+    def _on_step(self) -> None:
+        self._heartbeat.beat()
+        self._timer.step()
 
     @property
     def _has_fixed_features(self) -> bool:
@@ -188,6 +197,7 @@ class Trial:
         return FeatureFeed(feed.unaugmented(), self._features, self._device, feed.softened)
 
     def _feed_for_epoch(self, epoch: int) -> Feed:
+        self._timer = EpochTimer(self._device)
         if self._has_fixed_features and self._training_features:
             return self._training_features
         predict = partial(self._components.predict, self._model)
@@ -263,9 +273,13 @@ class Trial:
             )
         score = self._chosen(self._epochs).score
         error, unused = self._score_error(score), self._unused_parameters()
-        return JobOutput(
+        output = JobOutput(
             score, digest, self._epochs, test_score, note, error, self._warnings(), unused
         )
+        may_split = self._components.task.has_a_loss_for_each_item
+        if may_split and not self._assignment.training.loss:
+            return dataclasses.replace(output, scaling=self._scaling)
+        return output
 
     def _score_error(self, score: float) -> float | None:
         if not self._validation:

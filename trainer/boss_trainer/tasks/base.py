@@ -20,6 +20,8 @@ class Task(ABC):
     Outputs and targets are those of a batch: tensors, or tuples, lists or dicts of them.
     """
 
+    has_a_loss_for_each_item = False  # so that splitting a batch leaves its gradient as it is
+
     @abstractmethod
     def loss(self, outputs: Any, targets: Any) -> Tensor:
         """Return the mean loss of a batch."""

@@ -17,6 +17,7 @@ class HeadTask(Task):
     """
 
     gives_probabilities = True
+    has_a_loss_for_each_item = True
 
     @abstractmethod
     def split_loss(self, outputs: Tensor, targets: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ from boss_core.programs.recipe.assignments import (
 )
 from boss_core.programs.recipe.probing import Probe
 from boss_core.programs.recipe.program import RecipeProgram
-from boss_core.programs.recipe.rules import BOSS_STUDY_RULES
+from boss_core.programs.recipe.rules import BOSS_STUDY_RULES, ranks_of
 from boss_core.programs.recipe.training import Training
 from boss_core.store import Store
 
@@ -39,6 +39,7 @@ class BuiltInTrainer(RecipeProgram):
         has_tuned_ranges=True,
         tracks_epochs=True,
         times_its_steps=True,
+        takes_spare_nodes=True,
         max_teachers=3,
         splits_by_seed=False,
     )
@@ -107,6 +108,7 @@ class BuiltInTrainer(RecipeProgram):
             defaults |= ranges.regularization(augmentation)
         for name in tasks.BY_NAME[self.task].unsuited_regularizers if self.regularizes else ():
             defaults.pop(name, None)
+        defaults["batchSize"] = ranges.split_over(defaults["batchSize"], ranks_of(self.spec))
         if "sgd" not in optimizers:
             del defaults["momentum"]
         if self.has_tuned_defaults:

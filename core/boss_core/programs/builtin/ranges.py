@@ -7,6 +7,7 @@ from boss_core.api.parameters import Parameter
 from boss_core.programs.recipe.training import Augmentation
 
 _ALWAYS_READ = ["learningRate", "momentum", "weightDecay", "batchSize"]
+_LEAST_SHARE = 8
 _USUAL_IMAGES = 10_000  # assumed where the number of training images is not known
 # Adam scales its steps, and AdamW multiplies the decay by a rate that is a hundred times lower.
 _ADAM_RATE = Parameter(min=1e-5, max=1e-2, scale="Log")
@@ -50,6 +51,12 @@ def regularization(given: Augmentation) -> Ranges:
         if not given.crop_padding:
             ranges["shift"] = Parameter(min=0, max=0.16)
     return ranges
+
+
+def split_over(batch_size: Parameter, ranks: int) -> Parameter:
+    """Return a default range of batch sizes that leaves batch norm enough on each of the GPUs."""
+    least, (low, high) = _LEAST_SHARE * ranks, batch_size.numbers()
+    return batch_size.replace(min=least, max=max(high, 2 * least)) if low < least else batch_size
 
 
 def usual_batch_size(images: int | None) -> int:

@@ -1,5 +1,6 @@
 """The rules of a manifest that has a recipe."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from boss_core import tasks
@@ -98,8 +99,31 @@ def names_rule(*more: str) -> Rule:
     )
 
 
+def ranks_of(spec: Any) -> int:
+    """Return over how many GPUs a trial on several nodes splits its batch, or 1 on one node."""
+    limits = (spec.resources and spec.resources.limits) or {}
+    gpus = sum(
+        int(n) for name, n in limits.items() if name.endswith("/gpu") and str(n).isdecimal()
+    )
+    return int(spec.nodes * max(1, gpus)) if spec.nodes > 1 else 1
+
+
+def _batches_too_small(spec: Any) -> Iterator[str]:
+    given, ranks = spec.parameters.get("batchSize"), ranks_of(spec)
+    sizes = [*(given.numbers() if given else []), *(p.get("batchSize") for p in spec.first_points)]
+    for size in sizes if ranks > 1 and not spec.trainer.command else []:
+        if isinstance(size, int | float) and size < 2 * ranks:
+            yield f"{size:g} is less than {2 * ranks}. Raise it, or lower trials.nodes"
+
+
 # For a spec that has a `parameters` map.
 PARAMETER_RULES = (
+    Rule.naming(
+        "parameters.batchSize",
+        "is split over all the GPUs of a trial's nodes, and each needs 2 items",
+        None,
+        _batches_too_small,
+    ),
     Rule(
         "parameters.optimizer",
         "needs choices among sgd, adam and adamw, and replaces training.optimizer.name",

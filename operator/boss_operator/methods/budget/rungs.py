@@ -7,6 +7,7 @@ import math
 from typing import NamedTuple
 
 from boss_operator.ledger.indexes import grouped, unfinished
+from boss_operator.ledger.records import Trial
 from boss_operator.methods.budget import known_point
 from boss_operator.methods.budget.search import Search
 
@@ -71,6 +72,12 @@ def is_too_early(search: Search, epochs: int) -> bool:
         return False
     by_length = grouped(search.trials, lambda work: work.epochs).items()
     return 8 * sum(pending) > sum(n * len(alike) for n, alike in by_length if 2 * n <= epochs)
+
+
+def ends_the_study(search: Search, work: Trial) -> bool:
+    """Whether this new trial leaves too little for another of any weight."""
+    affordable = search.account.epochs_for(search.account.left, len(work.assignment.teachers))
+    return _trials_left(search) == 1 or work.epochs >= 0.9 * affordable
 
 
 def _early_rungs(search: Search) -> list[Rung]:

@@ -47,6 +47,11 @@ class Account(ABC):
         return self.total - self.committed
 
     @property
+    def gpu_seconds_left(self) -> float:
+        """The most that a last trial may add to the bill."""
+        return math.inf
+
+    @property
     def is_spent(self) -> bool:
         return not self.epochs_for(self.left)
 
@@ -139,6 +144,10 @@ class _Hours(Account):
         return epochs // _STEP if epochs > 2 * _STEP * max(1, self._longest) else epochs
 
     @property
+    def gpu_seconds_left(self) -> float:
+        return self.left * _HOUR
+
+    @property
     def is_spent(self) -> bool:
         return super().is_spent or self.left < _NOT_WORTH_A_TRIAL * self.total
 
@@ -168,8 +177,8 @@ def _timed(trials: Sequence[Trial]) -> Sequence[Trial]:
 
 
 def _seconds_per_epoch(trials: Sequence[Trial]) -> float:
-    """Return the pace of the longest trial, or 0 until one has succeeded."""
-    longest = _longest(trials)
+    """Return the pace of the longest trial without spare nodes, or 0 until one has succeeded."""
+    longest = _longest(where(trials, lambda work: not work.max_nodes))
     return _seconds(longest) / _cost(longest) if longest else 0
 
 
@@ -180,7 +189,8 @@ def _seconds(work: Trial) -> float:
 
 
 def _hours_used(work: Trial) -> float:
-    return _seconds(work) * (work.attempt.gpus or 1) / _HOUR
+    """Return the GPU hours that the trial would have taken with its GPUs to itself."""
+    return limits.gpu_seconds(work, _seconds(work)) / (work.attempt.share or 1) / _HOUR
 
 
 def _gpu_hours(trials: Sequence[Trial], now: datetime | None = None) -> float:

@@ -11,6 +11,7 @@ from boss_operator.methods.budget import (
     known_point,
     repeats,
     rungs,
+    spare_nodes,
     students,
     surrogate,
 )
@@ -55,7 +56,8 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
     stage: BossStage = "Distillation" if student or teachers else "Warmup"
     work = assignments.lasting(assignments.new_trial(spec, len(trials), stage, values), epochs)
     work = assignments.with_parents(spec, trials, work, chosen, teachers[1:])
-    return warm_start.with_inherited_student(spec, trials, work, search.index_in_first)
+    work = warm_start.with_inherited_student(spec, trials, work, search.index_in_first)
+    return spare_nodes.spread(search, work) if rungs.ends_the_study(search, work) else work
 
 
 def _parameters(

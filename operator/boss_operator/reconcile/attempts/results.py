@@ -133,6 +133,7 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
         scores=[epoch.score for epoch in result.epochs] if with_scores else None,
         warnings=[*map(_redacted_warning, result.warnings or [])] or None,
         unused_parameters=unused or None,
+        scaling=result.scaling,
         **result.extras,
     )
     field, name = "weights", result.checkpoint_file or ""

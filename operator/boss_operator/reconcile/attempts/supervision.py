@@ -111,7 +111,7 @@ class Supervisor:
         if seen and seen.state == "Ended":
             return seen.fault or _NO_RESULT
         if seen and seen.state != "Waiting":
-            return seen.fault or (_STALLED if self._stalls.stalled(attempt.key) else None)
+            return seen.fault or self._why_too_slow(ctx, work)
         if attempt.running_since:
             return PREEMPTED
         if attempt.revision != ctx.revision:
@@ -119,6 +119,14 @@ class Supervisor:
         if width.has_spare_nodes(attempt, ctx.spec):
             return width.why_not_to_wait(attempt, seen, self._clock.now())
         return None
+
+    def _why_too_slow(self, ctx: Context, work: Work) -> Fault | None:
+        if self._stalls.stalled(work.attempt.key):
+            return _STALLED
+        if not width.has_spare_nodes(work.attempt, ctx.spec):
+            return None
+        progress = results.read_progress(self._store, work.attempt.key)
+        return width.why_too_slow(work, progress.epoch if progress else 0, self._clock.now())
 
     def _running_trials(self, ctx: Context) -> list[Trial]:
         return [

@@ -12,6 +12,7 @@ from boss_operator.ledger.records import Attempt, Fault, Trial, Work
 from boss_operator.runners import Observation
 
 TIME_TO_GET_SPARE_NODES = timedelta(seconds=90)  # idle workers have first to give theirs up
+_TIME_TO_START = 180  # seconds, for the data and for all that makes a first epoch slow
 _GROUP_FAILED = "GroupFailed"
 
 
@@ -41,6 +42,18 @@ def why_not_to_wait(attempt: Attempt, seen: Observation | None, now: datetime) -
     if not is_hopeless and now - attempt.started_at < TIME_TO_GET_SPARE_NODES:
         return None
     return no_room(attempt, obstacle)
+
+
+def why_too_slow(work: Work, epoch: int, now: datetime) -> Fault | None:
+    """Return a fault if an attempt with spare nodes, which has ended that epoch, gains nothing."""
+    since, most = work.attempt.running_since, isinstance(work, Trial) and work.max_epoch_seconds
+    if not (since and most):
+        return None
+    own = max(0, epoch - max(attempt.epoch or 0 for attempt in work.attempts))
+    if (now - since).total_seconds() < _TIME_TO_START + (own + 1) * most:
+        return None
+    message = f"It is too slow on {work.attempt.nodes} nodes, and goes on with fewer."
+    return Fault.infrastructure(_GROUP_FAILED, message)
 
 
 def no_room(attempt: Attempt, obstacle: Fault | None) -> Fault:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
 from boss_core.redaction import Secrets
 from boss_operator.ledger.records import Fault, Lease, Work
@@ -15,6 +16,8 @@ from boss_operator.runners import Observation, contract_variables, max_on_its_gp
 from boss_operator.runners.local.group import ProcessGroup
 from boss_operator.runners.local.processes import Command, ForkServers, Slot
 from boss_trial.gpu_sharing import GpuUsage, SharedGpu, divide_threads
+
+_NO_SPARE_SLOTS = Fault.infrastructure(reasons.GROUP_INCOMPLETE, "Too few slots are free.")
 
 
 @dataclass
@@ -24,6 +27,7 @@ class _Queued:
     trials_per_gpu: int
     secrets: Secrets
     obstacle: Fault | None = None
+    wants_spare_slots: bool = False
 
 
 @dataclass(eq=False)
@@ -68,6 +72,7 @@ class LocalRunner:
         if work.attempt.nodes:
             most = sharing = 1
         queued = _Queued(work, most, sharing, Secrets.of(spec))
+        queued.wants_spare_slots = (work.attempt.nodes or 1) > spec.nodes
         self._attempts.setdefault(work.attempt.key, queued)
         self._fill_free_slots()
 
@@ -149,7 +154,8 @@ class LocalRunner:
 
 def _observe(attempt: _Running | _Queued) -> Observation:
     if isinstance(attempt, _Queued):
-        return Observation("Waiting", attempt.obstacle)
+        no_room = _NO_SPARE_SLOTS if attempt.wants_spare_slots else None
+        return Observation("Waiting", attempt.obstacle or no_room)
     attempt.held[0].gpu.update()
     seen = partial(
         Observation,

@@ -2,6 +2,7 @@
 
 import pytest
 
+from boss_core.contract import Progress
 from boss_operator.ledger.records import Fault
 from boss_operator.reconcile.attempts.width import TIME_TO_GET_SPARE_NODES
 from boss_operator.runners import Observation
@@ -65,3 +66,16 @@ def test_a_trial_that_crashes_on_spare_nodes_goes_on_without_them_and_is_not_bla
     wide.exit("trial-0", 1)
     assert widths(wide) == [None, 8, None]
     assert wide.reconciler.ledger.trials[0].attempts[1].fault.cause == "Infrastructure"
+
+
+@pytest.mark.parametrize(("epochs", "expected"), [(2, [None, 8, None]), (30, [None, 8])])
+def test_spare_nodes_that_are_no_faster_are_given_back(wide, epochs, expected):
+    ledger = wide.reconciler.ledger
+    ledger.save(ledger.trials[0].replace(max_epoch_seconds=20))
+    wide.reconcile()
+    wide.observe("trial-0", Observation("Running", started_at=wide.now))
+    progress = Progress(beat=1, epoch=epochs).to_bytes()
+    wide.store.write(f"{wide.attempt_of('trial-0')}/progress.json", progress)
+    wide.wait(600)
+    wide.reconcile()
+    assert widths(wide) == expected

@@ -23,6 +23,8 @@ _BATCH_NORM_BATCHES = 32  # at the usual momentum, 3% of the earlier statistics 
 class SemiSupervised(Classification):
     """Training on pseudo-labels, which are made anew for each epoch and so need no snapshot."""
 
+    has_a_loss_for_each_item = False  # its prior holds for the mean of a batch
+
     def __init__(
         self,
         metric: str,
