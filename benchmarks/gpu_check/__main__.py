@@ -17,9 +17,10 @@ BUDGETS = {
     "study": 45,
     "search": 35,
     "resume": 40,
-    "packing": 110,
-    "vgg_speed": 95,
-    "wrn_speed": 140,
+    "nodes": 60,
+    "packing": 90,
+    "vgg_speed": 75,
+    "wrn_speed": 120,
 }
 
 

@@ -149,12 +149,19 @@ def packing(device: str, scratch: Path) -> Findings:
     return packing.packing(device, scratch)
 
 
+def nodes(device: str, _: Path) -> Findings:
+    from benchmarks.gpu_check import nodes
+
+    return nodes.nodes(device)
+
+
 STEPS = {
     "machine": machine,
     "tests": tests,
     "study": study,
     "search": search,
     "resume": resume,
+    "nodes": nodes,
     "packing": packing,
     "vgg_speed": partial(speed_of, "vgg16"),
     "wrn_speed": partial(speed_of, "wrn-40-2-policy"),
