@@ -40,9 +40,9 @@ def spread(search: Search, work: Trial) -> Trial:
     batch_size = int(work.assignment.parameters["batchSize"])
     most = min(_free_places(search), batch_size // (_SMALLEST_SHARE * gpus), MAX_NODES)
     start = _START_SECONDS + (sample.outcome.seconds or 0) - (sample.outcome.training_seconds or 0)
-    alone = _epoch_seconds(sample, work, usual)
+    alone = epoch_seconds(sample, work, usual)
     seconds = {
-        nodes: start + work.epochs * _epoch_seconds(sample, work, nodes)
+        nodes: start + work.epochs * epoch_seconds(sample, work, nodes)
         for nodes in range(usual + 1, most + 1)
     }
     allowed = search.account.gpu_seconds_left / gpus
@@ -60,7 +60,7 @@ def spread(search: Search, work: Trial) -> Trial:
     )
 
 
-def _epoch_seconds(sample: Trial, work: Trial, nodes: int) -> float:
+def epoch_seconds(sample: Trial, work: Trial, nodes: int) -> float:
     """Predict an epoch of `work` on that many nodes, from one of `sample`."""
     assert sample.outcome
     assert sample.outcome.scaling
