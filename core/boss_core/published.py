@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import GetPydanticSchema
 
-from boss_core.api.kind import TrialRow
+from boss_core.api.kind import TrialRow, interruption
 from boss_core.api.resources import KINDS
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import (
@@ -115,7 +115,8 @@ class Overview(Document):
             selected_on=spec.program.selected_on,
             uri=uri,
         )
-        return status.stopped("Its resource has been deleted.") if self.retention else status
+        deleted = f"Its resource has been deleted. {interruption(rows)}".strip()
+        return status.stopped(deleted) if self.retention else status
 
     def _best(self, spec: StudySpec, rows: Sequence[TrialRow]) -> BestTrial | None:
         export = self.export if self.finished else None

@@ -9,8 +9,9 @@ import psutil
 import pytest
 
 import boss_client
-from boss_client import BossError
+from boss_client import BossError, terminal
 from boss_client.cluster import service_account
+from boss_client.monitor import polling
 from boss_core.documents import digest_of
 from tests.builders import NOON, manifest
 from tests.chart.release import EXTERNAL, NAME, Release, template
@@ -157,6 +158,34 @@ class TestAStoreOfYourOwn:
         assert "has been deleted" in boss("status", "retained/old", "--watch", *own).stdout
         assert boss("pull", "retained/old", "--out", "out", *own).exit_code == 0
         assert "Give -n NAMESPACE" in boss("list", "--retained").stderr
+
+    def test_a_report_is_watched_through_an_outage_to_its_end(
+        self, boss, team, study, log_in, s3, monkeypatch
+    ):
+        log_in("viewer", team)
+        overview = {"Bucket": "boss", "Key": "team/study/study.json"}
+        body = (Path(study.uri) / "study.json").read_bytes()
+
+        def set_status(status):
+            patch = json.dumps({"status": status.to_dict() | {"uri": "s3://boss/team/study"}})
+            flags = "--subresource=status", "--type=merge", "-p", patch
+            team.kubectl("patch", "bossstudy/study", *flags)
+
+        def act_on(message):
+            if message.startswith("Open page.html"):
+                s3.client.delete_object(**overview)
+                set_status(study)
+            elif "Trying again" in message:
+                s3.client.put_object(**overview, Body=body)
+
+        set_status(study.transition("Running", "Training", ""))
+        monkeypatch.setattr(terminal, "say", act_on)
+        monkeypatch.setattr(polling, "interval", lambda backend: 0)
+        monkeypatch.setattr(polling, "_RETRY_SECONDS", 0)
+        result = boss("report", "study", "-n", team.namespace, "--out=page.html", "--watch")
+        page = Path("page.html").read_text()
+        assert (result.exit_code, f"Trial {study.best.trial} won" in page) == (0, True)
+        assert "updates itself" not in page
 
     def test_refused_credentials_come_with_advice(self, boss, team, log_in, monkeypatch):
         log_in("viewer", team)

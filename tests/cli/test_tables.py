@@ -50,7 +50,7 @@ def test_a_spreadsheet_gets_a_column_for_each_parameter_after_the_released_ones(
     drawn = [{"lr": -0.25, "score": "=1+1"}, {"width": 16, "lr": 0.123456789}]
     tables.print_csv(*flat([ROW.replace(parameters=each) for each in drawn]))
     lines = [*csv.reader(io.StringIO(capsys.readouterr().out))]
-    assert [line[-4:] for line in lines] == [
+    assert [line[-5:-1] for line in lines] == [
         ["trainingSeconds", "parameters.lr", "parameters.score", "parameters.width"],
         ["", "-0.25", "'=1+1", ""],
         ["", "0.123456789", "", "16"],
@@ -63,8 +63,8 @@ def test_a_spreadsheet_gets_a_column_for_each_parameter_after_the_released_ones(
         (0.9861111111111112, "0.9861"),
         (0.999985, "0.99999"),
         (400.0, "400"),
-        (123456.7, "123457"),
-        (-1234.4, "-1234"),
+        (123456.7, "123456.7"),
+        (-1234.4, "-1234.4"),
         (1.23456e-7, "1.235e-07"),
         (0.1 + 0.2 + 0.7 + 1e-16, "1"),
         (0.0, "0"),
@@ -72,3 +72,7 @@ def test_a_spreadsheet_gets_a_column_for_each_parameter_after_the_released_ones(
 )
 def test_a_number_has_few_digits_but_is_not_made_whole(number, shown):
     assert tables.cell(number) == shown
+
+
+def test_the_numbers_of_a_column_do_not_look_equal_unless_they_are():
+    assert tables.aligned([[1200.31], [1200.34], [0.1 + 0.2]]) == ["1200.31", "1200.34", "0.3"]

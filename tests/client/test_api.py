@@ -102,7 +102,7 @@ def test_a_study_runs_until_its_run_is_stopped_in_any_way(boss, ending):
 
     assert (study.status["phase"], study.status["trials"]["running"]) == ("Stopped", 0)
     assert [row["state"] for row in study.trials()] == ["Queued"]
-    assert "The run was stopped on 20" in boss("trials", "study").stderr
+    assert "Trial 0 was interrupted. The run was stopped on 20" in boss("trials", "study").stderr
     assert boss("status", "study", "--watch").exit_code == 1
     assert boss("logs", "study", "--trial", 0, "-f").exit_code == 0
     with pytest.raises(BossError, match="the same `boss run` command again"):

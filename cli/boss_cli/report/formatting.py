@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from os.path import commonprefix
 from typing import Any
 
+from markupsafe import Markup
+
 from boss_core.api.kind import TrialRow
 from boss_core.formatting import as_text, format_number, format_score, told_apart, without_noise
 
@@ -33,6 +35,11 @@ def probability(value: float) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def breakable(label: str) -> Markup:
+    """Let a name such as meanAveragePrecision wrap between its words."""
+    return Markup("<wbr>").join(re.split(r"(?<=[a-z])(?=[A-Z])|(?<=[_/])", label))
 
 
 def columns(

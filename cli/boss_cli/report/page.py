@@ -33,6 +33,7 @@ _TEMPLATES.filters.update(
     counted=formatting.counted,
     shortened=formatting.shortened,
     fields=formatting.fields,
+    breakable=formatting.breakable,
     columns=formatting.columns,
     trials=format_trials,
     with_examples=with_examples,

@@ -12,9 +12,9 @@ from boss_client.advice import read_findings
 from boss_client.local import narration
 from boss_client.local.running import LocalStudy
 from boss_client.monitor import failures
-from boss_client.storage.published import OpenStudy, interruption
+from boss_client.storage.published import OpenStudy
 from boss_core.api import reasons
-from boss_core.api.kind import BASELINE_STAGE, TrialRow
+from boss_core.api.kind import BASELINE_STAGE, TrialRow, interruption
 from boss_core.api.status import Status, StudyWarning, TrialCounts
 from boss_core.file_names import with_examples
 from boss_core.formatting import format_score

@@ -1,7 +1,7 @@
 """A study's trials as plain values: nested for JSON, flat for a spreadsheet, brief for a table."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pydantic.alias_generators import to_camel
@@ -20,9 +20,13 @@ def flat(rows: Sequence[TrialRow]) -> tuple[list[str], list[list[Any]]]:
     """Return the columns of a spreadsheet, and the cells of each row."""
     fields = _columns(type(rows[0]) if rows else TrialRow)
     parameters = [*dict.fromkeys(name for row in rows for name in row.parameters)]
-    columns = [*fields, *(f"parameters.{name}" for name in parameters)]
-    return columns, [
-        [*map(_as_one_cell, nested(row).values()), *map(row.parameters.get, parameters)]
+    end = fields.index("trainingSeconds") + 1  # newer fields come last, so that no column moves
+
+    def line(own: list[Any], of_parameters: Iterable[Any]) -> list[Any]:
+        return [*own[:end], *of_parameters, *own[end:]]
+
+    return line(fields, (f"parameters.{name}" for name in parameters)), [
+        line([*map(_as_one_cell, nested(row).values())], map(row.parameters.get, parameters))
         for row in rows
     ]
 

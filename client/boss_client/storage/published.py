@@ -12,12 +12,11 @@ from pydantic import SerializeAsAny, ValidationError
 from boss_client.errors import BadInputError
 from boss_client.storage.run_lock import stop_message
 from boss_core import migrations
-from boss_core.api.kind import TrialRow
+from boss_core.api.kind import TrialRow, interruption
 from boss_core.api.resources import KINDS
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.documents import Document, problems
-from boss_core.formatting import format_trials
 from boss_core.migrations import read_if_valid
 from boss_core.programs.registry import parse_program
 from boss_core.published import OVERVIEW_KEY, TRIAL_TABLE_KEY, Overview, TrialTable
@@ -102,13 +101,6 @@ def read_status(store: Store) -> Status:
     return status
 
 
-def interruption(rows: Sequence[TrialRow]) -> str:
-    """Name the trials that were running when their run was stopped."""
-    if not (numbers := [row.trial for row in rows if row.state == "Running"]):
-        return ""
-    return f"{format_trials(numbers).capitalize()} {'were' if numbers[1:] else 'was'} interrupted."
-
-
 def read_overview(store: Store) -> Overview | None:
     if not store.has(OVERVIEW_KEY):
         return None
@@ -130,8 +122,7 @@ def read_trials(store: Store) -> Sequence[TrialRow]:
     """Return the trials. Those that were running when their run was stopped are queued."""
     rows = _stored_trials(store)
     if any(row.state == "Running" for row in rows) and stop_message(store):
-        queued = {"state": "Queued", "message": "The run was stopped."}
-        return [row.replace(**queued) if row.state == "Running" else row for row in rows]
+        return [row.replace(state="Queued") if row.state == "Running" else row for row in rows]
     return rows
 
 

@@ -1,5 +1,6 @@
 """A kind of study as users see it: its spec, status, trial rows and printer columns."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -11,7 +12,7 @@ from boss_core.api.parameters import ParameterValues
 from boss_core.api.spec import StudySpec
 from boss_core.api.status import Status
 from boss_core.documents import Document
-from boss_core.formatting import few_digits
+from boss_core.formatting import few_digits, format_trials
 
 TrialState = Literal["Succeeded", "Failed", "Pruned", "Running", "Queued"]
 BASELINE_STAGE = "Baseline"  # of the row of a first trial that is no part of the search
@@ -93,6 +94,13 @@ class TrialRow(Document):
             prefix + name if name in taken or name.startswith(prefix) else name: value
             for name, value in self.parameters.items()
         }
+
+
+def interruption(rows: Sequence[TrialRow]) -> str:
+    """Name the trials that were running when their study was stopped."""
+    if not (numbers := [row.trial for row in rows if row.state == "Running"]):
+        return ""
+    return f"{format_trials(numbers).capitalize()} {'were' if numbers[1:] else 'was'} interrupted."
 
 
 class Column(NamedTuple):

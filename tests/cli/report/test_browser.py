@@ -7,7 +7,7 @@ import pytest
 from optuna.storages import InMemoryStorage
 from PIL import Image
 
-from boss_cli.report import render
+from boss_cli.report import live, render
 from boss_core.published import TrialTable
 from boss_core.tasks.classification import CONFUSION_FILE
 from tests.cli.report.pages import DIVERGED, FIXED, MARKUP, add_to_export, confusion_of, trained
@@ -19,6 +19,7 @@ pytestmark = pytest.mark.server
 PHONE, TABLET, DESKTOP = 360, 768, 1280
 PAPER = 718  # A4 within margins of 1 cm
 LONG = "a_name_without_any_place_where_a_line_could_break"
+JAPANESE = "ゴールデンレトリバー"
 BROKEN_NUMBERS = r"""() => {
     const broken = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) {
@@ -49,7 +50,7 @@ def crowded_study(folder):
     rows += [rig.rows[2].replace(trial=n, student=n - 1, score=0.9) for n in range(11, 19)]
     rows += [rig.rows[2].replace(trial=19, state="Pruned", score=None, message=LONG * 3)]
     rig.store.write("trials.json", TrialTable(trials=rig.rows + rows).to_bytes())
-    names = [MARKUP, *(f"{LONG}{n}" for n in range(24))]
+    names = [MARKUP, JAPANESE, *(f"{LONG}{n}" for n in range(24))]
     add_to_export(rig, CONFUSION_FILE, confusion_of(names, size=5000).to_bytes())
     return rig.store
 
@@ -110,15 +111,42 @@ def test_on_any_screen_the_page_fits_and_no_number_breaks(show):
             assert tab.evaluate(BROKEN_NUMBERS) == [], (name, width)
 
 
-def test_on_any_screen_a_parameters_name_stays_on_one_line(show):
-    tab = show("study")
-    lines = """heading => {
+def test_on_a_phone_the_best_trials_need_no_scrolling_and_each_value_has_its_name(show):
+    tab = show("study", PHONE)
+    assert tab.locator("#leaders .wide").evaluate_all(OVERFLOWING) == []
+    label = "cell => getComputedStyle(cell, '::before').content"
+    assert tab.locator("#leaders td").nth(1).evaluate(label) == '"Score"'
+
+
+def test_the_matrix_has_whole_labels_that_differ_and_none_is_upside_down(show):
+    labels = show("study").locator("#matrix [scope=col] span")
+    assert len({*labels.all_inner_texts()}) == labels.count()
+    assert labels.page.locator("#matrix span").evaluate_all(OVERFLOWING) == []
+    tops = """label => [0, 1].map(letter => {
         const range = new Range();
-        range.selectNodeContents(heading);
-        return range.getClientRects().length;
-    }"""
-    for width in on_each_screen(tab):
-        assert tab.locator("th", has_text=f"{LONG}0").first.evaluate(lines) == 1, width
+        range.setStart(label.firstChild, letter);
+        range.setEnd(label.firstChild, letter + 1);
+        return range.getBoundingClientRect().top;
+    })"""
+    first, second = labels.filter(has_text=JAPANESE).evaluate(tops)
+    assert first < second
+
+
+def test_a_watched_page_reloads_where_its_reader_was(browser, pages, tmp_path):
+    file, longer = tmp_path / "page.html", '<main><p id="new" style="height: 700px"></p>'
+    file.write_text(live.watched(pages["study"]))
+    with browser.new_context(offline=True) as context:
+        context.clock.install()
+        tab = context.new_page()
+        tab.goto(file.as_uri())
+        tab.locator("#recall summary").click()
+        tab.locator("#family").evaluate("part => scrollTo(0, part.offsetTop + 40)")
+        place = tab.locator("#family").bounding_box()["y"]
+        file.write_text(live.watched(pages["study"].replace("<main>", longer), reloads=False))
+        with tab.expect_event("load"):
+            context.clock.fast_forward(5000)
+        assert tab.locator("#new, details[open]").count() == 2
+        assert tab.locator("#family").bounding_box()["y"] == pytest.approx(place, abs=1)
 
 
 def test_the_tree_is_whole_and_can_be_read_on_any_screen(show):

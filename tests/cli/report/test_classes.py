@@ -40,7 +40,7 @@ def test_it_has_each_class_by_name_the_matrix_and_the_mistakes(page_with):
             "cat 50 1.0000 0.9286-1.0000 0.9434"
         )
     )
-    short = f"{MARKUP[:6]}…{MARKUP[-9:]}"
+    short = f"{MARKUP[:19]}…"
     assert page["matrix"].endswith(f"cat {short} dog cat 50 · · {short} 1 49 · dog 2 · 48")
     assert page["mistakes"].endswith(
         f"1 of 3; check their labels first label {MARKUP} predicted cat over 99.99%"

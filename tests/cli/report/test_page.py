@@ -239,6 +239,34 @@ def test_a_budget_shows_what_was_spent_and_the_winners_line_of_descent(tmp_path)
     assert "Epochs spent 120 of a budget of 120" in page["summary"]
     assert "by epochs spent" in page["progress"]
     _, second, _, last = (work.epochs for work in rig.reconciler.ledger.trials)
-    assert f"trained for {second + last} epochs, in 2 trials" in page["descent"]
-    assert f" 1 {second} 0.7000 \N{EN DASH} " in page["descent"]
-    assert f" 3 {last} 0.9000 \N{EN DASH} " in page["descent"]
+    assert (
+        f"Of the 120 epochs spent, {second + last} went to the trials below, "
+        f"{112 - second - last} to other trials and 8 to the export."
+    ) in page["descent"]
+    assert f" 1 {second} 0.7000 " in page["descent"]
+    assert f" 3 {last} 0.9000 " in page["descent"]
+
+
+def test_a_script_with_no_teacher_has_warm_starts_and_a_metric_that_names_its_split(make_rig):
+    rig = make_rig(
+        script={"command": ["train", "{student}", "{dir}"], "checkpoint": "best.pt"},
+        dataset=None,
+        metric={"name": "val_loss", "goal": "Minimize"},
+        parameters={},
+        trials={"total": 2, "warmup": 1, "parallel": 1},
+    )
+    rig.run_to_the_end(lambda work: {"score": 1200.3 - work.trial / 10})
+    page = Page(rig.store)
+    assert "won with a val_loss of 1,200.2." in page["summary"]
+    assert "Warm start" in page["progress"]
+    assert re.findall("(?i)distil|teach|validation val", page.html) == []
+    assert [row.cells()["stage"] for row in rig.rows] == ["Warmup", "WarmStart"]
+
+
+@pytest.mark.usefixtures("no_charts")
+def test_a_trial_costs_its_time_on_each_of_its_nodes(make_rig):
+    rig = make_rig(trials={"total": 1, "nodes": 2}, gpus=4)
+    rig.run_to_the_end(scripted)
+    page = Page(rig.store)
+    assert "GPU hours 4.0" in page["summary"]
+    assert "Seconds Nodes 0 0.5000 1,800 2" in page["leaders"]

@@ -2,11 +2,19 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
+from markupsafe import Markup
+from optuna.storages import InMemoryStorage
 
+from boss_client.storage.published import StatusFile
 from boss_client.storage.run_lock import RunLock
+from boss_core.store import open_store
+from boss_operator.ledger.records import Lease
+from boss_operator.runners import Observation
 from tests.cli.report.pages import DIVERGED, FIXED, MARKUP, Page, scripted, trained
+from tests.operator.rig import Rig
 
 TRACEBACK = f'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: {MARKUP}'
 
@@ -29,6 +37,7 @@ def test_a_study_whose_run_is_gone_is_stopped_and_says_when_and_how_to_go_on(mak
     assert "study Stopped Trial 0 leads" in summary
     assert re.search(r"stopped on 2\S+ at \S+ UTC. To resume, run the same boss run com", summary)
     assert "1 succeeded, 2 queued" in summary
+    assert "Trials 1 and 2 were interrupted." in summary
 
 
 def test_time_that_is_held_before_any_trial_has_ended_does_not_read_as_none(make_rig):
@@ -100,11 +109,12 @@ def test_trials_with_no_score_are_grouped_by_message_and_show_their_parameters(m
     rig = make_rig(trials={"total": 3}, parameters=FIXED | {"momentum": {"value": 0.999985}})
     rig.run_to_the_end(lambda work: DIVERGED | ({"message": MARKUP} if work.trial == 1 else {}))
     page = Page(rig.store)
-    assert "No trial has given a score." in page["summary"]
+    assert "No trial has given a score. " in page["summary"]
+    assert "3 of 3 trials went wrong, 2 with: The loss was not finite." in page["summary"]
     assert page["failures"].count("Trial learningRate momentum weightDecay batchSize") == 2
-    assert "Pruned trials 0, 2 The loss was not finite." in page["failures"]
+    assert "2 pruned: trials 0 and 2 The loss was not finite." in page["failures"]
     assert "0 0.1 0.999985 0 32 2 0.1 0.999985 0 32" in page["failures"]
-    assert f"Pruned trial 1 {MARKUP}" in page["failures"]
+    assert f"1 pruned: trial 1 {MARKUP}" in page["failures"]
     assert "<script" not in page.html
 
 
@@ -161,3 +171,57 @@ def test_a_winner_behind_a_lost_checkpoint_has_gained_nothing(two_stages):
 def test_trials_still_improve_if_they_gain_more_than_their_error(two_stages, error, warns):
     summary = Page(two_stages((0.7, 0.5, 0.9), [error] * 3).store)["summary"]
     assert ("still improving at their last epoch (3 of the best 3)" in summary) == warns
+
+
+@pytest.mark.parametrize(
+    ("curve", "warns"),
+    [
+        ([0.9 + epoch / 1e5 for epoch in range(10)], False),
+        ([0.90, 0.86, 0.91, 0.85, 0.90, 0.87, 0.91, 0.86, 0.88, 0.93], False),
+        ([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9, 0.9, 0.9], False),
+        ([0.5 + epoch / 50 for epoch in range(10)], True),
+    ],
+)
+def test_a_curve_that_ends_flat_or_only_jitters_is_not_still_improving(make_rig, curve, warns):
+    rig = make_rig(trials={"total": 1})
+    rig.run_to_the_end(lambda work: trained(curve[-1], epochs=[{"score": s} for s in curve]))
+    assert ("still improving" in Page(rig.store)["summary"]) == warns
+
+
+@pytest.mark.parametrize("target", [None, 0.4])
+@pytest.mark.parametrize("script", [None, {"command": ["train", "{epochs}", "{x}"]}])
+def test_a_budget_that_is_cut_short_counts_only_trained_epochs(make_rig, boss, target, script):
+    own = {"script": script, "dataset": None, "parameters": {"x": {"min": 0, "max": 1}}}
+    spec = {"budget": {"epochs": 2000}, "trials": {"parallel": 2, "targetScore": target}}
+    rig = make_rig(**spec | (own if script else {"parameters": {}}))
+    rig.report("trial-1", [0.1] * 3)
+    rig.runner.start = lambda work, spec: rig.runner.attempts.update(
+        {work.attempt.key: Observation("Waiting")}
+    )
+    rig.spec["trials"]["parallel"] = 3
+    rig.wait(2)
+    rig.finish("trial-0", score=0.5)
+    rig.reconcile()
+    StatusFile(rig.store).write(rig.status)
+    spent = rig.rows[0].epochs + (4 if target else 3)  # one that is stopped pays for its last
+    assert rig.rows[2].state == ("Pruned" if target else "Queued")
+    assert f"Epochs spent {spent} of a budget" in Page(rig.store)["summary"]
+    assert f" {spent} of 2000 epochs spent" in boss("status", "--uri", rig.store.uri).stdout
+
+
+def test_a_budget_in_gpu_hours_is_reported_from_s3(s3, boss, tmp_path, monkeypatch):
+    for name, value in s3.env.items():
+        monkeypatch.setenv(name, value)
+    s3.client.create_bucket(Bucket="reports")
+    rig = Rig(InMemoryStorage(), tmp_path, gpus=2, budget={"gpuHours": 4}, trials={"parallel": 1})
+    rig.store = open_store("s3://reports/hours")
+    rig.reconcile()
+    rig.runner.held["pod"] = Lease(gpus=2, since=rig.now)
+    rig.wait(1798)
+    status = rig.finish("trial-0", **trained(0.5))
+    assert boss("report", "--uri", rig.store.uri, "--out=page.html").exit_code == 0
+    text = Markup(Path("page.html").read_text()).striptags()
+    assert status.budget.spent == pytest.approx(1)
+    assert "Trial 0 leads with a validation accuracy of 0.5000" in text
+    assert "Budget spent25% of 4 GPU hours" in text
+    assert "GPU hours held1.0" in text
