@@ -87,7 +87,7 @@ class _Trial:
         numbers = {name: float(value) for name, value in metrics.items()}
         line = json.dumps([float(score), numbers])
         # Under torchrun and its kin, every process runs this line.
-        is_first = all(os.getenv(name, "0") == "0" for name in ("RANK", "LOCAL_RANK"))
+        is_first = all(os.getenv(name, "0") in ("0", "-1") for name in ("RANK", "LOCAL_RANK"))
         if os.getenv(_VARIABLE) and is_first:
             with Path(os.environ[_VARIABLE], _REPORTS).open("a", encoding="utf-8") as file:
                 file.write(f"{line}\n")

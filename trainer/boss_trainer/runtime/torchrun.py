@@ -82,7 +82,7 @@ def launch(ranks: int, group: Group, attempt: str) -> tuple[int, str]:
     arguments = run.parse_args([*where, f"--nproc-per-node={ranks}", signals, *command])
     group.join(attempt)
     with tempfile.TemporaryDirectory() as folder:
-        os.environ[_MESSAGES_VARIABLE] = folder
+        os.environ[_MESSAGES_VARIABLE] = arguments.log_dir = folder
         was_stopped = False
 
         def stop_the_leader(*_: object) -> None:
