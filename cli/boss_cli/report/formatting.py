@@ -73,7 +73,7 @@ def shortened(names: Sequence[str], length: int = _MAX_LABEL_LENGTH) -> list[str
     def cut(name: str) -> str:
         forks = {len(commonprefix([name, other])) for other in names if other != name}  # noqa: RUF071
         # From the start of the word, if that is near.
-        starts = {fork: re.sub(r"[^\W_]{,6}\Z", "", name[:fork]) for fork in {0, *forks}}
+        starts = {fork: re.sub(r"[^\W_]{,5}\Z", "", name[:fork]) for fork in {0, *forks}}
         for width in range(length, _MIN_PIECE - 1, -1):
             pieces = (range(len(s), max(len(s) + width, fork + 1)) for fork, s in starts.items())
             kept = set().union(*pieces)

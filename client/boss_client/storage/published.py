@@ -96,7 +96,7 @@ def read_status(store: Store) -> Status:
     else:
         raise BadInputError(f"{store.uri} has no {OVERVIEW_KEY}, so it is not a study's folder.")
     if stop and status.in_progress:
-        names = interruption(_stored_trials(store)) if status.trials.running else ""
+        names = interruption(_stored_trials(store)) if status.trials.active else ""
         return status.stopped(f"{names} {stop}".strip())
     return status
 

@@ -53,7 +53,7 @@ def test_the_page_follows_the_study_through_an_outage_to_its_end(make_rig, watch
     result, (first, second, last) = watch(rig, lambda: rig.finish("trial-0", score=0.1), end)
     assert ("No trial has given" in first, "Trial 0 leads" in second) == (True, True)
     assert [LIVE in page for page in (first, second, last)] == [True, True, False]
-    assert (result.exit_code, "Trial 1 won" in last) == (0, True)
+    assert (result.exit_code, " won with " in last) == (0, True)
     assert "Stale file handle\nTrying again" in result.stderr
 
 

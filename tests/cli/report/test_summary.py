@@ -37,7 +37,7 @@ def test_a_study_whose_run_is_gone_is_stopped_and_says_when_and_how_to_go_on(mak
     assert "study Stopped Trial 0 leads" in summary
     assert re.search(r"stopped on 2\S+ at \S+ UTC. To resume, run the same boss run com", summary)
     assert "1 succeeded, 2 queued" in summary
-    assert "Trials 1 and 2 were interrupted." in summary
+    assert "Trial 1 was interrupted." in summary
 
 
 def test_time_that_is_held_before_any_trial_has_ended_does_not_read_as_none(make_rig):
@@ -213,11 +213,11 @@ def test_a_budget_in_gpu_hours_is_reported_from_s3(s3, boss, tmp_path, monkeypat
     for name, value in s3.env.items():
         monkeypatch.setenv(name, value)
     s3.client.create_bucket(Bucket="reports")
-    rig = Rig(InMemoryStorage(), tmp_path, gpus=2, budget={"gpuHours": 4}, trials={"parallel": 1})
+    rig = Rig(InMemoryStorage(), tmp_path, gpus=4, budget={"gpuHours": 4}, trials={"parallel": 1})
     rig.store = open_store("s3://reports/hours")
     rig.reconcile()
-    rig.runner.held["pod"] = Lease(gpus=2, since=rig.now)
-    rig.wait(1798)
+    rig.runner.held["pod"] = Lease(gpus=4, since=rig.now)
+    rig.wait(898)
     status = rig.finish("trial-0", **trained(0.5))
     assert boss("report", "--uri", rig.store.uri, "--out=page.html").exit_code == 0
     text = Markup(Path("page.html").read_text()).striptags()
