@@ -6,7 +6,8 @@ modest cluster, and a trial that turns out slower all the same gives its spare n
 """
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from boss_core.api.budget import cost_in_epochs
 from boss_core.contract import Scaling
@@ -24,40 +25,61 @@ _LATENCY_SECONDS = 5e-4  # of a step, for each node
 _START_SECONDS = 30  # for new pods, in place of a worker that is ready
 _LEAST_GAIN = 1.25
 _LEAST_EFFICIENCY = 0.5  # of the GPUs that it holds
+_IDLE_SHARE = 0.03  # of the hours left, that idle places may cost while it waits for more
 _RECENT = 128  # the trials that tell how many places there are
 
 
-def spread(search: Search, work: Trial) -> Trial:
-    """Return the study's last trial with the number of nodes that ends it soonest."""
-    if not search.spec.program.traits.takes_spare_nodes:
-        return work
-    usual = search.spec.nodes
+class _Plan(NamedTuple):
+    seconds: float
+    nodes: int
+
+
+def spread(search: Search, work: Trial, now: datetime) -> Trial | None:
+    """Return the last trial with the nodes that end it soonest, or None if it should wait."""
     timed = where(search.trials, lambda w: w.outcome and w.outcome.scaling and not w.max_nodes)
-    if not (sample := next(reversed(ranked(timed, lambda w: w.epochs)), None)):
+    if not (timed and search.spec.program.traits.takes_spare_nodes):
         return work
+    sample, usual = ranked(timed, lambda w: w.epochs)[-1], search.spec.nodes
+    allowed = search.account.gpu_seconds_left / (sample.attempt.gpus or 1)
+    others = unfinished(search.all_trials)
+    free = _places(search) - len(others)
+    plan = _fastest(sample, work, free, allowed)
+    if ending := [s for w in others if (s := _seconds_left(sample, w, now)) is not None]:
+        later = _fastest(sample, work, free + len(ending), allowed)
+        is_cheap = max(ending) * free * usual <= _IDLE_SHARE * allowed
+        if is_cheap and (max(ending) + later.seconds) * _LEAST_GAIN <= plan.seconds:
+            return None
+    if plan.nodes <= usual:
+        return work
+    most = min(epoch_seconds(sample, work, usual), allowed / plan.nodes / work.epochs)
+    return work.replace(max_nodes=plan.nodes, max_epoch_seconds=most)
+
+
+def _fastest(sample: Trial, work: Trial, places: int, allowed: float) -> _Plan:
+    """Return the best plan for that many places, and for `allowed` seconds of all its nodes."""
+    usual, batch_size = sample.attempt.nodes or 1, int(work.assignment.parameters["batchSize"])
+    shares = batch_size // (_SMALLEST_SHARE * (sample.attempt.gpus or 1))
+    plans = [alone := _Plan(_seconds(sample, work, usual), usual)]
+    for nodes in range(usual + 1, min(places * usual, shares, MAX_NODES) + 1):
+        seconds = _START_SECONDS + _seconds(sample, work, nodes)
+        least_gain = max(_LEAST_GAIN, _LEAST_EFFICIENCY * nodes / usual)
+        if seconds * least_gain <= alone.seconds and nodes * seconds <= allowed:
+            plans.append(_Plan(seconds, nodes))
+    return min(plans)
+
+
+def _seconds_left(sample: Trial, work: Trial, now: datetime) -> float | None:
+    """Predict when another trial ends. Return None if it is not running, or is long overdue."""
+    if not (work.is_active and (since := work.attempt.running_since)):
+        return None
+    whole, passed = _seconds(sample, work, work.attempt.nodes or 1), (now - since).total_seconds()
+    return max(0, whole - passed) if passed < 2 * whole + _START_SECONDS else None
+
+
+def _seconds(sample: Trial, work: Trial, nodes: int) -> float:
     assert sample.outcome
-    gpus = sample.attempt.gpus or 1
-    batch_size = int(work.assignment.parameters["batchSize"])
-    most = min(_free_places(search), batch_size // (_SMALLEST_SHARE * gpus), MAX_NODES)
-    start = _START_SECONDS + (sample.outcome.seconds or 0) - (sample.outcome.training_seconds or 0)
-    alone = epoch_seconds(sample, work, usual)
-    seconds = {
-        nodes: start + work.epochs * epoch_seconds(sample, work, nodes)
-        for nodes in range(usual + 1, most + 1)
-    }
-    allowed = search.account.gpu_seconds_left / gpus
-    worthwhile = [
-        nodes
-        for nodes, taken in seconds.items()
-        if work.epochs * alone / taken >= max(_LEAST_GAIN, _LEAST_EFFICIENCY * nodes / usual)
-        and nodes * taken <= allowed
-    ]
-    if not worthwhile:
-        return work
-    nodes = min(worthwhile, key=seconds.__getitem__)
-    return work.replace(
-        max_nodes=nodes, max_epoch_seconds=min(alone, allowed / nodes / work.epochs)
-    )
+    set_up = (sample.outcome.seconds or 0) - (sample.outcome.training_seconds or 0)
+    return set_up + work.epochs * epoch_seconds(sample, work, nodes)
 
 
 def epoch_seconds(sample: Trial, work: Trial, nodes: int) -> float:
@@ -83,11 +105,10 @@ def _exchange(scaling: Scaling, nodes: int) -> float:
     return sent / _BYTES_A_SECOND + (nodes - 1) * _LATENCY_SECONDS
 
 
-def _free_places(search: Search) -> int:
-    """Return how many pods the study has had at once, less those that are still training."""
-    spec, trials = search.spec, search.all_trials
-    at_once = min(_most_at_once(trials[-_RECENT:]), spec.trials.parallel)
-    return (at_once // spec.trials_per_gpu - len(unfinished(trials))) * spec.nodes
+def _places(search: Search) -> int:
+    """Return how many trials the study has had at once, on GPUs of their own."""
+    at_once = min(_most_at_once(search.all_trials[-_RECENT:]), search.spec.trials.parallel)
+    return at_once // search.spec.trials_per_gpu
 
 
 def _most_at_once(trials: Sequence[Trial]) -> int:

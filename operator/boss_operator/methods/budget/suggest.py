@@ -57,7 +57,9 @@ def next_trial(state: StudyState, background: Background) -> Trial | None:
     work = assignments.lasting(assignments.new_trial(spec, len(trials), stage, values), epochs)
     work = assignments.with_parents(spec, trials, work, chosen, teachers[1:])
     work = warm_start.with_inherited_student(spec, trials, work, search.index_in_first)
-    return spare_nodes.spread(search, work) if rungs.ends_the_study(search, work) else work
+    if rungs.ends_the_study(search, work):
+        return spare_nodes.spread(search, work, state.now)
+    return work
 
 
 def _parameters(

@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 
 from boss_core.contract import Scaling
+from boss_operator.methods import method_for
 from boss_operator.methods.budget import spending
 from boss_operator.reconcile.method import State
-from tests.builders import NOON, ended, frozen_spec, started, suggest
+from tests.builders import NOON, Foreground, ended, frozen_spec, started, suggest
 from tests.operator.methods.budget.playing import UNTUNED
 
 # Steps of 0.4 s with gradients of 10 MB.
@@ -59,6 +60,15 @@ def study(scaling=LARGE, places=8, batch_size=256, budget=None, **fields):
 def test_only_the_last_trial_takes_spare_nodes(nodes, changes):
     *earlier, last = study(**changes)[1]
     assert ({work.max_nodes for work in earlier}, last.max_nodes) == ({None}, nodes)
+
+
+@pytest.mark.parametrize(("minutes", "nodes"), [(1, "waits"), (600, None)])
+def test_it_waits_for_the_place_of_a_trial_that_is_about_to_end(minutes, nodes):
+    spec, [*earlier, straggler, _] = study(places=2)
+    straggler = straggler.replace(outcome=None).with_attempt(ended_at=None, seconds=None)
+    now = straggler.attempt.running_since + timedelta(minutes=minutes)
+    work = method_for(spec).suggest(State(spec, [*earlier, straggler], now), Foreground())
+    assert (work.max_nodes if work else "waits") == nodes
 
 
 def test_in_hours_it_keeps_its_length_and_takes_only_the_nodes_that_the_budget_can_pay_for():
