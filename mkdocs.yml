@@ -37,7 +37,6 @@ extra_css: [assets/fields.css]
 
 markdown_extensions:
   - attr_list
-  - def_list
   - pymdownx.highlight
   - pymdownx.superfences
   - toc:

@@ -24,6 +24,7 @@ def keep_current(
     backend: Backend, render: Callable[[OpenStudy], str], out: Path, notify: Notify
 ) -> Status:
     """Write the page that `render` gives until the study ends or needs its user."""
+    due, saved = 0.0, None
 
     def is_over(status: Status) -> bool:
         return status.finished or backend.needs_user(status)
@@ -43,7 +44,6 @@ def keep_current(
         if not waits:
             notify(str(status))
         time.sleep(polling.interval(backend))
-    due, saved = 0.0, None
     try:
         for status, page in polling.poll(backend, read, notify):
             if page and page != saved:

@@ -12,8 +12,7 @@ from boss_cli.report import comparison, formatting, privacy
 from boss_cli.report.plotting import COLOURS
 from boss_cli.report.reading import read_study
 from boss_cli.report.study import Study
-from boss_client.advice import findings_of
-from boss_client.monitor import failures
+from boss_client.advice import failures, findings_of
 from boss_core.api.kind import TrialRow, TrialState
 from boss_core.file_names import with_examples
 from boss_core.formatting import format_trials

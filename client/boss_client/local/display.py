@@ -8,10 +8,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from boss_client import terminal
-from boss_client.advice import read_findings
+from boss_client.advice import failures, read_findings
 from boss_client.local import narration
 from boss_client.local.running import LocalStudy
-from boss_client.monitor import failures
 from boss_client.storage.published import OpenStudy
 from boss_core.api import reasons
 from boss_core.api.kind import BASELINE_STAGE, TrialRow, interruption

@@ -9,10 +9,10 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from boss_client.advice import Findings, read_findings
+from boss_client.advice import Findings, failures, read_findings
 from boss_client.backends import Backend, ResourceBackend
 from boss_client.errors import BadInputError, DeletedError
-from boss_client.monitor import failures, polling
+from boss_client.monitor import polling
 from boss_client.storage.published import OpenStudy, read_overview, read_trials, spec_of
 from boss_client.terminal import Notify
 from boss_core import contract

@@ -1,6 +1,6 @@
 import pytest
 
-from boss_client.monitor import failures
+from boss_client.advice import failures
 from boss_core.api.kind import BEHIND, STOPPED, TrialRow
 
 ROW = TrialRow(trial=0, stage="Warmup", state="Succeeded", parameters={}, attempts=1)
