@@ -16,7 +16,7 @@ from benchmarks.studies import statuses
 from benchmarks.untuned.playback import Playback
 from benchmarks.untuned.script import spec_of
 from benchmarks.workloads import KNOWN_ANSWERS
-from benchmarks.workloads.known import wanted_end
+from benchmarks.workloads.known import matters_most, wanted_end
 from boss_client.advice import findings_of
 from boss_operator.reconcile.status.summary import row
 from tests.builders import manifest
@@ -25,7 +25,6 @@ Object = dict[str, Any]
 
 METHODS: dict[str, Object] = {
     "BOSS, 64 trials": {"trials": {"total": 64, "parallel": 4}, "training": {"epochs": 5}},
-    "BOSS, 128 trials": {"trials": {"total": 128, "parallel": 8}, "training": {"epochs": 5}},
     "Budget, 360 epochs": {"budget": {"epochs": 360}, "trials": {"parallel": 4}},
 }
 
@@ -54,13 +53,12 @@ def run(script: str, method: str, seed: int) -> Object:
 
 
 def verdicts(script: str, seed: int, found: Object) -> dict[str, bool]:
-    is_idle = script == "Idle"
-    first = next(iter(found["importance"]), None)
+    first, right = next(iter(found["importance"]), None), matters_most(script)
     advised = {(one["parameter"], one["widen"]) for one in found["advice"] if one["widen"]}
-    needed = set() if is_idle else {("size", wanted_end(seed))}
+    needed = {("size", wanted_end(seed))} if right else set()
     return {
-        "Names the right one": first == "rate" and not is_idle,
-        "Names another": first is not None and (first != "rate" or is_idle),
+        "Names the right one": first is not None and first == right,
+        "Names another": first not in (None, right),
         "Widens the narrow range": bool(advised & needed),
         "Widens another": bool(advised - needed),
     }
@@ -70,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scripts", nargs="+", choices=KNOWN_ANSWERS, default=[*KNOWN_ANSWERS])
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=[*METHODS])
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(100, 120))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(200, 220))
     parser.add_argument("--boss-run", action="store_true", help="run the scripts as processes")
     options = parser.parse_args()
     study = run if options.boss_run else played

@@ -121,6 +121,7 @@ KNOWN_ANSWERS = {
         "Ceiling": _IDLE,
         "Cliff": _IDLE | {"decay": _log(1e-7, 0.1)},
         "Mixed": _CHOICE,
+        "Narrow": _IDLE,
         "Idle": _IDLE,
     }.items()
 }

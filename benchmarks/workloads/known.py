@@ -1,7 +1,7 @@
 """Made-up scripts whose best parameters are known. Length and warm starts add to every score.
 
-In each, `rate` matters most and has its best value inside its range, `size` has its best value
-outside, and `noise` does nothing. The seed moves the optima, and picks the end that `size` wants.
+`rate` has its best value inside its range, `size` has its best value outside, and `noise` does
+nothing. The seed moves the optima, and picks the end that `size` wants.
 """
 
 import math
@@ -11,6 +11,10 @@ from pathlib import Path
 from benchmarks.workloads import Values
 
 Weights = tuple[float, int]  # what it has learnt, and in how many epochs
+
+
+def matters_most(script: str) -> str | None:
+    return {"Narrow": "size", "Idle": None}.get(script, "rate")
 
 
 def wanted_end(seed: int) -> str:
@@ -87,6 +91,16 @@ class Mixed(Script):
         optimizer = 0.0 if momentum is None else 0.05 + 0.3 * (momentum - 0.6) ** 2
         quality = 1 / (1 + (self.rate / 0.2) ** 2) - 0.25 * self.size - optimizer
         return self.inherited + (1 + quality) * 3 * math.sqrt(own_epochs)
+
+
+class Narrow(Script):
+    """The range that is too narrow matters most."""
+
+    jitter = 0.3
+
+    def learn(self, own_epochs: int) -> float:
+        quality = -6 * self.rate**2 - 8 * self.size**2
+        return 50 + quality + 0.3 * self.inherited + 5 * math.log(self.epochs)
 
 
 class Idle(Script):

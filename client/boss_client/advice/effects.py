@@ -15,7 +15,7 @@ from boss_core.api.metric import Metric
 from boss_core.api.parameters import ParameterValues, Value
 from boss_operator.samplers.space import Axis
 
-_TERMS = np.array([1, 0.7, 0.3, 0.15])  # the prior sizes of a curve's polynomials, by degree
+_TERMS = np.array([1, 1.4, 0.6, 0.4])  # the prior sizes of a curve's polynomials, by degree
 _PRIOR_VARIANCE = 0.1
 _PRIOR_WEIGHT = 0.5
 _LEAST_NOISE = 0.002  # as a variance: standings are no sum of smooth curves, even of exact scores

@@ -60,11 +60,12 @@ class Display:
             self._live.update(Group(*self._bars.values()), refresh=has_changed)
 
     def _show_findings(self, study: LocalStudy) -> None:
-        name = study.manifest.name
-        findings = read_findings(OpenStudy(name, study.reconciler.store))
-        for line in findings.lines():  # the manifest's lines must stay fit to paste
-            prefix = "" if line in findings.manifest else f"{name}: "
-            self._console.print(terminal.plain(prefix + line))
+        findings = read_findings(OpenStudy(study.manifest.name, study.reconciler.store))
+        for line in findings.lines():
+            if line in findings.manifest:  # it must stay fit to paste
+                self._console.print(terminal.plain(line))
+            else:
+                self._print(study, line)
 
     def _print(self, study: LocalStudy, line: str) -> None:
         self._console.print(terminal.plain(f"{study.manifest.name}: {line}"))

@@ -31,11 +31,11 @@ MARKUP = '<script>alert("$x^$ & 猫")</script>'
 
 
 class Page(HTMLParser):
-    """`page[id]` is the text of that element."""
+    """The page of a store, or one that is written. `page[id]` is the text of that element."""
 
     def __init__(self, store, **options):
         super().__init__()
-        self.html = render("study", store, **options)
+        self.html = store if isinstance(store, str) else render("study", store, **options)
         self.elements, self._open, self._texts = [], [], {}
         self.feed(self.html)
 
