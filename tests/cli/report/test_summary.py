@@ -218,7 +218,7 @@ def test_a_budget_in_gpu_hours_is_reported_from_s3(s3, boss, tmp_path, monkeypat
     rig.reconcile()
     rig.runner.held["pod"] = Lease(gpus=4, since=rig.now)
     rig.wait(898)
-    status = rig.finish("trial-0", score=0.5, seconds=890)
+    status = rig.finish("trial-0", score=0.5, seconds=900)
     assert boss("report", "--uri", rig.store.uri, "--out=page.html").exit_code == 0
     text = Markup(Path("page.html").read_text()).striptags()
     assert status.budget.spent == pytest.approx(1)
