@@ -169,12 +169,13 @@ def test_a_budget_gives_a_script_its_epochs_and_its_student(boss):
 
 
 def test_an_error_of_many_trials_is_printed_once_and_counted(boss):
-    code = 'test $1 = 1 && echo accuracy=1 && exit; echo details; echo "KeyError: $1"; exit 1'
+    code = 'test $1 -lt 3 && echo accuracy=1 && exit; echo details; echo "KeyError: $1"; exit 1'
     script = {"command": ["sh", "-c", code, "sh", "{x}"]}
-    trials = {"total": 3, "parallel": 1, "first": [{"x": 1}]}
-    spec = manifest(script=script, trials=trials, parameters={"x": {"values": [1, 2, 3]}})
+    # A trial is given up only if another succeeds between its crashes.
+    trials = {"total": 4, "parallel": 1, "first": [{"x": x} for x in (3, 1, 4, 2)]}
+    spec = manifest(script=script, trials=trials, parameters={"x": {"values": [1, 2, 3, 4]}})
     Path("study.yaml").write_text(json.dumps(spec))
     said = boss("run", "study.yaml").stderr
-    assert (said.count("\ndetails\n"), said.count("Failed. Like trial ")) == (1, 1)
+    assert (said.count("\ndetails\n"), said.count("Failed. Like trial ")) == (1, 1), said
     for text in (said, boss("status", "study").stdout):
-        assert "2 of 3 trials went wrong, all with: KeyError: " in text
+        assert "2 of 4 trials went wrong, all with: KeyError: " in text
