@@ -64,11 +64,10 @@ def crowded_search(folder):
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
-    stores = {"study": crowded_study, "search": crowded_search}
-    return {
-        name: render(LONG, make(tmp_path_factory.mktemp(name)), images=True)
-        for name, make in stores.items()
-    }
+    makers = {"study": crowded_study, "search": crowded_search}
+    stores = {name: make(tmp_path_factory.mktemp(name)) for name, make in makers.items()}
+    both = render_comparison({LONG + name: store for name, store in stores.items()})
+    return {"both": both} | {n: render(LONG, store, images=True) for n, store in stores.items()}
 
 
 @pytest.fixture(scope="module")
