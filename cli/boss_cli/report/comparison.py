@@ -106,8 +106,8 @@ def _race(
         ScoreAxis(shown.max(), shown.min(), is_cut=False).apply(axes)
         for place, (entry, curve) in enumerate(zip(entries, curves.values(), strict=True)):
             x, y = clipped(curve.spent), clipped(curve.best)
-            style = {"color": entry.colour, "linestyle": entry.dash}
-            axes.step(x, y, where="post", lw=1.8, gid=f"study-{place}", **style)
+            [line] = axes.step(x, y, where="post", gid=f"study-{place}")
+            line.set(color=entry.colour, linestyle=entry.dash, lw=1.8)
             fill = "white" if entry.study.status.in_progress else entry.colour
             axes.plot(x[-1], y[-1], "o", ms=6, mec=entry.colour, mfc=fill, zorder=3)
         axes.set_xlim(left=0)

@@ -74,4 +74,4 @@ class Effects:
             squares = np.bincount(owner, self._weights**2) + _PRIOR_WEIGHT * _PRIOR_VARIANCE
             prior = (squares / (np.bincount(owner, used) + _PRIOR_WEIGHT))[owner]
             residuals = y - x @ self._weights
-            noise = max(residuals @ residuals / max(freedom - used.sum(), 1), _LEAST_NOISE)
+            noise = max(float(residuals @ residuals / max(freedom - used.sum(), 1)), _LEAST_NOISE)

@@ -75,7 +75,7 @@ def _furthest(name: str, parameter: Parameter, edge: float, end: End) -> float:
     """Return how far an end may move."""
     is_whole = is_integer(name, parameter)
     if is_whole and end == "min" and edge >= 0:
-        return min(edge, 2)
+        return min(edge, max(2, math.ceil((1 - _APPROACH) * edge)))
     limits = [0] if is_whole or re.fullmatch(LEARNING_RATE, name) else [0, 1]
     sign = 1 if end == "max" else -1
     ahead = [limit for limit in limits if sign * (limit - edge) >= 0]

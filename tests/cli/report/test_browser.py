@@ -7,7 +7,7 @@ import pytest
 from optuna.storages import InMemoryStorage
 from PIL import Image
 
-from boss_cli.report import live, render
+from boss_cli.report import live, render, render_comparison
 from boss_core.published import TrialTable
 from boss_core.tasks.classification import CONFUSION_FILE
 from tests.cli.report.pages import DIVERGED, FIXED, MARKUP, add_to_export, confusion_of, trained
@@ -108,6 +108,12 @@ def test_on_any_screen_the_page_fits_and_no_number_breaks(show):
             unscrolled = tab.locator("html, #recall .wide:visible, #comparison .wide")
             assert unscrolled.evaluate_all(OVERFLOWING) == [], (name, width)
             assert tab.evaluate(BROKEN_NUMBERS) == [], (name, width)
+
+
+def test_on_any_screen_a_comparison_fits(show):
+    tab = show("both")
+    for width in on_each_screen(tab):
+        assert tab.locator("html, td").evaluate_all(OVERFLOWING) == [], width
 
 
 def test_on_a_phone_the_best_trials_need_no_scrolling_and_each_value_has_its_name(show):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from optuna.storages import InMemoryStorage
 
-from boss_cli.report import comparison, render_comparison
+from boss_cli.report import render_comparison
 from tests.cli.report.pages import FIXED, MARKUP, Page, trained
 from tests.cli.studies import run_study
 from tests.operator.rig import Rig
@@ -60,8 +60,7 @@ def test_what_cannot_be_compared_is_kept_apart_or_named(store):
     assert "script" not in dict(page.elements)
 
 
-def test_the_command_takes_names_and_folders_and_tells_equal_names_apart(boss, monkeypatch):
-    monkeypatch.setattr(comparison, "_races", lambda *_: [])  # the charts take the time
+def test_the_command_takes_names_and_folders_and_tells_equal_names_apart(boss):
     run_study(Path("boss-runs"))
     other = run_study(Path("other").absolute(), kind="AugSearch").rename("study")
     assert boss("report", "study", f"./{other}", "--out", "both.html").exit_code == 0

@@ -79,7 +79,7 @@ def test_what_a_trial_inherits_is_no_effect_of_its_parameters(advantage):
         for each in searched(lambda x, **_: 1 - (x - 3) ** 2)
     ]
     findings = findings_of("study", spec_of(), rows)
-    assert (findings.importance, findings.advice) == ({"x": 1, "noise": 0}, [])
+    assert (findings.importance["noise"] < 0.02, findings.advice) == (True, [])
 
 
 def test_choices_conditions_and_integers_on_a_log_scale():

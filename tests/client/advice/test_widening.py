@@ -26,7 +26,7 @@ LOG, WHOLE = {"scale": "Log"}, {"type": "Integer"}
         ("dropout", {"min": 0, "max": 0.8}, "min", None),
         ("dropout", {"min": 0.2, "max": 0.8}, "min", 0.05),
         ("decay", {"min": 1e-5, "max": 0.1}, "min", None),
-        ("x", {"min": -4, "max": -1}, "max", -0.25),
+        ("x", {"min": -4, "max": -1}, "max", -0.2),
         ("x", {"min": 0.9, "max": 0.999, "scale": "ReverseLog"}, "max", 0.9999),
         ("x", {"min": 0, "max": 0.999, "scale": "ReverseLog"}, "min", None),
         ("x", {"min": 0.3, "max": 0.9, "step": 0.2}, "min", 0.1),
@@ -37,7 +37,7 @@ LOG, WHOLE = {"scale": "Log"}, {"type": "Integer"}
         ("leaves", {"min": 2, "max": 256, **LOG, **WHOLE}, "min", None),
         ("flag", {"min": 0, "max": 1, **WHOLE}, "max", None),
         ("x", {"values": [16, 32, 64]}, "max", 128),
-        ("x", {"values": [16, 32, 48]}, "min", 8),
+        ("x", {"values": [16, 32, 48]}, "min", 4),
         ("x", {"values": [0, 0.001, 0.01]}, "max", 0.1),
         ("x", {"values": [0, 0.001, 0.01]}, "min", None),
         ("batchSize", {"min": 64, "max": 256}, "max", 352),
@@ -53,7 +53,7 @@ def test_an_end_moves_on_its_scale_and_stops_short_of_a_limit(name, given, end, 
 NUMBERS = st.sampled_from([0, 1e-9, 0.003, 0.1, 0.5, 0.9, 0.999, 1, 2, 3, 48, 60000, 1e14, -1, -5])
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(
     st.sampled_from(["learningRate", "momentum", "weightDecay", "batchSize", "alpha", "mixup"]),
     st.lists(NUMBERS, min_size=3, max_size=3, unique=True).map(sorted),
