@@ -14,6 +14,7 @@ from boss_client.local.search_path import script_path
 from boss_core.programs.script.placeholders import fill
 from boss_core.programs.script.spec import Script
 from boss_trial.errors import MisconfiguredError
+from boss_trial.group import Group
 from boss_trial.launcher.checkpoints import best_weights
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles
 from boss_trial.launcher.checkpoints.files import Stamp, stamps
@@ -60,7 +61,7 @@ class Probe:
     def run(self, seconds: float, has_shown_enough: Callable[["Probe"], bool]) -> "Probe":
         cwd, process = self._folders.working.path, ScriptProcess()
         ours = {"PATH": script_path(), "PYTHONDONTWRITEBYTECODE": "1", "COLUMNS": "200"}
-        env = launching.environment(self.library.variables | ours, cwd)
+        env = launching.environment(self.library.variables | ours, cwd, Group())
         sys.stdout.flush()
         try:
             words = [*map(launching.expand_variables, self._words)]
