@@ -11,6 +11,7 @@ from torch import nn
 from boss_core.contract import Checkpoint
 from boss_core.contract.earlier_study import EARLIER_STUDY_KEY
 from boss_core.programs.recipe.assignments import Export, Train
+from boss_core.programs.recipe.probing import Probe
 from boss_core.store import StoreError, open_store
 from boss_trainer.feeds import Batch, Feed
 from boss_trainer.models import Shape, heads, libraries, networks, pretrained, weights
@@ -83,7 +84,7 @@ class Components:
             unmatched = weights.load_what_fits(model, stored)
         elif assignment.model.is_pretrained:
             # A probe's network may lose the race, and would leave gigabytes in the store.
-            store, keep = self._workspace.store, not assignment.is_baseline
+            store, keep = self._workspace.store, not isinstance(assignment, Probe)
             fresh = pretrained.load(
                 model, assignment.model, self._shape, self.families, store, keep=keep
             )
