@@ -133,7 +133,7 @@ def _verified(store: Store, work: Work, result: Result, with_scores: bool) -> Ou
         scores=[epoch.score for epoch in result.epochs] if with_scores else None,
         warnings=[*map(_redacted_warning, result.warnings or [])] or None,
         unused_parameters=unused or None,
-        scaling=result.scaling,
+        scaling=result.scaling if with_scores else None,  # for a budget, which has a pruner
         **result.extras,
     )
     field, name = "weights", result.checkpoint_file or ""
