@@ -42,7 +42,7 @@ def with_baseline(timing: Timing | None, run: Run[Work] | None) -> Timing:
         return rest
     seconds = run.seconds + sum(probe.seconds for probe in probes.tried)
     planned = ", ".join(f"{probe.model} at {probe.side} px" for probe in probes.tried)
-    has_rivals = timing and any(probe.model != probes.chosen.name for probe in probes.tried)
+    has_rivals = timing and any(probe.model != probes.chosen.title for probe in probes.tried)
     note = f"Trials are timed with {probes.chosen.name}. Another choice makes an epoch longer."
     return replace(
         rest,

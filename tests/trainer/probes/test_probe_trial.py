@@ -20,6 +20,7 @@ from boss_trainer.data import SplitInMemory
 from boss_trainer.data.prepare.labeled import prepare
 from boss_trainer.data.prepared.copy import PreparedCopy
 from boss_trainer.feeds.images import ImageFeed
+from boss_trainer.jobs import probe
 from boss_trainer.models import libraries
 from boss_trainer.probes.features import Features
 
@@ -54,21 +55,31 @@ def probes_of(finished):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_a_choice_is_trained_from_its_head_and_exported(attempt, images_run, tmp_path, device):
+def test_two_networks_are_joined_trained_from_their_head_and_exported(
+    attempt, images_run, tmp_path, monkeypatch, device
+):
+    monkeypatch.setattr(probe._Job, "_beats", lambda _, rival, __: bool(rival.model.beside))
     attempt, budget = partial(attempt, device=device), {"epochs": 2}
     probed = attempt(model={"candidates": [VIT, RESNET]}, probe=budget, **COMMON)
     found = probes_of(probed)
-    assert {probe.model for probe in found.tried} == {VIT, RESNET}
-    assert sum(images_run) == 60 * len(found.tried)
-    assert len([*probed.store.path_of("pretrained").glob("*.safetensors")]) == 1
+    assert {*found.chosen.names} == {VIT, RESNET}
+    assert {one.model for one in found.tried} == {VIT, RESNET, found.chosen.title}
+    assert sum(images_run) == 60 * len(found.tried[:-1])  # joining runs neither again
 
-    frozen = {"backbone": {"freezeBatchNorm": 1}, "parameters": STILL}
-    tuned = attempt(model=found.chosen, **frozen, **COMMON)
+    tuned = attempt(model=found.chosen, backbone={"layerDecay": 0.8}, parameters=STILL, **COMMON)
     assert min(tuned.result.score, probed.result.score) > 0.3  # a fresh head would score 0.1
 
     export = attempt(model=found.chosen, probe=budget, winner=probed.checkpoint, **COMMON)
     winner = exported.load(tmp_path / "store" / export.key)
     assert winner(torch.rand(2, 1, 8, 8)).shape == (2, 10)
+    assert export.result.score > 0.3
+
+
+def test_a_network_that_loses_leaves_no_weights_in_the_store(attempt, monkeypatch):
+    monkeypatch.setattr(probe._Job, "_beats", lambda *_: False)
+    probed = attempt(model={"candidates": [VIT, RESNET]}, probe={"epochs": 1}, **COMMON)
+    assert len({one.model for one in probes_of(probed).tried}) == 3
+    assert len([*probed.store.path_of("pretrained").glob("*.safetensors")]) == 1
 
 
 def test_a_later_attempt_reuses_the_features_and_is_charged_for_them(attempt, images_run):
@@ -77,7 +88,7 @@ def test_a_later_attempt_reuses_the_features_and_is_charged_for_them(attempt, im
     first, again = (probes_of(attempt(**fields)) for _ in range(2))
     assert [one.model for one in again.tried] == [one.model for one in first.tried]
     assert again.epoch_seconds > 1e-5  # not that of features which cost nothing
-    assert sum(images_run) <= 60 * len(first.tried) + 3 * 8  # a blank batch shows the pace
+    assert sum(images_run) <= 60 * 2 + 3 * 8  # a blank batch shows the pace
 
 
 def test_stored_features_are_charged_only_to_the_study_that_computed_them(tmp_path):

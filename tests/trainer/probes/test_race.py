@@ -15,20 +15,21 @@ from boss_trainer.probes.race import Allowance, Entry, Race
 @pytest.mark.parametrize(
     ("scores", "winner"),
     [
-        ({"a112": 1, "a224": 2, "b224": 3, "b336": 4}, "b336"),
+        ({"a112": 1, "a224": 2, "b224": 4, "ab224": 3, "b336": 5}, "b336"),
+        ({"a112": 1, "a224": 3, "b224": 2, "ab224": 4, "ab336": None}, "ab224"),
         ({"a112": 1, "a224": 2, "b224": None, "a336": 1}, "a224"),
-        ({"a112": 2, "a224": 1, "b112": 3}, "b112"),
+        ({"a112": 2, "a224": 1, "b112": 3, "ab112": 4}, "ab112"),
     ],
 )
 def test_the_race_goes_on_from_what_its_probes_show(scores, winner):
     tried = []
 
     def probe(entry):
-        tried.append(name := f"{entry.model}{entry.side}")
+        tried.append(name := f"{''.join(entry.models)}{entry.side}")
         return scores[name] and SimpleNamespace(entry=entry, name=name, score=scores[name])
 
     race = Race(probe, lambda rival, leader: rival.score > leader.score)
-    assert race.run(probe(Entry("a", 112)), "ab", [112, 224, 336]).name == winner
+    assert race.run(probe(Entry(("a",), 112)), "ab", [112, 224, 336]).name == winner
     assert tried == [*scores]
 
 

@@ -15,6 +15,7 @@ from boss_core.programs.recipe.probing import Probe
 from boss_core.store import StoreError, open_store
 from boss_trainer.feeds import Batch, Feed
 from boss_trainer.models import Shape, heads, libraries, networks, pretrained, weights
+from boss_trainer.models.readout import Readout
 from boss_trainer.probes.features import Features
 from boss_trainer.probes.heads import Heads, install
 from boss_trainer.probes.linear import Head
@@ -57,20 +58,18 @@ class Components:
     def validation(self) -> Feed:
         return self.feeds.validation()
 
-    def features(self, network: nn.Module) -> Features:
-        """Return what a frozen network gives its head. The earlier study may know some of it."""
+    def features(self, network: nn.Module) -> list[Features]:
+        """Return what each frozen backbone gives the head. The earlier study may know some."""
         stores, model = [self._workspace.store], self._assignment.model
         with suppress(StoreError):
             if stores[0].has(EARLIER_STUDY_KEY):
                 stores.append(open_store(self._workspace.earlier_study().uri))
-        settings = (
-            model.name,
-            model.factory,
-            model.args,
-            model.input_size,
-            self.feeds.preprocessing,
-        )
-        return Features(network, repr(settings), stores, self._on_progress)
+        settings = model.factory, model.args, model.input_size, self.feeds.preprocessing
+        networks = network.apart() if isinstance(network, Readout) else [network]
+        return [
+            Features(one, repr((name, *settings)), stores, self._on_progress)
+            for name, one in zip(model.names, networks, strict=True)
+        ]
 
     def student(self) -> tuple[nn.Module, list[str]]:
         """Return the network to train, and the names of the tensors that its parent lacked."""
@@ -103,7 +102,8 @@ class Components:
         # the backbone. So it keeps only its direction.
         is_kept = assignment.backbone and assignment.backbone.freeze_batch_norm
         has_norms = any(
-            isinstance(module, nn.modules.batchnorm._BatchNorm) for module in model.modules()
+            isinstance(module, nn.modules.batchnorm._BatchNorm) and module.training
+            for module in model.modules()
         )
         scale = 0.01 if has_norms and not is_kept else 1
         install(model, Head(probed.first.weight * scale, probed.first.bias * scale))

@@ -23,9 +23,10 @@ from boss_trainer.jobs.components import Components
 from boss_trainer.jobs.on_device import JobOutput, run_on_device
 from boss_trainer.jobs.pace import REHEARSAL_VARIABLE
 from boss_trainer.models import libraries, pretrained, weights
-from boss_trainer.models.readout import Readout
-from boss_trainer.probes import candidates, comparison, heads, linear
+from boss_trainer.models.readout import Branch, Readout
+from boss_trainer.probes import comparison, heads, linear
 from boss_trainer.probes.features import Features, backbone_digest, linear_head
+from boss_trainer.probes.prices import Prices
 from boss_trainer.probes.race import Allowance, Entry, Race
 from boss_trainer.runtime import mixed_precision
 from boss_trainer.tasks.head import HeadTask
@@ -53,13 +54,13 @@ def run(assignment: Probe, workspace: Workspace, device: torch.device | None) ->
 
 @dataclass
 class _Backbone:
-    """A frozen network at one input size, and how its probe has done."""
+    """Frozen networks at one input size, and how their probe has done."""
 
     entry: Entry
     model: Model
     components: Components
     network: nn.Module
-    features: Features
+    features: list[Features]
     loss: float = math.inf
     score: float | None = None
     margin: float = 0
@@ -104,7 +105,7 @@ class _Job:
         with self._workspace.stopwatch.timing("training"):
             leader = self._race()
             # It has paid for the race's images already.
-            affordable = self._race_share + self._allowance.left / self._cost(leader.entry)
+            affordable = self._race_share + self._allowance.left / self._prices.of(leader.entry)
             train, validation = self._sizes
             wanted = min(round(affordable * sum(self._sizes)) - validation, _MOST_IMAGES)
             counts = min(train, max(wanted, self._counts(self._race_share)[0])), validation
@@ -114,37 +115,27 @@ class _Job:
     # The race
 
     @cached_property
-    def _models(self) -> dict[str, int]:
-        """The candidates with their numbers of weights, cheapest first."""
-        model = self._assignment.model
-        if not model.is_open:
-            return {str(model.name): 1}
-        names = candidates.names(model, self._device.type)
-        sizes = {name: libraries.weight_count(name) for name in names}
-        return dict(sorted(sizes.items(), key=lambda item: item[1]))
-
-    @cached_property
     def _sides(self) -> list[int]:
         is_free = self._assignment.model.is_open and not self._assignment.dataset.image_size
         if size := self._assignment.model.input_size:
             return [max(size.height, size.width)]
         return input_sides(max(self._shape)) if is_free else [max(self._shape)]
 
-    def _cost(self, entry: Entry) -> float:
-        """Return the cost of a pass. It is 1 for the first default, or the user's largest."""
-        pick = max if self._assignment.model.candidates else min
+    @cached_property
+    def _prices(self) -> Prices:
         side = USUAL_SIDE if self._sides[1:] else self._sides[0]
-        return self._models[entry.model] / pick(self._models.values()) * (entry.side / side) ** 2
+        return Prices(self._assignment.model, self._device.type, side, sum(self._sizes))
 
     def _race(self) -> _Backbone:
         sides = self._sides[:2][-1:] if self._is_rehearsal else self._sides
-        cheapest = next(iter(self._models))
+        is_open = self._assignment.model.is_open
+        names = tuple(self._prices.models)[: 1 if is_open else None]
         try:
-            first = self._open(Entry(cheapest, sides[0]))
+            first = self._open(Entry(names, sides[0]))
         except MisconfiguredError:  # some networks take only the usual size
             if not sides[1:]:
                 raise
-            first = self._open(Entry(cheapest, USUAL_SIDE))
+            first = self._open(Entry(names, USUAL_SIDE))
         if self._is_rehearsal:
             self._race_share = 0
             self._plan(self._scored(first))
@@ -152,37 +143,43 @@ class _Job:
         self._extract(first, self._counts(0))
         outputs = len(self._first.feeds.classes or ())
         wanted = max(_RACE_IMAGES, _RACE_IMAGES_PER_OUTPUT * outputs) / sum(self._sizes)
-        if len(self._models) == len(sides) == 1:
+        if len(self._prices.models) == len(names) and len(sides) == 1:
             self._race_share = 0
             return first
-        self._race_share = max(0, min(1, wanted, self._allowance.left / self._cost(first.entry)))
-        return Race(self._probe, self._beats).run(self._scored(first), [*self._models], sides)
+        self._race_share = max(
+            0, min(1, wanted, self._allowance.left / self._prices.of(first.entry))
+        )
+        return Race(self._probe, self._beats).run(self._scored(first), self._prices.models, sides)
 
     def _plan(self, timed: _Backbone) -> None:
         """Note the probes of a real race in which each one gains, at the pace of `timed`."""
         allowance, self._tried = self._allowance, []
 
         def pretend(entry: Entry) -> _Backbone | None:
-            if self._tried and self._cost(entry) > allowance.left:
+            cost, images = self._prices.still_due(entry, share=1), sum(self._sizes)
+            if self._tried and cost > allowance.left:
                 return None
-            allowance.spent += self._cost(entry)
-            seconds = self._cost(entry) * allowance.pace
-            model, side = entry
+            allowance.spent += cost
+            self._prices.paid |= dict.fromkeys(entry.apart(), images)
+            seconds = cost * allowance.pace
             self._tried.append(
-                ProbeScore(model=model, side=side, images=sum(self._sizes), seconds=seconds)
+                ProbeScore(model=entry.title, side=entry.side, images=images, seconds=seconds)
             )
             return replace(timed, entry=entry)
 
-        allowance.spent = 0
+        allowance.spent, self._prices.paid = 0, {}
         first = pretend(timed.entry._replace(side=self._sides[0]))
         assert first
-        Race(pretend, lambda *_: True).run(first, [*self._models], self._sides)
+        Race(pretend, lambda *_: True).run(first, self._prices.models, self._sides)
 
     def _probe(self, entry: Entry) -> _Backbone | None:
         # A winner must then run on the other images too.
         share = min(1, (_MOST_IMAGES + self._sizes[1]) / sum(self._sizes))
-        if share * self._cost(entry) > self._allowance.left:
-            self._skipped.append(f"{entry.model} at {entry.side} px needs a larger budget.")
+        expected = [libraries.expected_input(Model(name=name)) for name in entry.models]
+        if len({one and (one.mean, one.std) for one in expected}) > 1:  # they share one input
+            return None
+        if self._prices.still_due(entry, share) > max(0, self._allowance.left):
+            self._skipped.append(f"{entry.title} at {entry.side} px needs a larger budget.")
             return None
         try:
             return self._scored(self._open(entry))
@@ -212,7 +209,9 @@ class _Job:
         model, components = self._assignment.model, self._first
         if model.is_open:
             height, width = (entry.side, entry.side) if self._sides[1:] else self._shape
-            model = Model(name=entry.model, input_size=ImageSize(height=height, width=width))
+            name, *others = entry.models
+            size = ImageSize(height=height, width=width)
+            model = Model(name=name, beside=others or None, input_size=size)
             components = self._components(model)
         network, _ = components.student()
         if not linear_head(network):
@@ -231,20 +230,28 @@ class _Job:
         return [order[:count] for order, count in zip(orders, counts, strict=True)]
 
     def _extract(self, backbone: _Backbone, counts: tuple[int, int]) -> Tensor:
-        features, (train, validation) = backbone.features, self._rows(counts)
+        each = zip(backbone.entry.apart(), backbone.features, strict=True)
+        found = [self._extract_one(backbone.components, *one, counts) for one in each]
+        return torch.cat(found, 1).to(self._device)
+
+    def _extract_one(
+        self, components: Components, entry: Entry, features: Features, counts: tuple[int, int]
+    ) -> Tensor:
+        train, validation = self._rows(counts)
         bf16 = mixed_precision.uses_bf16(self._assignment.training.precision, self._device)
-        started, paid, read = time.monotonic(), features.paid, features.read
+        started, is_new = time.monotonic(), entry not in self._prices.paid
         found = [
-            features.of(backbone.components.train, train, bf16=bf16),
-            features.of(backbone.components.validation, validation),  # scores are in Float32
+            features.of(components.train, train, bf16=bf16),
+            features.of(components.validation, validation),  # scores are in Float32
         ]
-        passes = self._cost(backbone.entry) / sum(self._sizes)  # for each image
-        self._allowance.record(passes * (features.paid - paid), time.monotonic() - started)
-        if features.read > read:
-            seconds = features.seconds_per_image(backbone.components.train, bf16=bf16)
-            self._allowance.pace = seconds / passes
+        passes = self._prices.of(entry) / sum(self._sizes)  # for each image
+        images = max(0, features.paid - self._prices.paid.setdefault(entry, 0))
+        self._prices.paid[entry] += images
+        self._allowance.record(passes * images, time.monotonic() - started)
+        if features.read and (is_new or images):
+            self._allowance.pace = features.seconds_per_image(components.train, bf16=bf16) / passes
         features.save()
-        return torch.cat(found).to(self._device)
+        return torch.cat(found)
 
     def _problem(self, features: Tensor, emphasis: Tensor, targets: Tensor) -> linear.Problem:
         def loss(outputs: Tensor, targets: Tensor) -> Tensor:
@@ -260,7 +267,7 @@ class _Job:
             return self._last_fit[2]
         started, features = time.monotonic(), self._extract(backbone, counts)
         if not features.isfinite().all():
-            raise DivergedError(f"The features of {backbone.entry.model} are not finite.")
+            raise DivergedError(f"The features of {backbone.entry.title} are not finite.")
         (train, validation), first = self._rows(counts), self._first
         targets = torch.cat([first.train.labels()[train], first.validation.labels()[validation]])
         groups = torch.cat([train, self._sizes[0] + validation])
@@ -285,7 +292,7 @@ class _Job:
         return fit
 
     def _record(self, backbone: _Backbone, images: int, seconds: float) -> None:
-        model, side = backbone.entry
+        model, side = backbone.entry.title, backbone.entry.side
         row = ProbeScore(
             model=model, side=side, images=images, score=backbone.score, seconds=round(seconds, 1)
         )
@@ -311,15 +318,16 @@ class _Job:
         stored = weights.to_bytes(weights.copy_of(leader.network))
         self._workspace.write(contract.WEIGHTS_FILE, stored)
         if leader.model.is_pretrained and not self._assignment.student:
-            pretrained.fetch(leader.model, self._workspace.store)  # later trials start from it
+            for model in leader.model.apart():
+                pretrained.fetch(model, self._workspace.store)  # later trials start from it
         probes = Probes(
             chosen=leader.model.replace(heads=file.write(self._workspace)),
             tried=self._tried,
             margin=comparison.margin(self._task, *held_out, items=self._sizes[1]),
             epochs=self._allowance.epochs,
-            epoch_seconds=self._allowance.epoch_seconds(self._cost(leader.entry)),
+            epoch_seconds=self._allowance.epoch_seconds(self._prices.of(leader.entry)),
         )
-        message = f"A linear probe on {leader.entry.model} at {leader.entry.side} px"
+        message = f"A linear probe on {leader.entry.title} at {leader.entry.side} px"
         if leader.score is not None:
             message += f", which scores {format_score(leader.score)} in cross-validation"
         metric = self._assignment.metric.name
@@ -338,8 +346,13 @@ def _emphases(network: nn.Module) -> list[Tensor]:
     """Return the ways to weigh the features. Middle layers help with some data, and harm other."""
     head = linear_head(network)
     assert head
-    even = torch.ones_like(head.weight[0])
     if not isinstance(network, Readout):
-        return [even]
-    is_final = torch.arange(len(even), device=even.device) < network.final_width
-    return [even, even.where(is_final, _LOW_EMPHASIS)]
+        return [torch.ones_like(head.weight[0])]
+
+    def of_branch(branch: Branch, of_middle_layers: float) -> Tensor:
+        emphasis = head.weight.new_ones(branch.width)
+        emphasis[branch.final_width :] = of_middle_layers
+        return emphasis / emphasis.norm()  # so that a wide branch counts no more than another
+
+    ways = 1, _LOW_EMPHASIS
+    return [torch.cat([of_branch(branch, way) for branch in network.branches]) for way in ways]

@@ -180,7 +180,7 @@ class Trial:
         return bool(is_fixed and is_known and isinstance(self._train, ImageFeed))
 
     @cached_property
-    def _features(self) -> Features:
+    def _features(self) -> list[Features]:
         return self._components.features(self._model)
 
     @cached_property

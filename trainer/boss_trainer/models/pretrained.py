@@ -35,7 +35,8 @@ def load(
 ) -> list[str]:
     """Load the pretrained weights, and return the names of the head's tensors that start fresh."""
     if isinstance(network, Readout):
-        load(network.backbone, model, (*network.size, shape[-1]), families, store, keep=keep)
+        for branch, one in zip(network.branches, model.apart(), strict=True):
+            load(branch.backbone, one, (*network.size, 3), families, store, keep=keep)
         return ["head.weight", "head.bias"]
     origin = f"model.weights: {model.weights.uri}" if model.weights else str(model.name)
     with torch.random.fork_rng(devices=[]):  # the trial that fetches draws as the others do

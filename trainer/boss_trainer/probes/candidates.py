@@ -6,11 +6,12 @@ from boss_core.programs.recipe import Model
 from boss_core.store import Store
 from boss_trainer.models import pretrained
 
-# All are under Apache-2.0. DINOv2's frozen features are the best that their cost buys.
+# All are under Apache-2.0. DINOv2's frozen features are the best that their cost buys, and a
+# convolutional network beside it makes other mistakes. The first of each list sets the input size.
 _SMALL, _BASE, _LARGE = (
     f"timm/vit_{size}_patch14_dinov2.lvd142m" for size in ("small", "base", "large")
 )
-_FOR_A_CPU = _SMALL, _BASE
+_FOR_A_CPU = _SMALL, "timm/mobilenetv3_large_100.ra_in1k", _BASE
 _FOR_A_GPU = _SMALL, "timm/convnext_tiny.fb_in22k", _BASE, _LARGE
 
 
@@ -21,6 +22,6 @@ def names(model: Model, device: str) -> Sequence[str]:
 def fetch(model: Model, store: Store, on_progress: Callable[[], None]) -> None:
     """Fetch the weights that the study cannot do without. Larger defaults wait until needed."""
     needed = [Model(name=name) for name in model.candidates or [_SMALL]]
-    for one in needed if model.is_open else [model]:
+    for one in needed if model.is_open else model.apart():
         pretrained.fetch(one, store)
         on_progress()

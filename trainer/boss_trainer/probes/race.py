@@ -16,8 +16,16 @@ _SLACK = 0.8  # the share of the seconds that is planned. The rest is for fits a
 
 
 class Entry(NamedTuple):
-    model: str
+    models: tuple[str, ...]
+    """The networks whose features one head reads."""
     side: int
+
+    @property
+    def title(self) -> str:
+        return " + ".join(self.models)
+
+    def apart(self) -> list["Entry"]:
+        return [Entry((model,), self.side) for model in self.models]
 
 
 class Allowance:
@@ -66,17 +74,21 @@ class Race(NamedTuple, Generic[ResultT]):
     def run(self, first: ResultT, models: Sequence[str], sides: Sequence[int]) -> ResultT:
         """Enlarge the input up to the usual size, then try the other models, then enlarge it more.
 
-        Enlarging stops as soon as it gains nothing.
+        Enlarging stops as soon as it gains nothing. Each model is tried alone and then beside the
+        leader, which costs little, as the features of both are at hand.
         """
         leader = self._enlarged(first, [side for side in sides if side <= USUAL_SIDE])
         for model in models:
-            if model != first.entry.model:
-                leader = self._better(leader, Entry(model, leader.entry.side))
+            side, leading = leader.entry.side, leader.entry.models
+            if model not in first.entry.models and (alone := self.probe(Entry((model,), side))):
+                leader = alone if self.beats(alone, leader) else leader
+                leader = self._better(leader, Entry((*leading, model), side))
         return self._enlarged(leader, sides) if leader.entry.side >= USUAL_SIDE else leader
 
     def _enlarged(self, leader: ResultT, sides: Sequence[int]) -> ResultT:
         for side in [side for side in sides if side > leader.entry.side]:
-            if (leader := self._better(leader, Entry(leader.entry.model, side))).entry.side < side:
+            leader = self._better(leader, leader.entry._replace(side=side))
+            if leader.entry.side < side:
                 break
         return leader
 

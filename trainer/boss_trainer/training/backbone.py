@@ -8,6 +8,7 @@ from torch.nn.modules.batchnorm import _BatchNorm
 
 from boss_core.programs.recipe.assignments import BackboneSettings
 from boss_trainer.models.heads import heads_of
+from boss_trainer.models.readout import Readout
 
 _DEPTHS = 12  # as in a usual ViT, so that layerDecay means the same for every network
 
@@ -20,6 +21,7 @@ class Backbone:
             for name, weight in network.named_parameters()
             if weight.requires_grad and not name.startswith(heads)
         }
+        self._branches = len(network.branches) if isinstance(network, Readout) else 0
         self._norms = [module for module in network.modules() if isinstance(module, _BatchNorm)]
         self._decay = wanted.layer_decay
         self._unfreeze_epochs = tuple(
@@ -30,8 +32,11 @@ class Backbone:
 
     def rate_factors(self) -> Mapping[int, float]:
         """Return each weight's learning-rate factor by its id. Layers count in listed order."""
-        layers = [*dict.fromkeys(name.rpartition(".")[0] for name in self._weights)]
-        depths = {layer: index * _DEPTHS // len(layers) for index, layer in enumerate(layers)}
+        every = dict.fromkeys(name.rpartition(".")[0] for name in self._weights)
+        depths: dict[str, int] = {}
+        for prefix in [f"branches.{number}." for number in range(self._branches)] or [""]:
+            layers = [layer for layer in every if layer.startswith(prefix)]
+            depths |= {layer: index * _DEPTHS // len(layers) for index, layer in enumerate(layers)}
         return {
             id(weight): self._decay ** (_DEPTHS - depths[name.rpartition(".")[0]])
             for name, weight in self._weights.items()

@@ -23,13 +23,14 @@ class FeatureFeed(Feed):
     def __init__(
         self,
         images: Feed,
-        features: Features,
+        features: Sequence[Features],
         device: torch.device,
         soften: Callable[[Tensor], Any] = lambda targets: targets,
     ) -> None:
         self._labels, self._device, self._soften = images.labels(), device, soften
-        self._features = features.of(images, torch.arange(len(images)))
-        features.save()
+        self._features = torch.cat([f.of(images, torch.arange(len(images))) for f in features], 1)
+        for one in features:
+            one.save()
 
     def __len__(self) -> int:
         return len(self._labels)

@@ -133,7 +133,8 @@ class BuiltInTrainer(RecipeProgram):
         return self.model.replace(heads=None).to_dict() if is_a_candidate else None
 
     def choosing(self, choice: Mapping[str, Any] | None) -> Fields:
-        if not choice or choice["name"] not in (self.model.candidates or [choice["name"]]):
+        names = {choice["name"], *choice.get("beside", ())} if choice else set()
+        if not choice or not names <= set(self.model.candidates or names):
             return {}
         own = self.model.replace(candidates=None).to_dict()
         return {"model": Model.model_validate(own | {**choice})}

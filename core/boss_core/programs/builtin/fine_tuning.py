@@ -42,7 +42,8 @@ def model(given: Model, frozen: Model | None) -> Model:
 
 def optimization(optimizers: list[str], model: Model, images: int | None) -> Ranges:
     name, batch_size = str(model.name), usual_batch_size(images)
-    if re.search(_WITH_BATCH_NORM, name) or not (model.library or model.factory):
+    has_batch_norm = re.search(_WITH_BATCH_NORM, name) and not model.beside  # or it is frozen
+    if has_batch_norm or not (model.library or model.factory):
         rate = 1e-2 if re.search(_WITH_LARGE_WEIGHTS, name) else 2e-3
     else:
         # A head that fits already leaves the backbone only small changes to make.

@@ -80,6 +80,8 @@ class Model(Document):
     input_size: SkipJsonSchema[ImageSize | None] = None
     """Set if the study chose the network, which then resizes its input to this size, and has a
     head on several layers."""
+    beside: SkipJsonSchema[list[Candidate] | None] = None
+    """Set if the study chose more networks, whose features the head reads too."""
     heads: SkipJsonSchema[Artifact | None] = None
     """The file of the heads that the study's probe has fitted."""
 
@@ -106,6 +108,7 @@ class Model(Document):
             ~(given("candidates") & given("args", "weights", "patch")),
         ),
         Rule("inputSize", "unknown field", None, lambda model: model.input_size is None),
+        Rule("beside", "unknown field", None, lambda model: model.beside is None),
         Rule("heads", "unknown field", None, lambda model: model.heads is None),
         require(
             "args",
@@ -118,6 +121,18 @@ class Model(Document):
     @property
     def reserved_args(self) -> list[str]:
         return sorted(_RESERVED_ARGS.intersection(self.args or {})) if self.library else []
+
+    @property
+    def names(self) -> list[str]:
+        return [str(self.name), *(self.beside or [])]
+
+    @property
+    def title(self) -> str:
+        return " + ".join(self.names)
+
+    def apart(self) -> list["Model"]:
+        """Return a model for each of its networks."""
+        return [self.replace(beside=None), *(Model(name=name) for name in self.beside or [])]
 
     @property
     def library(self) -> str | None:

@@ -9,12 +9,13 @@ from boss_core.documents import Document
 from boss_core.programs.recipe import Model
 from boss_core.programs.recipe.assignments import ProbeBudget, Train
 
-MAX_PROBES = 32
+MAX_PROBES = 64
 _FEWEST_EPOCHS = 3  # of fine-tuning a chosen network. A named one gets any that are left
 
 
 class ProbeScore(Document):
     model: str
+    """The `title` of the model."""
     side: int
     """The longer side of the network's input, in pixels."""
     images: int

@@ -48,7 +48,8 @@ class RecipeProgram(Program):
     @property
     def description(self) -> str:
         data = self.dataset.name or self.dataset.factory or self.dataset.uri
-        return f"{self.model.name or self.model.factory or 'a pretrained network'} on {data}"
+        network = self.model.title if self.model.name else self.model.factory
+        return f"{network or 'a pretrained network'} on {data}"
 
     @property
     def selected_on(self) -> Literal["Validation", "Test"]:

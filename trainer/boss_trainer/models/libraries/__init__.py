@@ -8,7 +8,7 @@ from boss_core.proxies import with_the_proxy
 from boss_trainer.models import matching
 from boss_trainer.models.layers import Shape, grey_as_colour
 from boss_trainer.models.libraries.base import ExpectedInput, LibraryModel
-from boss_trainer.models.readout import Readout
+from boss_trainer.models.readout import Branch, Readout
 from boss_trainer.models.weights import Weights
 from boss_trial.errors import MisconfiguredError
 
@@ -19,12 +19,11 @@ def build(model: Model, shape: Shape, classes: int) -> nn.Module:
     if refused := model.reserved_args:  # a winner's model.json was never admitted
         raise MisconfiguredError(f"model.args: the study sets {refused[0]} itself. Leave it out.")
     try:
-        published = _library_model(str(model.name))
-        if size := model.input_size:
-            shape = size.height, size.width, shape[-1]
-        network = published.build(shape, 0 if size else classes, args)
-        if size:
-            network = Readout(network, (size.height, size.width), classes)
+        if model.input_size:
+            size = model.input_size.height, model.input_size.width
+            backbones = (_library_model(name).build((*size, 3), 0, args) for name in model.names)
+            return Readout([Branch(backbone, size) for backbone in backbones], size, classes)
+        network = _library_model(str(model.name)).build(shape, classes, args)
     except (TypeError, ValueError, AssertionError, RuntimeError) as error:
         given = " with these model.args" if args else ""
         raise MisconfiguredError(
