@@ -64,6 +64,7 @@ nav:
       - guides/augmentation.md
       - guides/studies.md
       - guides/results.md
+      - guides/advice.md
       - guides/install.md
       - guides/gpus.md
       - guides/nodes.md
