@@ -7,12 +7,13 @@ from boss_client.storage.published import OpenStudy, read_overview, read_trials,
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.kind import TrialRow
 from boss_core.api.spec import StudySpec
+from boss_core.published import TRIAL_TABLE_KEY
 
 __all__ = ["Advice", "Findings", "findings_of", "read_findings"]
 
 
 def read_findings(study: OpenStudy) -> Findings:
-    if not (overview := read_overview(study.store)):
+    if not (study.store.has(TRIAL_TABLE_KEY) and (overview := read_overview(study.store))):
         return Findings()
     return findings_of(study.name, spec_of(overview), read_trials(study.store))
 
