@@ -17,6 +17,7 @@ from typing import NamedTuple
 from benchmarks.images import samples
 from benchmarks.images.arms import Run
 from benchmarks.images.summary import gather, summarise
+from benchmarks.peers import by_hand
 from benchmarks.studies import Object
 
 PROBES = {
@@ -28,7 +29,7 @@ PROBES = {
 STUDIES = {"Small study": 1, "Large study": 2}
 AUTOGLUON_COST = 5  # times the first probe's CPU seconds
 CLASSIFIERS = [*PROBES, "Named ResNet-18", "AutoGluon", *STUDIES]
-FINE_TUNES = ["Fine-tune by hand", "Small study"]
+FINE_TUNES = ["Fine-tune by hand", "Study of the same length", "Small study"]
 
 
 class DataSet(NamedTuple):
@@ -46,7 +47,7 @@ DATA_SETS = {
     "Carton tags": DataSet("grocery", samples.tags, "MultiLabel", FINE_TUNES),
     "Solar cells": DataSet("elpv", samples.solar_cells, "Regression", FINE_TUNES),
 }
-ARMS = [*CLASSIFIERS, "continueFrom", "Fine-tune by hand"]
+ARMS = [*CLASSIFIERS, "continueFrom", *FINE_TUNES[:2]]
 
 
 def run_arm(arm: str, run: Run, options: argparse.Namespace) -> Object:
@@ -54,6 +55,13 @@ def run_arm(arm: str, run: Run, options: argparse.Namespace) -> Object:
         return run.peer("probe", PROBES[arm])
     if arm == "Fine-tune by hand":
         return run.peer("by_hand", run.task, run.seed)
+    if arm == "Study of the same length":
+        return run.study(
+            options.boss,
+            model={"name": f"timm/{by_hand.MODEL}"},
+            dataset={"imageSize": {"height": by_hand.SIDE, "width": by_hand.SIDE}},
+            budget={"epochs": by_hand.EPOCHS},
+        )
     if arm == "AutoGluon":
         probe = _outcome(run.sample.parent, next(iter(PROBES)))
         seconds = AUTOGLUON_COST * json.loads(probe.read_text())["cpuSeconds"]

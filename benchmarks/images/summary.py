@@ -13,6 +13,7 @@ COMPARISONS = [
     ("Large study", "Named ResNet-18"),
     ("continueFrom", "Large study"),
     ("Small study", "Fine-tune by hand"),
+    ("Study of the same length", "Fine-tune by hand"),
 ]
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from boss_core import contract
 from boss_core.contract import Epoch
@@ -352,7 +353,7 @@ def _emphases(network: nn.Module) -> list[Tensor]:
     def of_branch(branch: Branch, of_middle_layers: float) -> Tensor:
         emphasis = head.weight.new_ones(branch.width)
         emphasis[branch.final_width :] = of_middle_layers
-        return emphasis / emphasis.norm()  # so that a wide branch counts no more than another
+        return normalize(emphasis, dim=0)  # so that a wide branch counts no more than another
 
     ways = 1, _LOW_EMPHASIS
     return [torch.cat([of_branch(branch, way) for branch in network.branches]) for way in ways]
