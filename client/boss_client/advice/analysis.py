@@ -11,14 +11,16 @@ from boss_client.advice.peers import Peers, groups_of_peers
 from boss_client.advice.widening import End, widened
 from boss_core.api.bossstudy import BossStudySpec
 from boss_core.api.kind import BASELINE_STAGE, TrialRow
+from boss_core.api.metric import Metric
+from boss_core.api.parameters import Value
 from boss_operator.samplers.space import Axis, axes_of
 
 _FEWEST_COMPARISONS = 7  # and one more for each parameter
-_EVIDENCE = 3  # the log of a Bayes factor
+_EVIDENCE, _EVIDENCE_TO_WIDEN = 3, 2  # each is the log of a Bayes factor
 _BEST_TRIALS = 3
 _EDGE = 0.25  # of a range
 # In standard errors: an edge must be clearly better than some value, and still be rising.
-_CLEAR_LEAD, _RISE = 2, 0.5
+_CLEAR_LEAD, _RISE, _NEARBY_RISE = 2, 0.5, 1
 
 
 def analyse(name: str, spec: BossStudySpec, rows: Sequence[TrialRow]) -> Findings:
@@ -50,7 +52,12 @@ def analyse(name: str, spec: BossStudySpec, rows: Sequence[TrialRow]) -> Finding
     advice, ranges = [], {}
     for parameter in (n for n in shares if n not in spec.program.traits.split_parameters):
         given, end = spec.parameters[parameter], _best_end(parameter, effects, best)
-        if end and (wider := widened(parameter, given, end)):
+        if (
+            end
+            and evidence[parameter] > _EVIDENCE_TO_WIDEN
+            and _rises_nearby(parameter, end, axes, groups, spec.metric)
+            and (wider := widened(parameter, given, end))
+        ):
             pick, side = (min, "lower") if end == "min" else (max, "upper")
             old, new = (as_typed(pick(each.numbers())) for each in (given, wider))
             message = (
@@ -79,10 +86,34 @@ def _best_end(name: str, effects: Effects, best: Sequence[TrialRow]) -> End | No
     if axis.parameter.categories or 2 * len(units) <= len(best):
         return None
     end = round(usual := statistics.median(units))
-    edge = axis.from_unit(end)
-    inside = (axis.from_unit(abs(end - depth)) for depth in (_EDGE, 0.5, 0.75, 1))
-    leads = [effects.lead(name, edge, other) for other in inside if other != edge]
+    edge, *inside = _edge_and_inside(axis, end)
+    leads = [effects.lead(name, edge, other) for other in inside]
     is_near = abs(usual - axis.to_unit(edge)) < _EDGE
     if is_near and leads[0] > _RISE and min(leads) > 0 and max(leads) > _CLEAR_LEAD:
         return "max" if end else "min"
     return None
+
+
+def _rises_nearby(
+    name: str, end: End, axes: Mapping[str, Axis], groups: Sequence[Peers], metric: Metric
+) -> bool:
+    """Whether the scores in that half of the range rise towards its end, by themselves.
+
+    A smooth curve through all the trials makes a slope of a plateau that lies beside a cliff.
+    """
+    axis, unit = axes[name], int(end == "max")
+
+    def is_near(row: TrialRow) -> bool:
+        if row.score is None or name not in row.parameters:
+            return False
+        return abs(axis.to_unit(row.parameters[name]) - unit) <= 0.5
+
+    near = [own for peers in groups if len(own := [*filter(is_near, peers)]) > 1]
+    edge, inner = _edge_and_inside(axis, unit)[:2]
+    return bool(near) and Effects(axes, near, metric).lead(name, edge, inner) > _NEARBY_RISE
+
+
+def _edge_and_inside(axis: Axis, end: int) -> list[Value]:
+    """Return the value at one end of the range, and then others that lie ever further from it."""
+    depths = 0, _EDGE, 0.5, 0.75, 1
+    return [*dict.fromkeys(axis.from_unit(abs(end - depth)) for depth in depths)]

@@ -24,9 +24,9 @@ def row(trial, score=1.0, parameters=None, **fields):
     return TrialRow(trial=trial, score=score, parameters=parameters or {}, **fields)
 
 
-def searched(score_of, count=40, **others):
+def searched(score_of, count=40, seed=0, **others):
     """A random search of SPACE, and of other parameters that are given as functions."""
-    draw = random.Random(0)
+    draw = random.Random(seed)
     for trial in range(count):
         values = {"x": draw.uniform(2, 4), "noise": draw.uniform(2, 4), "fixed": 1}
         values |= {name: value(draw) for name, value in others.items()}
@@ -67,6 +67,12 @@ def test_the_edge_to_widen_follows_the_goal(goal, end):
 def test_a_range_that_holds_its_best_value_is_left_alone(score_of):
     findings = findings_of("study", spec_of(), [*searched(score_of)])
     assert (next(iter(findings.importance)), findings.advice) == ("x", [])
+
+
+def test_a_plateau_beside_a_cliff_is_no_slope(monkeypatch):
+    monkeypatch.setattr("boss_client.advice.analysis.importance", lambda axes, _: {"x": 1})  # slow
+    studies = (searched(lambda x, **_: 1 if x < 2.8 else None, 22, seed) for seed in range(20))
+    assert sum(bool(findings_of("study", spec_of(), [*rows]).manifest) for rows in studies) <= 2
 
 
 @pytest.mark.parametrize("advantage", ["epochs", "student", "continues"])
