@@ -4,11 +4,8 @@ It looks at one parameter at a time, and so would mistake the sampler's habits f
 therefore given the fitted effects at points that cover the space evenly, in place of the trials.
 """
 
-import importlib
-import sys
 import warnings
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import optuna
@@ -19,7 +16,6 @@ from boss_client.advice.effects import Effects
 from boss_core.api.parameters import Value
 from boss_operator.samplers.space import Axis
 
-_FORESTS = "sklearn.ensemble"
 _GOOD_SHARE = 0.3
 _POINTS, _POINTS_PER_CHOICE = 500, 50  # with fewer, a long list of choices would seem to matter
 
@@ -28,6 +24,9 @@ optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 def importance(axes: Mapping[str, Axis], effects: Effects) -> dict[str, float]:
     """Return the share of each of these parameters in reaching a good score."""
+    # It imports scikit-learn, if that is installed, which takes a second or two.
+    from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
+
     random = np.random.default_rng(0)
     count = _POINTS + _POINTS_PER_CHOICE * max(len(a.parameter.categories) for a in axes.values())
     columns = [map(a.from_unit, (random.permutation(count) + 0.5) / count) for a in axes.values()]
@@ -40,25 +39,10 @@ def importance(axes: Mapping[str, Axis], effects: Effects) -> dict[str, float]:
         params = {name: _position(axes[name], value) for name, value in point.items()}
         own = {name: distributions[name] for name in point}
         study.add_trial(create_trial(params=params, distributions=own, value=merit))
-    evaluators = _evaluators()
-    evaluator = evaluators.PedAnovaImportanceEvaluator(target_quantile=_GOOD_SHARE)
+    evaluator = PedAnovaImportanceEvaluator(target_quantile=_GOOD_SHARE)
     with warnings.catch_warnings(action="ignore"):  # of a condition that is seldom met
-        shares = evaluators.get_param_importances(study, evaluator=evaluator)
+        shares = get_param_importances(study, evaluator=evaluator)
     return {name: round(float(share), 3) for name, share in shares.items()}
-
-
-def _evaluators() -> Any:
-    """Import optuna.importance, which spends seconds on scikit-learn for its other evaluators.
-
-    The command never uses those. A notebook may, so there they are left whole.
-    """
-    if "boss_cli" not in sys.modules or _FORESTS in sys.modules:
-        return importlib.import_module("optuna.importance")
-    sys.modules[_FORESTS] = None  # type: ignore[assignment]
-    try:
-        return importlib.import_module("optuna.importance")
-    finally:
-        del sys.modules[_FORESTS]
 
 
 def _applies(axis: Axis, point: dict[str, Value]) -> bool:
