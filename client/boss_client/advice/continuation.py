@@ -20,7 +20,12 @@ def manifest_lines(
     """Yield the fields to set in a copy of the manifest. Two studies share no ID or URI."""
     yield f"metadata: {_flow({'name': _next_name(name)})}"
     yield "spec:"
-    yield f"  continueFrom: {_flow({'study': name})}"
+    # No old checkpoint fits a new value of these, so the old values would win by their head start.
+    kept = spec.program.traits.kept_parameters
+    if not any(wider.shapes_network or n in kept for n, wider in ranges.items()):
+        yield f"  continueFrom: {_flow({'study': name})}"
+    elif spec.continues:
+        yield "  continueFrom: null"
     if spec.study_id:
         yield f"  studyId: {_flow(_next_name(spec.study_id))}"
     if uri := spec.export.uri:

@@ -90,3 +90,12 @@ def test_the_lines_make_a_valid_manifest_for_any_reader_of_yaml(name, expected, 
     new = read.resource.spec
     assert (read.name, new.continues, new.parameters["lr"]) == (expected, name, wider)
     assert (new.study_id, new.export.uri) == ("id-wider", "s3://b/k-wider")
+
+
+@pytest.mark.parametrize("earlier", [{}, {"continueFrom": {"study": "first"}}])
+def test_a_wider_network_does_not_compete_with_trained_checkpoints(earlier):
+    space = {"width": {"values": [16, 32, 64], "shapesNetwork": True}}
+    spec = frozen_spec(parameters=space, trainer={"command": ["train"]}, **earlier)
+    wider = {"width": widened("width", spec.parameters["width"], "max")}
+    fields = earlier | yaml.safe_load("\n".join(manifest_lines("study", spec, wider)))["spec"]
+    assert fields.get("continueFrom") is None
