@@ -36,8 +36,8 @@ def test_all_give_the_same_advice_and_its_lines_continue_the_study(boss):
     fields = yaml.safe_load(lines)
     trials = {"total": 2, "first": [{"x": 3}, {"x": 5}]}
     copy = manifest(fields["metadata"]["name"], **SPEC | fields["spec"] | {"trials": trials})
-    best = json.loads(boss("run", write("copy.yaml", copy), "-o", "json").stdout)["status"]["best"]
-    assert best["score"] == 5
+    status = json.loads(boss("run", write("copy.yaml", copy), "-o", "json").stdout)["status"]
+    assert (status["best"]["score"], status.get("warnings")) == (5, None)
 
 
 def test_a_search_for_a_policy_has_none(boss):

@@ -29,10 +29,26 @@ def continuing(
         pool=pool[: spec.distillation.top_k],
         seed=seed if spec.program.traits.splits_by_seed else None,
         parameters=spec.program.inherited_parameters(best.assignment),
-        has_same_splits=spec.program.has_same_splits(earlier.program),
+        has_same_splits=spec.program.has_same_splits(earlier.program) or _widens(spec, earlier),
         choice=earlier.program.choice if spec.program.is_open else None,
     )
     return spec.replace(continue_from=spec.continue_from.replace(inherited=inherited))
+
+
+def _widens(spec: BossStudySpec, earlier: BossStudySpec) -> bool:
+    """Whether it searches the same program over a wider range, which leaves the data as it was."""
+    program = spec.program
+    fields = {"trainer", *program.revision_fields}
+    wider = {
+        name
+        for name, new in spec.parameters.items()
+        if name in earlier.parameters and not all(map(earlier.parameters[name].has, new.numbers()))
+    }
+    return (
+        bool(wider)
+        and wider.isdisjoint(program.traits.split_parameters)
+        and spec.model_dump(include=fields) == earlier.model_dump(include=fields)
+    )
 
 
 def with_inherited_student(

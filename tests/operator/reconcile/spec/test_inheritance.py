@@ -98,6 +98,19 @@ def test_images_that_may_have_been_trained_on_are_a_warning(old, make_rig):
     assert "Make sure that old did not train" in unchecked.status.warnings[0].message
 
 
+@pytest.mark.parametrize(
+    ("factory", "most", "warns"),
+    [("a:items", 9, False), ("a:items", 3, True), ("b:items", 9, True)],
+)
+def test_a_wider_search_of_the_same_data_is_no_warning(make_rig, factory, most, warns):
+    def fields(factory, most):
+        rate = {"min": 2, "max": most}
+        return {"dataset": {"factory": factory}, "parameters": {"learningRate": rate}}
+
+    make_rig(total=1, key="team/old", **fields("a:items", 3)).run_to_the_end()
+    assert bool(make_rig(**FROM_OLD, **fields(factory, most)).status.warnings) == warns
+
+
 def test_a_student_must_have_the_shape_of_the_trials_network(make_rig):
     width = {"values": [16, 32], "shapesNetwork": True}
     own = {"model": {"factory": "acme:net"}, "parameters": {"width": width}}
