@@ -78,6 +78,17 @@ def kill_worker(system, pod):
     system.kill_container(pod["status"]["containerStatuses"][0]["containerID"])
 
 
+def kill_trainer(system, pod):
+    return system.kill_trainer(pod["metadata"]["name"])
+
+
+def shut_down(system, pod):
+    """Evict a pod with no time to save anything, as a node does that is switched off."""
+    was_there = evict(system, pod)
+    kill_trainer(system, pod)
+    return was_there
+
+
 def _unless_gone(system, *command, **options):
     """Run the command, and return whether its object was still there."""
     result = system.kubectl(*command, check=False, **options)

@@ -15,11 +15,12 @@ from tests.e2e.manifests import resource
 from tests.testbed.processes import run
 
 MOMENTS = START_UP, MID_EPOCH, UPLOAD = "start-up", "mid-epoch", "upload"
-KILL = "SIGKILL"
+KILL, SHUTDOWN = "SIGKILL", "eviction with SIGKILL"
 STRIKES = {
     "eviction": faults.evict,
     "deleted pod": faults.delete_pod,
-    KILL: lambda system, pod: system.kill_trainer(pod["metadata"]["name"]),
+    KILL: faults.kill_trainer,
+    SHUTDOWN: faults.shut_down,
 }
 EPOCHS = {"shell": 5, "torchrun": 5, "built-in": 30}
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -63,8 +64,8 @@ def plan(rng, trials):
     for trial in range(trials):
         if trial % 2 == 0:
             ranks = [rng.randrange(2) for _ in MOMENTS]
-        # One SIGKILL only, as that is a crash like any other, and three would fail the trial.
-        kinds = rng.sample(list(STRIKES), len(STRIKES))
+        # A bare SIGKILL is a crash like any other, and three in a row would block the study.
+        kinds = rng.sample([kind for kind in STRIKES if kind != KILL or trial < 2], len(MOMENTS))
         plans.append([*map(Strike, MOMENTS, [(rank + trial) % 2 for rank in ranks], kinds)])
     return plans
 
@@ -150,7 +151,7 @@ class Round:
         earliest = self._first_seen.setdefault(attempt, time.monotonic() + 2 * random.random())
         if moment < MOMENTS.index(strike.moment) or (not moment and time.monotonic() < earliest):
             return
-        if strike.kind == KILL and not (folder / "trainer/0.log").exists():
+        if strike.kind in (KILL, SHUTDOWN) and not (folder / "trainer/0.log").exists():
             return
         self._struck[attempt] = due.pop(0)
         pod = {"metadata": {"name": folder.name.split("_")[1]}}

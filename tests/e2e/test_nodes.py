@@ -23,7 +23,6 @@ def test_the_built_in_trainer_and_a_torchrun_script_train_on_two_pods(system, tm
 
     one, two, warm = statuses = [status_of(system, f"bossstudy/{name}") for name in names]
     assert [status["phase"] for status in statuses] == ["Succeeded"] * 3
-    print("SCORES", one["best"], two["best"])
     assert two["best"]["score"] > 0.9
     assert abs(one["best"]["score"] - two["best"]["score"]) < 0.02
     assert warm["best"]["score"] == 4  # two epochs on top of its student's two, on both pods

@@ -22,3 +22,12 @@ def test_following_prints_each_line_once_though_the_log_loses_its_start(tmp_path
     output = logs.read_logs(OpenStudy("study", store), 0, follow=True, notify=pytest.fail)
     with closing(RunLock(folder)):
         assert b"".join(next(output) for _ in range(4)) == whole
+
+
+def test_each_pod_of_a_trial_has_its_own_heading(tmp_path):
+    store, shown = FolderStore(run_study(tmp_path, finish=False)), []
+    for name in ("trainer-10.log", "trainer-2.log", "trainer.log"):
+        store.write(f"trial-0/1-abc/{name}", name.encode())
+    for text in logs.read_logs(OpenStudy("study", store), 0, follow=False, notify=shown.append):
+        shown.append(text.decode())
+    assert " ".join(shown) == "Pod 0: trainer.log Pod 2: trainer-2.log Pod 10: trainer-10.log"
