@@ -10,6 +10,7 @@ import random
 import select
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -39,6 +40,14 @@ def free_port() -> int:
             other.bind((LOOPBACK, port + 1))
             break
     return port
+
+
+def local_variables(count: int) -> dict[str, str]:
+    """Return the variables that the nodes of a group on this machine share."""
+    interface = "lo0" if sys.platform == "darwin" else "lo"
+    # Else gloo and NCCL, which ask for no password, would listen to the machine's network.
+    private = dict.fromkeys(("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"), interface)
+    return nodes.group_variables(count, LOOPBACK, free_port()) | private
 
 
 @dataclass
@@ -103,7 +112,7 @@ class Group:
 
     def _gather(self, port: int, attempt: bytes, snapshot: bytes) -> None:
         deadline = time.monotonic() + JOIN_SECONDS
-        with self._listen(port) as server:
+        with self.listen(port) as server:
             while missing := self.nodes - 1 - len(self._peers):
                 if not select.select([server], [], [], max(0, deadline - time.monotonic()))[0]:
                     raise self._timed_out(f"{missing} of the other nodes")
@@ -123,7 +132,8 @@ class Group:
             with suppress(OSError):  # which `_watch` will find
                 peer.sendall(_START)
 
-    def _listen(self, port: int) -> socket.socket:
+    def listen(self, port: int) -> socket.socket:
+        """Open a port of the first node to the others, and on one machine to nobody else."""
         try:
             if self.address == LOOPBACK:
                 return socket.create_server((LOOPBACK, port))

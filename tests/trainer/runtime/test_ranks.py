@@ -13,10 +13,9 @@ import safetensors.torch
 import torch
 
 from boss_core.contract import EXIT_INTERRUPTED, EXIT_MISCONFIGURED, EXIT_PEER_LOST
-from boss_core.contract.nodes import group_variables
 from boss_core.store import FolderStore
 from boss_trainer.runtime import torchrun
-from boss_trial.group import Group, free_port
+from boss_trial.group import LOOPBACK, Group, local_variables
 from tests.testbed.processes import wait_until
 
 # No batch norm and no augmentation, so that the ranks must arrive where one process does.
@@ -68,6 +67,10 @@ def environment(store, key, folder, **more):
     return dict(os.environ) | own | {"PYTHONPATH": str(folder), "CUDA_VISIBLE_DEVICES": ""} | more
 
 
+def family(process):
+    return [process, *process.children()]
+
+
 def launch_here(env):
     """Launch two ranks from this process, which has imported torch already."""
     signals = signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT
@@ -93,15 +96,19 @@ def test_two_nodes_that_are_interrupted_and_resume_on_one_end_where_one_process_
     # With no patience, torchrun would kill the leader in the middle of its snapshot.
     env = environment(store, "first", tmp_path, PAUSE="0.02", TORCH_ELASTIC_SHUTDOWN_TIMEOUT="0")
     command = [sys.executable, "-m", "boss_trainer"]
-    env |= group_variables(2, "127.0.0.1", free_port()) | {"BOSS_RANKS": "1"}
+    env |= local_variables(2) | {"BOSS_RANKS": "1"}
     node = partial(subprocess.Popen, command, stderr=subprocess.PIPE, text=True)
     with (
         node(env=env | {"PET_NODE_RANK": "0"}) as first,
         node(env=env | {"PET_NODE_RANK": "1"}) as other,
     ):
         next(line for line in first.stderr if line.startswith("Epoch 1:"))
+        tree = [p for top in (first, other) for p in family(psutil.Process(top.pid))]
+        sockets = [each for process in tree for each in process.net_connections("tcp")]
+        listening = {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
         other.send_signal(signal.SIGTERM)
         assert (first.wait(), other.wait()) == (EXIT_PEER_LOST, EXIT_INTERRUPTED)
+    assert listening == {LOOPBACK}
     ranks = [int(file.read_text()) for file in tmp_path.glob("rank-*")]
     assert len(ranks) == 2
     wait_until(lambda: not any(map(psutil.pid_exists, ranks)), "the ranks to end")

@@ -80,6 +80,7 @@ def launch(ranks: int, group: Group, attempt: str) -> tuple[int, str]:
     signals = "--signals-to-handle=SIGINT,SIGHUP,SIGQUIT"
     command = ["--no-python", sys.executable, "-P", "-m", "boss_trainer"]
     arguments = run.parse_args([*where, f"--nproc-per-node={ranks}", signals, *command])
+    _store = _private_store(group)
     group.join(attempt)
     with tempfile.TemporaryDirectory() as folder:
         os.environ[_MESSAGES_VARIABLE] = arguments.log_dir = folder
@@ -119,3 +120,18 @@ def launch(ranks: int, group: Group, attempt: str) -> tuple[int, str]:
             return code, f"Rank {rank} exited with {code}."
         was_stopped = True
     return 0, ""
+
+
+def _private_store(group: Group) -> object:
+    """Start the store of a group on this machine. torchrun uses it for as long as it is kept.
+
+    A store of torchrun's own would listen on every interface.
+    """
+    from torch.distributed import TCPStore  # type: ignore[attr-defined]
+
+    if not (group.port and group.is_first and group.address == LOOPBACK):
+        return None
+    listener = group.listen(group.port).detach()
+    return TCPStore(
+        LOOPBACK, group.port, is_master=True, multi_tenant=True, master_listen_fd=listener
+    )

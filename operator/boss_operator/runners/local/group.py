@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from boss_core.contract import EXIT_PEER_LOST
-from boss_core.contract.nodes import RANK_VARIABLES, group_variables, log_file
+from boss_core.contract.nodes import RANK_VARIABLES, log_file
 from boss_core.redaction import Secrets
 from boss_operator.ledger.records import Fault
 from boss_operator.runners import INTERRUPTED_CODES, STOP_GRACE_SECONDS, fault_of_nodes
 from boss_operator.runners.local.log import Log
 from boss_operator.runners.local.processes import Command, ForkServers, Slot, Variables
-from boss_trial.group import LOOPBACK, free_port
+from boss_trial.group import local_variables
 
 _LOG_TAIL_BYTES = 4096
 _PATIENCE_SECONDS = 5  # after one has failed. Until then, the others' exits may tell why it did
@@ -77,5 +77,5 @@ def _places(nodes: int) -> list[Variables]:
     """Return the variables that tell each process where it stands."""
     if nodes == 1:
         return [{}]
-    shared = group_variables(nodes, LOOPBACK, free_port())
+    shared = local_variables(nodes)
     return [shared | dict.fromkeys(RANK_VARIABLES, str(rank)) for rank in range(nodes)]
