@@ -141,6 +141,13 @@ def _kept_problems(spec: Any) -> Iterator[str]:
                     yield f"{name} depends on {other}, so list that too"
 
 
+def _single_node_options(spec: Any) -> Iterator[str]:
+    """Yield the option with which each pod's torchrun would wait in vain, or train alone."""
+    option = r"(?:torchrun|torch\.distributed\.run)\b.*?\s(--standalone|--nnodes[= ]1)(?!\S)"
+    if spec.nodes > 1 and (found := re.search(option, " ".join(spec.script.command))):
+        yield f"leave out {found[1]}"
+
+
 def _names(placeholder: str, *, in_every_trial: bool = False) -> str:
     """Return CEL for whether the script has that placeholder."""
     has_it = f"matches('(^|[^${{])[{{]{placeholder}[}}]')"
@@ -163,6 +170,9 @@ _WITH_A_SCRIPT = (
         rule
         for field in ("command", "files", "warmStart.args", "resume.args")
         for rule in _placeholder_rules(field)
+    ),
+    Rule.naming(
+        "script.command", "must let torchrun join all of trials.nodes", None, _single_node_options
     ),
     Rule.naming("script.steps", "defines {steps}", None, _step_problems),
     Rule.naming("script.warmStart", "cannot work", None, _warm_start_problems),
