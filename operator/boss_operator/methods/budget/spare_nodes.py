@@ -15,11 +15,10 @@ from boss_core.contract.nodes import MAX_NODES
 from boss_operator.ledger.indexes import ranked, unfinished, where
 from boss_operator.ledger.records import Trial
 from boss_operator.methods.budget.search import Search
+from boss_operator.reconcile.attempts.width import SECONDS_TO_START
 
 _SMALLEST_SHARE = 16  # of a batch, for each GPU. Batch norm does worse with fewer
-_LAUNCH_SECONDS = (
-    1e-4  # for each weight tensor: the host's part of a step, which no split shortens
-)
+_LAUNCH_SECONDS = 1e-4  # the host's part of a step for each weight tensor. No split shortens it
 _BYTES_A_SECOND = 1e9  # 10 Gbit/s, less the protocols' share
 _LATENCY_SECONDS = 5e-4  # of a step, for each node
 _START_SECONDS = 30  # for new pods, in place of a worker that is ready
@@ -63,7 +62,9 @@ def _fastest(sample: Trial, work: Trial, places: int, allowed: float) -> _Plan:
     for nodes in range(usual + 1, min(places * usual, shares, MAX_NODES) + 1):
         seconds = _START_SECONDS + _seconds(sample, work, nodes)
         least_gain = max(_LEAST_GAIN, _LEAST_EFFICIENCY * nodes / usual)
-        if seconds * least_gain <= alone.seconds and nodes * seconds <= allowed:
+        # If the nodes turn out to be of no use, what is left must still pay for the whole trial.
+        cost = max(nodes * seconds, nodes * SECONDS_TO_START + usual * alone.seconds)
+        if seconds * least_gain <= alone.seconds and cost <= allowed:
             plans.append(_Plan(seconds, nodes))
     return min(plans)
 

@@ -7,6 +7,7 @@ import pytest
 from boss_core.contract import Scaling
 from boss_operator.methods import method_for
 from boss_operator.methods.budget import spending
+from boss_operator.reconcile.attempts.width import SECONDS_TO_START
 from boss_operator.reconcile.method import State
 from tests.builders import NOON, Foreground, ended, frozen_spec, started, suggest
 from tests.operator.methods.budget.playing import UNTUNED
@@ -80,3 +81,12 @@ def test_in_hours_it_keeps_its_length_and_takes_only_the_nodes_that_the_budget_c
     held = sum(work.attempt.seconds * (work.attempt.nodes or 1) for work in trials) / 3600
     assert spending.spending(State(spec, trials)).spent == pytest.approx(held, abs=1e-3)
     assert held < 8
+
+
+@pytest.mark.parametrize("hours", [0.5, 1])
+def test_in_hours_it_can_still_finish_alone_after_a_failed_start_on_its_nodes(hours):
+    scaling = LARGE.replace(steps_seconds=20, other_seconds=0, gradient_bytes=10**5)
+    trials = study(scaling, budget={"gpuHours": hours})[1]
+    longest = max(trials, key=lambda work: work.epochs)
+    training = 20 * sum(work.epochs for work in trials[: longest.trial + 1])
+    assert training + (longest.max_nodes or 0) * SECONDS_TO_START < 0.98 * hours * 3600
