@@ -78,12 +78,15 @@ def find_block(ledger: Ledger, revision: str) -> Block | None:
             message = f"{work.title} reached its deadline, and cannot resume. {DEADLINE_ADVICE}"
             overdue = Fault.configuration(reasons.DEADLINE_EXCEEDED, message)
             return Block(overdue, latest.ended_at, _NEVER)
+    # While one group runs, another that finds no room only has to wait for its turn.
+    is_running = any(work.is_active and work.attempt.running_since for work in works)
+    harmless = _DELIBERATE | {reasons.GROUP_INCOMPLETE} if is_running else _DELIBERATE
     faults = [
         (attempt.ended_at, attempt.fault, work.title)
         for work in works
         for attempt in _since_it_last_advanced(work)
         if attempt.fault and attempt.ended_at and attempt.revision == revision
-        if attempt.fault.reason not in _DELIBERATE
+        if attempt.fault.reason not in harmless
         if attempt.fault.cause != "Unexplained" or not _is_its_warm_start_at_fault(work, trials)
     ]
     last_result = last_result_at(trials, ledger.other_works())

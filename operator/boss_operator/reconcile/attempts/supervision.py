@@ -185,6 +185,10 @@ class Supervisor:
             work = work.with_attempt(neighbours=seen.neighbours)
         prunes = ctx.method.pruner(ctx.spec) is not None
         result = results.read_result(self._store, work, self._ledger.trials, with_scores=prunes)
+        is_wide = width.has_spare_nodes(work.attempt, ctx.spec)
+        if is_wide and isinstance(result, Outcome) and result.state != "Succeeded":
+            # DDP takes GPU memory of its own, and a smaller share of the batch may diverge.
+            result = Fault.unexplained(reasons.NO_RESULT, result.message or "")
         ending = result or otherwise
         if isinstance(result, Outcome):
             ending = _with_earlier_attempts(result, limits.inherited_seconds(work))

@@ -12,7 +12,7 @@ from boss_operator.ledger.records import Attempt, Fault, Trial, Work
 from boss_operator.runners import Observation
 
 TIME_TO_GET_SPARE_NODES = timedelta(seconds=90)  # idle workers have first to give theirs up
-_TIME_TO_START = 180  # seconds, for the data and for all that makes a first epoch slow
+SECONDS_TO_START = 180  # for the pods, and again for the data and all that slows a first epoch
 _GROUP_FAILED = "GroupFailed"
 
 
@@ -35,11 +35,13 @@ def has_spare_nodes(attempt: Attempt, spec: StudySpec) -> bool:
 
 def why_not_to_wait(attempt: Attempt, seen: Observation | None, now: datetime) -> Fault | None:
     """Return a fault if an attempt with spare nodes, which has not started, is to have fewer."""
-    obstacle = seen.fault if seen else None
-    if seen and not obstacle:  # its pods are on their way
-        return None
+    obstacle, waited = seen.fault if seen else None, now - attempt.started_at
+    if seen and not obstacle:  # its pods hold their GPUs, and may wait for an image or a volume
+        message = f"Its {attempt.nodes} pods are slow to start, and it goes on with fewer."
+        is_late = waited.total_seconds() >= SECONDS_TO_START
+        return Fault.infrastructure(_GROUP_FAILED, message) if is_late else None
     is_hopeless = obstacle is not None and obstacle.cause == "Configuration"
-    if not is_hopeless and now - attempt.started_at < TIME_TO_GET_SPARE_NODES:
+    if not is_hopeless and waited < TIME_TO_GET_SPARE_NODES:
         return None
     return no_room(attempt, obstacle)
 
@@ -50,7 +52,7 @@ def why_too_slow(work: Work, epoch: int, now: datetime) -> Fault | None:
     if not (since and most):
         return None
     own = max(0, epoch - max(attempt.epoch or 0 for attempt in work.attempts))
-    if (now - since).total_seconds() < _TIME_TO_START + (own + 1) * most:
+    if (now - since).total_seconds() < SECONDS_TO_START + (own + 1) * most:
         return None
     message = f"It is too slow on {work.attempt.nodes} nodes, and goes on with fewer."
     return Fault.infrastructure(_GROUP_FAILED, message)
@@ -65,8 +67,8 @@ def no_room(attempt: Attempt, obstacle: Fault | None) -> Fault:
 
 def excused(attempt: Attempt, fault: Fault) -> Fault:
     """Return the fault to record for an attempt with spare nodes, which may have caused it."""
-    never_met = fault.reason in (reasons.INTERRUPTED, reasons.PEER_LOST) and not attempt.epoch
-    if fault.cause == "Infrastructure" and not never_met:
+    never_met = fault.reason == reasons.INTERRUPTED and not attempt.epoch
+    if fault.cause == "Infrastructure" and not (never_met or fault.reason == reasons.PEER_LOST):
         return fault
     message = f"It failed on {attempt.nodes} nodes, and goes on with fewer. {fault.message}"
     return Fault.infrastructure(_GROUP_FAILED, message)

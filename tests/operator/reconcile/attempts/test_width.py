@@ -4,7 +4,8 @@ import pytest
 
 from boss_core.contract import Progress
 from boss_operator.ledger.records import Fault
-from boss_operator.reconcile.attempts.width import TIME_TO_GET_SPARE_NODES
+from boss_operator.reconcile.attempts.failures import LONGEST_BACKOFF, MAX_INTERRUPTIONS
+from boss_operator.reconcile.attempts.width import SECONDS_TO_START, TIME_TO_GET_SPARE_NODES
 from boss_operator.runners import Observation
 
 EVICTED = Fault.infrastructure("Evicted", "")
@@ -45,12 +46,32 @@ def test_a_group_that_has_lost_a_pod_is_stopped_and_retried_once_the_first_has_s
     assert (first.fault, second.resumes, second.nodes) == (EVICTED, snapshot, 2)
 
 
+@pytest.mark.parametrize(("trials", "phase"), [(2, "Running"), (1, "Blocked")])
+def test_a_group_that_never_fits_blocks_the_study_only_if_none_runs(make_rig, trials, phase):
+    rig = make_rig(total=trials, parallel=trials, trials={"nodes": 2})
+    no_room = Observation("Ended", Fault.infrastructure("GroupIncomplete", ""))
+    for _ in range(MAX_INTERRUPTIONS):
+        rig.report("trial-0", [])
+        rig.wait(LONGEST_BACKOFF.total_seconds())
+        rig.observe(f"trial-{trials - 1}", no_room)
+    assert rig.status.phase == phase
+
+
 def test_spare_nodes_that_do_not_come_are_halved(wide):
     wide.reconcile()
     wide.observe("trial-0", NO_NODE)
     assert widths(wide) == [None, 8]
     wide.wait(TIME_TO_GET_SPARE_NODES.total_seconds())
     assert widths(wide) == [None, 8, 4]
+
+
+def test_spare_nodes_whose_pods_do_not_start_are_given_back(wide):
+    wide.reconcile()
+    wide.observe("trial-0", Observation("Waiting"))
+    wide.wait(TIME_TO_GET_SPARE_NODES.total_seconds())
+    assert widths(wide) == [None, 8]
+    wide.wait(SECONDS_TO_START)
+    assert widths(wide) == [None, 8, None]
 
 
 def test_a_limit_on_spare_nodes_blocks_nothing(wide):
@@ -61,9 +82,16 @@ def test_a_limit_on_spare_nodes_blocks_nothing(wide):
     assert widths(wide) == [None, 8, 4]
 
 
-def test_a_trial_that_crashes_on_spare_nodes_goes_on_without_them_and_is_not_blamed(wide):
+@pytest.mark.parametrize("how", ["crash", "PeerLost", "OutOfMemory", "Diverged"])
+def test_a_trial_that_fails_on_spare_nodes_goes_on_without_them_and_is_not_blamed(wide, how):
     wide.reconcile()
-    wide.exit("trial-0", 1)
+    wide.report("trial-0", [0.5])
+    if how == "crash":
+        wide.exit("trial-0", 1)
+    elif how == "PeerLost":
+        wide.observe("trial-0", Observation("Ended", Fault.infrastructure(how, "")))
+    else:
+        wide.finish("trial-0", outcome=how)
     assert widths(wide) == [None, 8, None]
     assert wide.reconciler.ledger.trials[0].attempts[1].fault.cause == "Infrastructure"
 
