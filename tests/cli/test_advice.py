@@ -44,3 +44,11 @@ def test_a_search_for_a_policy_has_none(boss):
     run_study(Path("boss-runs"), kind="AugSearch")
     status = json.loads(boss("status", "study", "-o", "json").stdout)
     assert (status["importance"], status["advice"]) == ({}, [])
+
+
+def test_a_finished_study_has_a_status_though_its_trials_cannot_be_read(boss):
+    boss("run", write("study.yaml", manifest(**SPEC | {"trials": {"total": 1}})))
+    Path("boss-runs/local/study/trials.json").write_text("{")
+    result = boss("status", "study")
+    assert (result.exit_code, "Succeeded" in result.stdout) == (0, True)
+    assert "the advice are not shown" in result.stderr

@@ -99,7 +99,8 @@ def _poll(backend: Backend, notify: Notify) -> Iterator[Progress]:
     try:
         yield from polling.poll(backend, read, notify)
     except BadInputError as error:
-        if isinstance(error, DeletedError) or not isinstance(backend, ResourceBackend):
+        has_the_status = isinstance(backend, ResourceBackend) or status.finished
+        if isinstance(error, DeletedError) or not has_the_status:
             raise
         notify(f"The running trials and the advice are not shown. {error}")
         yield from map(Progress, statuses)
