@@ -96,7 +96,7 @@ class Study:
         gpus, bill = self.overview.gpus // self.spec.nodes, self.status.gpu_time
         seconds = Cost(gpus, "seconds").of(self.trials) or (bill.held_seconds if bill else 0)
         fitting = (unit for unit, length in _UNITS.items() if seconds >= length)
-        return Cost(gpus, next(fitting, "hours"))
+        return Cost(gpus, next(fitting, "seconds" if seconds else "hours"))
 
     @cached_property
     def devices(self) -> list[tuple[tuple[str | None, str | None], int]]:

@@ -42,6 +42,7 @@ def test_studies_are_compared_at_the_compute_that_all_have_spent(store):
     assert "0.8750 on test 4 trials, in 4.0 GPU hours" in page["summary"]
     assert "new · In progress \N{EN DASH} no score" in page["summary"]
     assert "GPU hours spent" in page["progress"]
+    assert "teacher" not in page["progress"]
     assert page.ids("metric0-time-study-") == ["0", "1"]
     assert "training. epochs 10 20 10 trials. total 4 3 3" in page["differences"]
     assert "learningRate" not in page["differences"]
