@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from boss_client.advice.findings import Advice, Findings
 from boss_client.storage.published import OpenStudy, read_overview, read_trials, spec_of
 from boss_core.api.bossstudy import BossStudySpec
-from boss_core.api.kind import TrialRow
+from boss_core.api.kind import BASELINE_STAGE, TrialRow
 from boss_core.api.spec import StudySpec
 from boss_core.published import TRIAL_TABLE_KEY
 
@@ -20,7 +20,8 @@ def read_findings(study: OpenStudy) -> Findings:
 
 def findings_of(name: str, spec: StudySpec, rows: Sequence[TrialRow]) -> Findings:
     """Return what the trials show. That is nothing before a score, or without a search."""
-    if not (isinstance(spec, BossStudySpec) and any(row.score is not None for row in rows)):
+    has_searched = any(row.score is not None and row.stage != BASELINE_STAGE for row in rows)
+    if not (isinstance(spec, BossStudySpec) and has_searched):
         return Findings()
     from boss_client.advice.analysis import analyse  # Optuna is slow to import
 

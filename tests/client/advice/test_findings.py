@@ -125,6 +125,7 @@ def test_without_evidence_it_says_so(rows, message):
 def test_there_is_nothing_to_say_without_a_search_or_a_score():
     nothing = {"importance": {}, "advice": []}
     assert findings_of("study", spec_of({"fixed": {"value": 1}}), [row(0)]).to_dict() == nothing
+    assert findings_of("study", spec_of(), [row(0, stage="Baseline")]).to_dict() == nothing
     assert findings_of("study", spec_of(), [*searched(lambda **_: None)]).to_dict() == nothing
 
 
