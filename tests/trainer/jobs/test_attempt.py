@@ -34,11 +34,16 @@ def test_the_result_echoes_the_assignment_and_comes_after_the_weights(attempt, m
 
 
 @pytest.mark.parametrize(
-    ("metric", "select", "chosen"),
-    [("accuracy", "Best", 1), ("loss", "Best", 2), ("accuracy", "Last", 4)],
+    ("metric", "training", "chosen"),
+    [
+        ("accuracy", {"selectEpoch": "Best"}, 1),
+        ("accuracy", {"fineTuning": True}, 3),
+        ("loss", {"selectEpoch": "Best"}, 2),
+        ("accuracy", {"selectEpoch": "Last"}, 4),
+    ],
 )
 def test_the_score_and_the_weights_are_those_of_one_epoch(
-    attempt, monkeypatch, metric, select, chosen
+    attempt, monkeypatch, metric, training, chosen
 ):
     scores, heads = [0.5, 0.9, 0.2, 0.9, 0.6], []
 
@@ -47,7 +52,7 @@ def test_the_score_and_the_weights_are_those_of_one_epoch(
         return scores[len(heads) - 1]
 
     monkeypatch.setattr(Components, "score", score)
-    finished = attempt(metric={"name": metric}, training={"epochs": 5, "selectEpoch": select})
+    finished = attempt(metric={"name": metric}, training={"epochs": 5} | training)
     assert finished.result.score == scores[chosen]
     assert torch.equal(finished.weights["head.weight"], heads[chosen])
 

@@ -252,7 +252,9 @@ class Trial:
     def _chosen(self, epochs: list[Epoch]) -> Epoch:
         if self._assignment.training.select_epoch == "Last":
             return epochs[-1]
-        return max(epochs, key=lambda epoch: self._assignment.metric.merit(epoch.score))
+        # A pretrained network may max out a small validation split long before it has settled.
+        in_turn = epochs[::-1] if self._assignment.training.fine_tuning else epochs
+        return max(in_turn, key=lambda epoch: self._assignment.metric.merit(epoch.score))
 
     def _output(self) -> JobOutput:
         if self._best:
