@@ -60,7 +60,7 @@ def test_the_example_builds_on_earlier_checkpoints_and_its_winner_has_its_score(
     page = Page(FolderStore(Path("boss-runs/local/own-script")))
     assert "a script in own-script:1" in page["summary"]
     assert "Test" not in page["summary"]
-    assert page.ticks("parameter0")[0] == ["sgd", "adam"]
+    assert "none had the same start and length" in page["advice"]
 
 
 def test_a_folder_is_exported_under_its_name_and_pulled_without_losing_other_files(boss):
