@@ -38,6 +38,12 @@ def test_splits_are_disjoint_stratified_and_of_the_size_asked_for(
     assert not np.array_equal(indices["test"], split(labels, split_seed=seed + 1)["test"])
 
 
+def test_a_share_of_few_images_is_raised_to_one_of_each_class():
+    labels = np.arange(83) % 10
+    indices = Splitter(Dataset(name="digits"), labels).splits({})
+    assert sorted(labels[indices["validation"]]) == [*range(10)]
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [

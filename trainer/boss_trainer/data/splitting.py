@@ -72,10 +72,12 @@ class Splitter:
         """Take a count, or a share of all items, from `rest`. Return what is left and taken."""
         labels, seed = self.labels, self.dataset.split_seed
         wanted = count_of(size, len(labels))
+        present, sizes = np.unique(labels[rest], return_counts=True)
+        if field == "validation" and size < 1 and self.are_classes and self.groups is None:
+            wanted = max(wanted, len(present))  # a tenth of few images may not cover the classes
         failure = f"dataset.{field} cannot take {wanted} of {len(rest)} images"
         if not 0 < wanted < len(rest):
             raise MisconfiguredError(f"{failure}. Each side needs some.")
-        present, sizes = np.unique(labels[rest], return_counts=True)
         is_held_out = field != "trainSamples"
         avoided = np.zeros(len(labels), np.bool_)
         if self.seen is not None and is_held_out:
