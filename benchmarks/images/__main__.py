@@ -23,6 +23,7 @@ from benchmarks.studies import Object
 PROBES = {
     "Probe of DINOv2-small": "vit_small_patch14_dinov2.lvd142m",
     "Probe of ResNet-18": "resnet18.a1_in1k",
+    "Probe of MobileNetV3": "mobilenetv3_large_100.ra_in1k",
 }
 # Budgets are in epochs, so that a busy machine changes no result. These two are meant to cost
 # 1.5 and 5 times the first probe.
