@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import time
 from pathlib import Path
 
 import torch
@@ -19,6 +20,17 @@ class _Stream:
 
     def wait_stream(self, _):
         pass
+
+
+class _Event:
+    def __init__(self, enable_timing):
+        assert enable_timing
+
+    def record(self):
+        self._seconds = time.perf_counter()
+
+    def elapsed_time(self, later):
+        return 1000 * (later._seconds - self._seconds)
 
 
 def _set_sync_debug_mode(mode):
@@ -40,6 +52,7 @@ _TORCH_CUDA = {
     # Its random numbers come from the CPU's generator.
     "get_rng_state": lambda _=None: torch.empty(0, dtype=torch.uint8),
     "set_rng_state": lambda *_: None,
+    "Event": _Event,
     "Stream": _Stream,
     "current_stream": _Stream,
     "stream": contextlib.nullcontext,
