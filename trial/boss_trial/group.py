@@ -27,14 +27,13 @@ JOIN_SECONDS = 600
 _RETRY_SECONDS = 0.1
 _GREETING_SECONDS = 5
 _START, _FINISHED = b"s", b"f"
-_PORTS = range(20_000, 29_000, 2)  # below those that the system hands out by itself
 # A machine that has lost power closes nothing. This notices it within a minute.
 _KEEPALIVE = {"TCP_KEEPIDLE": 20, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 4}
 
 
 def free_port() -> int:
-    """Return a master port for a group on this machine. The group takes the next one too."""
-    for port in random.SystemRandom().sample(_PORTS, 100):
+    """Return a master port for a group on this machine."""
+    for port in random.SystemRandom().sample(nodes.MASTER_PORTS, 100):
         with suppress(OSError), socket.socket() as one, socket.socket() as other:
             one.bind((LOOPBACK, port))
             other.bind((LOOPBACK, port + 1))

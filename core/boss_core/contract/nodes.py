@@ -3,10 +3,15 @@
 They are PyTorch's own: torchrun reads PET_*, and Lightning and `env://` read the others.
 """
 
+import re
+
 from boss_core.contract.names import LOG_FILE
 
 MAX_NODES = 64
-MASTER_PORT = 29500  # in a pod, which has its ports to itself
+# Below those that the system hands out by itself. A group also takes the port after its own.
+MASTER_PORTS = range(20_000, 29_000, 2)
+# What gloo and NCCL say when another rank has gone.
+PEER_LOST_ERROR = re.compile("Connection (closed|reset) by peer|Broken pipe|ncclRemoteError")
 
 NODES_VARIABLE = "PET_NNODES"  # like the others, not set for an attempt on one node
 NODE_RANK_VARIABLE = "PET_NODE_RANK"
@@ -20,7 +25,7 @@ def log_file(rank: int) -> str:
     return f"trainer-{rank}.log" if rank else LOG_FILE
 
 
-def group_variables(nodes: int, address: str, port: int = MASTER_PORT) -> dict[str, str]:
+def group_variables(nodes: int, address: str, port: int) -> dict[str, str]:
     """Return the variables that all the pods share. `address` is that of the first."""
     return {
         NODES_VARIABLE: str(nodes),

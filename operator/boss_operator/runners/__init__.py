@@ -1,6 +1,5 @@
 """Runners start, observe and stop the attempts of one study."""
 
-import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Literal, Protocol
 from boss_core import contract
 from boss_core.api import reasons
 from boss_core.api.spec import StudySpec
+from boss_core.contract.nodes import PEER_LOST_ERROR
 from boss_core.redaction import redacted
 from boss_operator.ledger.records import Fault, Lease, Work
 
@@ -17,7 +17,6 @@ PREEMPTED = Fault.infrastructure(reasons.PREEMPTED, "Its Job was sent back to a 
 PAST_DEADLINE = Fault.infrastructure(reasons.DEADLINE_EXCEEDED, "It reached its deadline.")
 STOP_GRACE_SECONDS = 60
 _OUTPUT_TAIL = 1000
-_CUT_OFF = re.compile("Connection (closed|reset) by peer|ncclRemoteError")
 INTERRUPTED_CODES = contract.EXIT_INTERRUPTED, 128 + signal.SIGTERM
 
 
@@ -86,7 +85,7 @@ def doubt(fault: Fault) -> int:
     A trainer that knows no better crashes when a peer is interrupted.
     """
     if fault.cause == "Unexplained":
-        return 4 if _CUT_OFF.search(fault.message) else 3
+        return 4 if PEER_LOST_ERROR.search(fault.message) else 3
     if fault.cause == "Configuration":
         return 1
     return {reasons.INTERRUPTED: 2, reasons.PEER_LOST: 5}.get(fault.reason, 0)

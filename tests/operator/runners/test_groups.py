@@ -13,6 +13,7 @@ from boss_operator.runners.jobs.group import GROUP_LABEL, network_of
 from boss_operator.runners.jobs.group_observation import observe_group
 from boss_operator.runners.jobs.group_throttle import PAUSE, GroupThrottle
 from boss_operator.runners.jobs.job_builder import Owner, build_jobs
+from boss_operator.runners.jobs.pod.template import trainer_of
 from boss_operator.runners.jobs.runner import JobRunner
 from boss_operator.settings import GpuLimits
 from tests.builders import NOON, frozen_spec, started, suggest
@@ -154,6 +155,11 @@ def test_any_name_of_a_study_gives_valid_names_and_a_network_for_that_group_alon
         True,
         False,
     ]
+    port, other = (
+        next(v["value"] for v in trainer_of(pod)["env"] if v["name"] == "MASTER_PORT")
+        for pod in (member, stranger)
+    )
+    assert port == str(service["spec"]["ports"][0]["port"]) != other  # even with hostNetwork
 
 
 def runner_in(space, folder, gpu_limit):

@@ -9,13 +9,13 @@ snapshot.
 import contextlib
 import logging
 import os
-import re
 import signal
 import sys
 import tempfile
 from pathlib import Path
 
 from boss_core.contract import EXIT_INTERRUPTED, EXIT_PEER_LOST
+from boss_core.contract.nodes import PEER_LOST_ERROR
 from boss_trial.group import LOOPBACK, Group
 from boss_trial.processes import shell_exit_code
 
@@ -26,7 +26,6 @@ _FAILURE_SUFFIX = ".exit"
 _STOPPED = EXIT_INTERRUPTED, "Stopped by a signal."
 _CONSEQUENCES = EXIT_PEER_LOST, EXIT_INTERRUPTED, -signal.SIGTERM  # of another rank's failure
 _LEADER_SECONDS = 50  # of the 60 that a pod has
-_PEER_LOST = re.compile("Connection (closed|reset) by peer|Broken pipe|ncclRemoteError")
 
 
 def is_a_rank() -> bool:
@@ -47,7 +46,8 @@ def register_the_leader() -> None:
 
 def has_lost_a_peer(error: Exception) -> bool:
     """Whether the error only says that another rank has gone."""
-    return is_a_rank() and isinstance(error, RuntimeError) and bool(_PEER_LOST.search(str(error)))
+    is_cut_off = isinstance(error, RuntimeError) and PEER_LOST_ERROR.search(str(error))
+    return is_a_rank() and bool(is_cut_off)
 
 
 def report_failure(code: int, message: str = "") -> None:

@@ -1,7 +1,9 @@
 """Builds what an attempt on several nodes needs: an Indexed Job, a Service and a NetworkPolicy."""
 
+import zlib
+
 from boss_core.api.resources import GROUP
-from boss_core.contract.nodes import MASTER_PORT, RANK_VARIABLES, group_variables
+from boss_core.contract.nodes import MASTER_PORTS, RANK_VARIABLES, group_variables
 from boss_core.documents import digest_of
 from boss_operator.kube_api import Object
 from boss_operator.runners.jobs.pod.template import CONTAINER, merged
@@ -16,7 +18,7 @@ def as_group(job: Object, nodes: int) -> Object:
     name = job["metadata"]["name"]
     service = f"boss-{digest_of(name.encode())[-16:]}"  # unlike a study's, it starts with a letter
     index = {"fieldRef": {"fieldPath": f"metadata.annotations['{_INDEX_ANNOTATION}']"}}
-    shared = group_variables(nodes, f"{name}-0.{service}")
+    shared = group_variables(nodes, f"{name}-0.{service}", _master_port(job))
     env: list[Object] = [{"name": variable, "value": value} for variable, value in shared.items()]
     env += [{"name": variable, "valueFrom": index} for variable in RANK_VARIABLES]
     # Else a pod on its node's network could not look up the first pod.
@@ -77,7 +79,12 @@ def network_of(job: Object, *, with_policy: bool) -> list[Object]:
             "clusterIP": "None",
             "selector": members,
             "publishNotReadyAddresses": True,  # a readiness probe may wait for the rendezvous
-            "ports": [{"name": "tcp-rendezvous", "port": MASTER_PORT}],
+            "ports": [{"name": "tcp-rendezvous", "port": _master_port(job)}],
         },
     }
     return [policy, service] if with_policy else [service]
+
+
+def _master_port(job: Object) -> int:
+    """Return a port that differs from Job to Job, as pods with hostNetwork share their node's."""
+    return MASTER_PORTS[zlib.crc32(job["metadata"]["name"].encode()) % len(MASTER_PORTS)]
