@@ -13,11 +13,12 @@ from boss_core.api.spec import StudySpec
 from boss_operator.ledger.indexes import ranked, scored, succeeded, unfinished, where
 from boss_operator.ledger.ledger import Ledger
 from boss_operator.ledger.records import Attempt, Fault, Trial, Work
-from boss_operator.reconcile.attempts import warm_starts
+from boss_operator.reconcile.attempts import warm_starts, width
 
 MAX_CRASHES = 3
 MAX_SCRIPT_CRASHES = 10  # of one trial, however far it seems to come
 MAX_INTERRUPTIONS = 10
+MAX_INCOMPLETE_GROUPS = 3  # each of which has held GPUs for minutes, and trained nothing
 MAX_STALLED_PROBES = 3
 MAX_DEADLINES = 3
 MAX_GPUS_TAKEN = 8  # with the pauses between them, about a quarter of an hour
@@ -64,7 +65,7 @@ class Block:
         return [w for w in works if w.is_active and w.attempt.started_at >= self.last_fault_at]
 
 
-def find_block(ledger: Ledger, revision: str) -> Block | None:
+def find_block(ledger: Ledger, spec: StudySpec, revision: str) -> Block | None:
     """Return the block that the faults since the last result and the last edit amount to."""
     works, trials = ledger.unfinished(), ledger.trials
     for work in works:
@@ -78,15 +79,16 @@ def find_block(ledger: Ledger, revision: str) -> Block | None:
             message = f"{work.title} reached its deadline, and cannot resume. {DEADLINE_ADVICE}"
             overdue = Fault.configuration(reasons.DEADLINE_EXCEEDED, message)
             return Block(overdue, latest.ended_at, _NEVER)
-    # While one group runs, another that finds no room only has to wait for its turn.
     is_running = any(work.is_active and work.attempt.running_since for work in works)
-    harmless = _DELIBERATE | {reasons.GROUP_INCOMPLETE} if is_running else _DELIBERATE
     faults = [
         (attempt.ended_at, attempt.fault, work.title)
         for work in works
         for attempt in _since_it_last_advanced(work)
         if attempt.fault and attempt.ended_at and attempt.revision == revision
-        if attempt.fault.reason not in harmless
+        if attempt.fault.reason not in _DELIBERATE
+        # A group with no room need only wait for one that runs, or do without its spare nodes.
+        if attempt.fault.reason != reasons.GROUP_INCOMPLETE
+        or not (is_running or width.has_spare_nodes(attempt, spec))
         if attempt.fault.cause != "Unexplained" or not _is_its_warm_start_at_fault(work, trials)
     ]
     last_result = last_result_at(trials, ledger.other_works())
@@ -281,7 +283,7 @@ def _end(work: Work) -> datetime:
 
 def _blocking_fault(streak: list[tuple[Fault, str]]) -> Fault | None:
     blocking = None
-    crashes = 0
+    crashes = incomplete = 0
     interruptions: Counter[str] = Counter()
     for fault, title in streak:
         if fault.cause == "Configuration":
@@ -291,6 +293,11 @@ def _blocking_fault(streak: list[tuple[Fault, str]]) -> Fault | None:
             if crashes >= MAX_CRASHES:
                 message = f"{crashes} attempts in a row have failed. {title}: {fault.message}"
                 blocking = Fault.unexplained(fault.reason, message)
+        elif fault.reason == reasons.GROUP_INCOMPLETE:
+            incomplete += 1
+            if incomplete >= MAX_INCOMPLETE_GROUPS:
+                message = f"{incomplete} attempts in a row did not get all their pods."
+                blocking = fault.introduced(f"{message} {title}:")
         else:
             interruptions[title] += 1
             if (count := interruptions[title]) >= MAX_INTERRUPTIONS:

@@ -39,7 +39,7 @@ class Launcher:
     def fill_slots(self, ctx: Context) -> Fault | None:
         """Start attempts and add them to `ctx.seen`. Return the blocking fault, if any."""
         spec, revision, seen = ctx.spec, ctx.revision, ctx.seen
-        block = self._find_block(revision)
+        block = self._find_block(spec, revision)
         active = self._ledger.active()
         now = self._clock.now()
         # They keep their slots, or new trials would be sent to the same node.
@@ -93,8 +93,8 @@ class Launcher:
         is_broken = sum(attempt.resumes == last.resumes for attempt in crashes) >= 2
         return None if is_broken and not work.assignment.resumes_reliably else last.resumes
 
-    def _find_block(self, revision: str) -> failures.Block | None:
-        block = failures.find_block(self._ledger, revision)
+    def _find_block(self, spec: StudySpec, revision: str) -> failures.Block | None:
+        block = failures.find_block(self._ledger, spec, revision)
         if block and block.fault.reason == reasons.MISCONFIGURED:
             # A trainer reads all its inputs first, so one epoch shows that they are now right.
             for probe in block.probes(self._ledger.unfinished()):

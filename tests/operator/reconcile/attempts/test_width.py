@@ -4,12 +4,17 @@ import pytest
 
 from boss_core.contract import Progress
 from boss_operator.ledger.records import Fault
-from boss_operator.reconcile.attempts.failures import LONGEST_BACKOFF, MAX_INTERRUPTIONS
+from boss_operator.reconcile.attempts.failures import (
+    LONGEST_BACKOFF,
+    MAX_INCOMPLETE_GROUPS,
+    SHORTEST_PAUSE,
+)
 from boss_operator.reconcile.attempts.width import SECONDS_TO_START, TIME_TO_GET_SPARE_NODES
 from boss_operator.runners import Observation
 
 EVICTED = Fault.infrastructure("Evicted", "")
 NO_NODE = Observation("Waiting", Fault.infrastructure("Unschedulable", ""))
+HALF_PLACED = Observation("Ended", Fault.infrastructure("GroupIncomplete", ""))
 
 
 def widths(rig):
@@ -49,20 +54,32 @@ def test_a_group_that_has_lost_a_pod_is_stopped_and_retried_once_the_first_has_s
 @pytest.mark.parametrize(("trials", "phase"), [(2, "Running"), (1, "Blocked")])
 def test_a_group_that_never_fits_blocks_the_study_only_if_none_runs(make_rig, trials, phase):
     rig = make_rig(total=trials, parallel=trials, trials={"nodes": 2})
-    no_room = Observation("Ended", Fault.infrastructure("GroupIncomplete", ""))
-    for _ in range(MAX_INTERRUPTIONS):
+    for _ in range(MAX_INCOMPLETE_GROUPS):
         rig.report("trial-0", [])
         rig.wait(LONGEST_BACKOFF.total_seconds())
-        rig.observe(f"trial-{trials - 1}", no_room)
+        rig.observe(f"trial-{trials - 1}", HALF_PLACED)
     assert rig.status.phase == phase
 
 
-def test_spare_nodes_that_do_not_come_are_halved(wide):
+def test_groups_of_different_trials_block_the_study_together_until_one_fits(make_rig):
+    rig = make_rig(total=3, parallel=3, trials={"nodes": 2, "warmup": 3})
+    rig.runner.attempts = dict.fromkeys(rig.runner.attempts, HALF_PLACED)
+    assert rig.reconcile().condition("Blocked").reason == "GroupIncomplete"
+    assert not rig.busy
+    rig.wait(SHORTEST_PAUSE.total_seconds())
+    assert len(rig.busy) == 1
+    assert (rig.reconcile().phase, len(rig.busy)) == ("Running", 3)
+
+
+def test_spare_nodes_that_do_not_come_are_halved_and_block_nothing(wide):
     wide.reconcile()
     wide.observe("trial-0", NO_NODE)
     assert widths(wide) == [None, 8]
-    wide.wait(TIME_TO_GET_SPARE_NODES.total_seconds())
-    assert widths(wide) == [None, 8, 4]
+    for _ in range(6):
+        wide.runner.attempts = dict.fromkeys(wide.runner.attempts, NO_NODE)
+        wide.seconds += TIME_TO_GET_SPARE_NODES.total_seconds()
+        assert wide.reconcile().phase != "Blocked"
+    assert widths(wide) == [None, 8, 4, 2, None]
 
 
 def test_spare_nodes_whose_pods_do_not_start_are_given_back(wide):
