@@ -17,7 +17,9 @@ COPY operator/boss_operator /app/boss_operator
 # The launcher of scripts, which this image brings to their pods.
 COPY trial/boss_trial /app/boss_trial
 # A pod cannot write bytecode, and the checkout's umask must not decide what it can read.
-RUN python -m compileall -q /app && chmod -R a+rX /app
+RUN python -m compileall -q /app && chmod -R a+rX /app \
+    && mkdir /opt/launcher && python -m boss_trial.launcher.bundle /opt/launcher \
+    && chmod -R a+rX /opt/launcher
 
 USER 65532:65532
 CMD ["python", "-m", "boss_operator.kube"]

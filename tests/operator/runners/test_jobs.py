@@ -265,7 +265,7 @@ def test_a_script_runs_in_its_own_image_and_an_init_container_brings_the_launche
     built = pod(job(script={"image": "mine:3", "command": ["train"]}, resources=asked, secret=""))
     [copier], [trainer] = built["initContainers"], built["containers"]
     assert (copier["image"], trainer["image"]) == ("operator:1", "mine:3")
-    assert trainer["command"][0].startswith(f"{copier['command'][-1]}/")
+    assert trainer["command"][0].startswith(f"{copier['command'][-1].split()[-1]}/")
     assert (trainer["resources"], built["securityContext"]["runAsUser"]) == (asked, 65532)
     assert copier["resources"] == {"limits": {"memory": "8Gi"}}
     assert [v["name"] for v in trainer["env"] if "ENDPOINT" in v["name"]] == [S3_ONLY]

@@ -1,7 +1,7 @@
 """`python -m boss_trial.launcher.bundle FOLDER`: copies the launcher, with all that it runs on.
 
-An init container does this into a volume that the script's container shares. The copy has its own
-Python, C library and dynamic loader, so the script's image needs none of them. It is run as
+The operator's image is built with such a copy, which an init container shares with the script's.
+It has its own Python, C library and dynamic loader, so that image needs none of them. It is run as
 
     FOLDER/loader --library-path FOLDER/libraries FOLDER/python -m boss_trial.launcher
 

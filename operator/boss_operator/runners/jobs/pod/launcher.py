@@ -6,6 +6,7 @@ from boss_operator.settings import LauncherSettings
 
 _VOLUME = "boss-launcher"
 _FOLDER = f"/{_VOLUME}"
+_IN_OUR_IMAGE = "/opt/launcher"
 _SHARED = "cpu", "memory", "ephemeral-storage"
 _LAUNCHER = ["-m", "boss_trial.launcher"]
 _BUNDLED = [
@@ -53,7 +54,8 @@ def bundle_fields(settings: LauncherSettings, security: Object) -> Object:
     copier = {
         "name": _VOLUME,
         **_our_image(settings),
-        "command": ["python", "-m", "boss_trial.launcher.bundle", _FOLDER],
+        # With their times, or Python would take all its bytecode for stale.
+        "command": ["sh", "-c", f"exec cp -Rp {_IN_OUR_IMAGE}/* {_FOLDER}"],
         "securityContext": security,
         "terminationMessagePolicy": "FallbackToLogsOnError",
         "volumeMounts": [{"name": _VOLUME, "mountPath": _FOLDER}],
