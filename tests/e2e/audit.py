@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from boss_core.contract import ATTEMPT_VARIABLE, SNAPSHOT_VARIABLE
 from boss_operator.runners.jobs.job_builder import STUDY_LABEL
 from tests.e2e import inspection
 from tests.e2e.chaos import RESOURCES, SEARCH, STUDY
 from tests.e2e.faults import attempt_of, outputs_in, poll
-from tests.e2e.manifests import bare_job
 from tests.e2e.recorder import KINDS
+from tests.e2e.replay import replay
 
 
 class Finding(NamedTuple):
@@ -146,7 +145,10 @@ class Audit:
         works = [row["work"] for row in self._rows[STUDY]]
         works = [work for work in works if (STUDY, work["attempts"][-1]["key"]) in resumed]
         works = [work for work in works if "weights" in work.get("outcome", {})][:replays]
-        digests = self._unbroken_digests([work["attempts"][-1]["key"] for work in works])
+        model = next(job for job in self._jobs.values() if _study_of(job) == STUDY)
+        keys = [work["attempts"][-1]["key"] for work in works]
+        results = replay(self._system, self._status[STUDY]["uri"], keys, model)
+        digests = [result["weights"] for result in results]
         holds = bool(works) and digests == [work["outcome"]["weights"] for work in works]
         evidence = ", ".join(
             f"trial {work['assignment']['trial']} ({work['stage']}, "
@@ -154,40 +156,6 @@ class Audit:
             for work in works
         )
         return Finding("resumed trials have the weights of unbroken ones", holds, evidence)
-
-    def _unbroken_digests(self, keys):
-        """Runs the assignments of these attempts again in bare Jobs, under other keys."""
-        prelude = """
-            import json, sys
-            from boss_core.store import open_store
-            store = open_store(sys.argv[1])
-            def read(key):
-                return store.read(key, limit=2**20)
-        """
-        copy = """
-            for key in sys.argv[2:]:
-                store.write(f"unbroken/{key}/assignment.json", read(f"{key}/assignment.json"))
-            print("null")
-        """
-        collect = """
-            results = [json.loads(read(f"unbroken/{key}/result.json")) for key in sys.argv[2:]]
-            print(json.dumps([result["weights"] for result in results]))
-        """
-        if not keys:
-            return []
-        uri = self._status[STUDY]["uri"]
-        inspection.in_operator(self._system, prelude + copy, uri, *keys)
-        model = next(job for job in self._jobs.values() if _study_of(job) == STUDY)
-        names = [f"job/unbroken-{index}" for index in range(len(keys))]
-        for name, key in zip(names, keys, strict=True):
-            variables = {ATTEMPT_VARIABLE: f"unbroken/{key}", SNAPSHOT_VARIABLE: ""}
-            job = bare_job(name.removeprefix("job/"), model, **variables)
-            [trainer] = job["spec"]["template"]["spec"]["containers"]
-            trainer["command"] = ["python", "-m", "boss_trainer"]  # And not a worker.
-            self._system.apply(job)
-        self._system.kubectl("wait", "--for=condition=Complete", *names, "--timeout=5m")
-        self._system.kubectl("delete", *names, "--cascade=foreground")
-        return inspection.in_operator(self._system, prelude + collect, uri, *keys)
 
 
 def nothing_is_left(system, *studies):

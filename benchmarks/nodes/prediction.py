@@ -2,7 +2,7 @@
 
 A node is a new process that is pinned to one core, with the command and the variables of a pod.
 Its time includes the imports. Without --data, it trains on the digits, enlarged to 32x32.
-From the repository's root, on an idle machine: python -m benchmarks.nodes
+From the repository's root, on an idle machine: python -m benchmarks.nodes.prediction
 """
 
 import argparse

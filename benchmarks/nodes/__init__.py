@@ -1,0 +1,1 @@
+"""Trials on several nodes: their speed, their faults, and a budget's last trial."""
