@@ -44,8 +44,9 @@ def run(record: Path, faults: int, programs: list[str], studies: int, parallel: 
             chaos = Round(system, f"round-{number}", program, plans, log)
             findings = chaos.run(parallel)
             line = {"number": number, "program": program, "hits": [*chaos.hits.values()]}
+            line |= {"tooEarly": len(chaos.too_early), "findings": findings}
             with record.open("a") as file:
-                print(json.dumps(line | {"findings": findings}), file=file)
+                print(json.dumps(line), file=file)
             if not all(finding.holds for finding in findings):
                 has_failed.set()
                 log(describe(system))
@@ -61,7 +62,8 @@ def run(record: Path, faults: int, programs: list[str], studies: int, parallel: 
 def report(rounds: list[dict[str, Any]]) -> bool:
     hits = hits_of(rounds)
     print(f"{len(hits)} faults on {TRIALS * len(rounds)} trials.")
-    print(dict(Counter(kind for *_, kind in hits)), "\n")
+    print(dict(Counter(kind for *_, kind in hits)))
+    print(f"{sum(each['tooEarly'] for each in rounds)} more sent a SIGTERM that was lost.\n")
     counts = Counter((program, moment, rank) for program, moment, rank, _ in hits)
     print(f"{'pod 0, pod 1':<14}" + "".join(f"{moment:>12}" for moment in MOMENTS))
     for program in EPOCHS:

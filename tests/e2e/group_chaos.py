@@ -41,7 +41,7 @@ def study(name, program, **trials):
         "trials": {"nodes": 2} | trials,
         "training": {"epochs": EPOCHS[program]},
         "distillation": {"enabled": False},
-        "resources": {},
+        "resources": {"requests": {"cpu": "50m"}},
     }
     if program == "built-in":
         fixed = {"learningRate": 0.005, "momentum": 0.8, "batchSize": 64}
@@ -91,6 +91,8 @@ class Round:
     def __init__(self, system, name, program, plans, log=print):
         self.hits = {}
         """By trial and attempt, with the moment at which each strike really landed."""
+        self.too_early = []
+        """Those whose SIGTERM came before Python had started, and was lost. They are no hits."""
         self._system = system
         self._name = name
         self._program = program
@@ -178,6 +180,9 @@ class Round:
             if key not in self._struck
             or (fault["cause"] != "Infrastructure" and key not in killed)
         }
+        for key, hit in [*self.hits.items()]:
+            if key not in ended and hit.moment == START_UP and hit.kind not in (KILL, SHUTDOWN):
+                self.too_early.append(self.hits.pop(key))
         # An upload may still get through, and the second pod has no part in it.
         unnoticed = [k for k, hit in self.hits.items() if k not in ended and hit.moment != UPLOAD]
         states = [(row["state"], row["work"].get("outcome", {}).get("state")) for row in rows]

@@ -1,5 +1,9 @@
 """`python -m boss_trainer`: runs one attempt, and exits with one of the contract's codes."""
 
+from boss_trial import pid_one  # noqa: F401
+
+# isort: split
+
 import gc
 import logging
 import os
@@ -30,7 +34,6 @@ def main() -> int:
         snapshots.save_all()
         os._exit(group.exit(code, "")[0])
 
-    # PID 1 ignores SIGTERM until it has a handler. So set one before importing torch.
     signal.signal(signal.SIGTERM, lambda *_: save_and_exit(EXIT_INTERRUPTED))
     if torchrun.is_a_rank() and os.environ["RANK"] != "0":
         # It has nothing to save, and Python runs no handler while it waits in a collective.

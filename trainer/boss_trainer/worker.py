@@ -4,6 +4,10 @@ It never computes and never touches CUDA, which a fork would not survive. The us
 are imported by each trainer, so an edit shows in the next attempt.
 """
 
+from boss_trial import pid_one  # noqa: F401
+
+# isort: split
+
 import importlib
 import sys
 

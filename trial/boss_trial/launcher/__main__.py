@@ -1,5 +1,9 @@
 """`python -m boss_trial.launcher`: runs one attempt of a script."""
 
+from boss_trial import pid_one  # noqa: F401
+
+# isort: split
+
 import errno
 import os
 import shutil
@@ -31,7 +35,7 @@ def main() -> int:
     def stop(*_: object) -> None:
         sys.exit(group.exit(EXIT_INTERRUPTED, "")[0])
 
-    signal.signal(signal.SIGTERM, stop)  # PID 1 has no default
+    signal.signal(signal.SIGTERM, stop)
     code, _ = run_to_exit(lambda: group.exit(*_work(group)))
     return code
 

@@ -1,5 +1,9 @@
 """`python -m boss_trial.worker [COMMAND...]`: a worker for a user's trainer, or else a script."""
 
+from boss_trial import pid_one  # noqa: F401
+
+# isort: split
+
 import sys
 
 from boss_trial.launcher.__main__ import main
