@@ -10,7 +10,6 @@ import itertools
 import json
 import random
 import sys
-import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -34,10 +33,10 @@ def hits_of(rounds: list[dict[str, Any]]) -> list[list[Any]]:
 
 def run(record: Path, faults: int, programs: list[str], studies: int, parallel: int) -> None:
     numbers = itertools.count(max((each["number"] + 1 for each in read(record)), default=0))
-    log, has_failed = partial(print, file=sys.stderr, flush=True), threading.Event()
+    log = partial(print, file=sys.stderr, flush=True)
 
     def one_after_another(system: LocalCluster) -> None:
-        while len(hits_of(read(record))) < faults and not has_failed.is_set():
+        while len(hits_of(read(record))) < faults:
             number = next(numbers)
             program = programs[min(number, len(programs) - 1)]
             plans = plan(random.Random(number), TRIALS)
@@ -48,7 +47,6 @@ def run(record: Path, faults: int, programs: list[str], studies: int, parallel: 
             with record.open("a") as file:
                 print(json.dumps(line), file=file)
             if not all(finding.holds for finding in findings):
-                has_failed.set()
                 log(describe(system))
 
     with (

@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from boss_trial.launcher.result import STARTS_OVER
 from tests.e2e import faults, images, inspection
 from tests.e2e.audit import Finding, nothing_is_left, tally
 from tests.e2e.manifests import resource
@@ -174,10 +175,11 @@ class Round:
         }
         ended = {key: attempt["fault"] for key, attempt in attempts.items() if "fault" in attempt}
         killed = {key for key, strike in self._struck.items() if strike.kind == KILL}
+        restarts = {key for key, fault in ended.items() if STARTS_OVER in fault["message"]}
         wrong = {
             key: fault
             for key, fault in ended.items()
-            if key not in self._struck
+            if key not in {*self._struck, *restarts}
             or (fault["cause"] != "Infrastructure" and key not in killed)
         }
         for key, hit in [*self.hits.items()]:
@@ -186,6 +188,7 @@ class Round:
         # An upload may still get through, and the second pod has no part in it.
         unnoticed = [k for k, hit in self.hits.items() if k not in ended and hit.moment != UPLOAD]
         states = [(row["state"], row["work"].get("outcome", {}).get("state")) for row in rows]
+        outcomes = tally(Counter(f"{state} {outcome}" for state, outcome in states))
         scores = [work.get("outcome", {}).get("score") or 0 for work in works.values()]
         is_script, epochs = self._program != "built-in", EPOCHS[self._program]
         resumed = sum("resumes" in attempt for attempt in attempts.values())
@@ -194,7 +197,7 @@ class Round:
                 "each trial succeeded, and is in Postgres once",
                 status["phase"] == "Succeeded"
                 and states == [("COMPLETE", "Succeeded")] * len(self._due),
-                f"{status['phase']}, {len(states)} trials, {resumed} attempts from a snapshot",
+                f"{status['phase']}, {resumed} resumed, {len(restarts)} started over: {outcomes}",
             ),
             Finding(
                 "each trial has the score of an unbroken one",

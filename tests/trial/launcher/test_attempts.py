@@ -337,12 +337,16 @@ def test_no_process_is_left_behind(launch, tmp_path, ending):
             "new",
         ),
         ("echo accuracy=0.9; echo new > $1/best-v1", 0.9, [0.5, 0.8, 0.9], "new"),
+        ("echo old > $1/best", 0.8, [0.5, 0.8], "old"),
+        ("echo accuracy=0.6; echo old > $1/best", 0.8, [0.5, 0.8, 0.6], "old"),
     ],
     ids=[
         "resumes and gains nothing",
         "resumes and improves",
         "restarts and does worse",
         "saves beside it",
+        "has no epoch left, and saves again",
+        "gains nothing, and saves its best again",
     ],
 )
 def test_after_an_interruption_the_score_is_that_of_the_checkpoint(
@@ -353,6 +357,16 @@ def test_after_an_interruption_the_score_is_that_of_the_checkpoint(
     second = launch(f'test "$(cat $1/path)" = $1 || exit 1; {again}', resumes=stopped)
     assert (second.result.score, curve(second.result)) == (score, scores)
     assert (second.folder / "checkpoint/best").read_text().strip() == model
+
+
+@pytest.mark.parametrize("first", ["echo new > $1/last", "echo accuracy=0.5; echo new > $1/last"])
+def test_a_script_that_resumes_at_its_end_with_no_score_starts_over_once(launch, first):
+    stopped = launch(f"{first}; echo ready; sleep 99").stop_at("ready")
+    resumed = launch("cp $1/last $1/best", resumes=stopped)
+    assert resumed.process.wait() == 75
+    assert not (resumed.folder / "result.json").exists()
+    anew = launch("test ! -e $1/last && echo new > $1/best", resumes=resumed)
+    assert anew.result.outcome == "Failed"
 
 
 def test_a_snapshot_is_saved_while_it_runs_and_a_damaged_one_is_passed_over(launch, variables):

@@ -71,7 +71,14 @@ class ScriptAttempt:
             store=workspace.store.path_of(""),
         )
         self._result = ResultWriter(
-            workspace, assignment, self._reader, checkpoint, self._scorer, library, start
+            workspace,
+            assignment,
+            self._reader,
+            checkpoint,
+            self._scorer,
+            library,
+            start,
+            setup.is_restored,
         )
 
     def run(self, snapshots: Snapshots) -> tuple[int, str]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from boss_core.api.status import StudyWarning
 from boss_core.programs.script.assignments import ScriptResult, TrainScript
-from boss_trial.launcher import warm_start
+from boss_trial.errors import InterruptionError
+from boss_trial.launcher import snapshot, warm_start
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles
 from boss_trial.launcher.checkpoints.scoring import CheckpointScorer
 from boss_trial.launcher.scores.history import History
@@ -17,6 +18,7 @@ from boss_trial.launcher.script.library import LibraryChannel
 from boss_trial.launcher.start import Start
 from boss_trial.workspace import Workspace
 
+STARTS_OVER = "The trial starts over, as the script gave no result after it had resumed."
 _MAX_MESSAGE = 1024
 _UNSCORED = (
     "The script gave no score for the checkpoint that it saved last. Have it validate after its "
@@ -41,6 +43,8 @@ class ResultWriter:
     scorer: CheckpointScorer
     library: LibraryChannel
     start: Start
+    is_restored: bool
+    """Whether the script was given a snapshot's files."""
 
     def completed(self) -> None:
         """Write the result of a script that exited with 0."""
@@ -104,6 +108,9 @@ class ResultWriter:
     def _fail(self, problem: str, evidence: str | None = None) -> None:
         redact = self.workspace.secrets.redact  # first, as half of a secret is not recognised
         problem, lines = redact(problem)[:700], redact(self.reader.last_lines())
+        if self.is_restored:  # the stop may have come between a save and its score
+            snapshot.discard(self.workspace)
+            raise InterruptionError(f"{STARTS_OVER} {problem}")
         room = _MAX_MESSAGE - len(problem) - 20
         printed = f"Its last lines:\n{lines[-room:]}" if lines else "It printed nothing."
         message = f"{problem} {redact(evidence) if evidence else printed}"

@@ -13,6 +13,7 @@ from boss_trial.group import Group
 from boss_trial.launcher import snapshot, start
 from boss_trial.launcher.checkpoints import best_weights
 from boss_trial.launcher.export import fetch_checkpoint
+from boss_trial.launcher.scores.history import History
 from boss_trial.launcher.script import command, line_ends
 from boss_trial.launcher.script.folders import Folders
 from boss_trial.launcher.script.library import LibraryChannel
@@ -42,7 +43,8 @@ class Setup:
         self._assignment = assignment
         self._group = group
         script, folder = assignment.script, scratch / "dir"
-        self.earlier = snapshot.restore(workspace, folder)
+        restored = snapshot.restore(workspace, folder)
+        self.earlier, self.is_restored = restored or History(), restored is not None
         roles = {"student": assignment.student, "teacher": assignment.teacher}
         self.parents = {
             role: fetch_checkpoint(workspace, script, parent, scratch / role)

@@ -35,10 +35,10 @@ class _AbandonedError(Exception):
     """The snapshot that is being written is torn, or no longer wanted."""
 
 
-def restore(workspace: Workspace, folder: Path) -> History:
+def restore(workspace: Workspace, folder: Path) -> History | None:
     """Fill {dir} from the last attempt's snapshot, if there is one, and return its scores."""
-    archive, history = folder.with_name("restored.zip"), History()
-    if workspace.download_snapshot(archive):
+    archive, history = folder.with_name("restored.zip"), None
+    if workspace.download_snapshot(archive) and archive.stat().st_size:
         try:
             files.unpack(archive, folder.parent)
             history = History.model_validate_json(folder.with_name(HISTORY_FILE).read_bytes())
@@ -50,6 +50,11 @@ def restore(workspace: Workspace, folder: Path) -> History:
     archive.unlink(missing_ok=True)
     folder.mkdir(exist_ok=True)
     return history
+
+
+def discard(workspace: Workspace) -> None:
+    """Make the next attempt start over. With no snapshot at all, it would get an earlier one."""
+    workspace.write_snapshot(b"")
 
 
 class Saver:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from boss_core import contract
+from boss_core.documents import digest_of_file
 from boss_core.formatting import format_size
 from boss_core.programs.script.spec import WILDCARD, Script
 from boss_core.store import Stream
@@ -129,10 +130,10 @@ class CheckpointFiles:
         """Whether the file came from a snapshot, and has not changed since."""
         return bool(files.stamps(file).items() & self._restored.items())
 
-    def equals_restored(self, file: Path, name: str | None) -> bool:
-        """Whether the file is a copy of the one that a snapshot brought under that name."""
-        other = self._folders.base(self._pattern) / (name or "")
-        return other.is_file() and self.is_as_restored(other) and filecmp.cmp(other, file, False)
+    def digest_of(self, name: str | None) -> str | None:
+        """Return the digest of the checkpoint's file of that name, if it has one."""
+        file = self.find(Scores()).get(name or "")
+        return digest_of_file(file) if file else None
 
     def equals_student(self, file: Path) -> bool:
         theirs = files.stamps(self._student) if self._student else {}

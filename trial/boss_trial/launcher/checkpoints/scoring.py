@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from boss_core.contract import Epoch
+from boss_core.documents import digest_of_file
 from boss_trial.launcher.checkpoints.best_weights import RestoreHints
 from boss_trial.launcher.checkpoints.discovery import CheckpointFiles, Scored, precedes
 from boss_trial.launcher.checkpoints.matching import Matcher
@@ -37,6 +38,8 @@ class CheckpointScorer:
         self._checkpoint = checkpoint
         self._saves = saves
         self._earlier = start.earlier
+        # Now, as the script may save the same weights over this file.
+        self._restored = checkpoint.digest_of(start.earlier.chosen and start.earlier.chosen.file)
         self._hints = RestoreHints.in_source(source, assignment.metric.name)
         self._stopped_at = self._crashed_at = math.inf
 
@@ -83,7 +86,7 @@ class CheckpointScorer:
             is_kept = earlier.file in models.keys() - new.keys() if earlier.file else not new
             yield from [earlier] * is_kept
             # A script that resumed may end by saving an earlier attempt's best weights again.
-            for name in [n for n in new if self._checkpoint.equals_restored(new[n], earlier.file)]:
+            for name in [n for n in new if self._equals_restored(new[n])]:
                 del new[name]
                 yield earlier.replace(file=name)
         if not scores.all:
@@ -117,6 +120,9 @@ class CheckpointScorer:
             elif math.isfinite(reading.value):
                 position = self._start.position(reading, scores, has_finished=has_finished)
                 yield Report.of(reading, file).replace(position=position)
+
+    def _equals_restored(self, file: Path) -> bool:
+        return self._restored is not None and digest_of_file(file) == self._restored
 
     def _refuse_rivals(self, scored: list[Scored], models: Mapping[str, Path]) -> None:
         """Raise if a script's only score may as well be that of its best model as of its last."""
