@@ -1,4 +1,4 @@
-"""One trial on one node and then on two, with the same seed and the same total batch.
+"""Checks the time that a budget predicts for a trial on two nodes, on cores or on GPUs.
 
 A node is a new process that is pinned to one core, with the command and the variables of a pod.
 Its time includes the imports. Without --data, it trains on the digits, enlarged to 32x32.
