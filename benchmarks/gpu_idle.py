@@ -15,6 +15,7 @@ from datetime import datetime
 from pathlib import Path
 
 from boss_operator.runners.jobs.job_builder import STUDY_LABEL
+from boss_operator.runners.jobs.pod.resources import gpus_of_pod
 from tests.e2e.inspection import children, status_of
 from tests.e2e.local import LocalCluster
 from tests.e2e.manifests import plain_study
@@ -90,13 +91,13 @@ def study(name: str, stamps: Path, trials: int, epochs: int, **spec: object) -> 
 
 
 def seconds_by_the_pods(recorder: Recorder, name: str) -> float:
-    """Measure the pods' time, from scheduling to exit, by an independent watch."""
+    """Measure the time of the pods with a GPU, from scheduling to exit, by a separate watch."""
     spans = {}
     for pod in recorder.versions("pods"):
         metadata, status = pod["metadata"], pod["status"]
         for container in status.get("containerStatuses", []):
             end = container["state"].get("terminated", {}).get("finishedAt")
-            if end and metadata.get("labels", {}).get(STUDY_LABEL) == name:
+            if end and metadata.get("labels", {}).get(STUDY_LABEL) == name and gpus_of_pod(pod):
                 [placed] = (c for c in status["conditions"] if c["type"] == "PodScheduled")
                 start = datetime.fromisoformat(placed["lastTransitionTime"])
                 spans[metadata["uid"]] = (datetime.fromisoformat(end) - start).total_seconds()

@@ -130,9 +130,9 @@ class CheckpointFiles:
         """Whether the file came from a snapshot, and has not changed since."""
         return bool(files.stamps(file).items() & self._restored.items())
 
-    def digest_of(self, name: str | None) -> str | None:
+    def digest_of(self, name: str) -> str | None:
         """Return the digest of the checkpoint's file of that name, if it has one."""
-        file = self.find(Scores()).get(name or "")
+        file = self.find(Scores()).get(name)
         return digest_of_file(file) if file else None
 
     def equals_student(self, file: Path) -> bool:

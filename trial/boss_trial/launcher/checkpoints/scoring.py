@@ -38,8 +38,9 @@ class CheckpointScorer:
         self._checkpoint = checkpoint
         self._saves = saves
         self._earlier = start.earlier
-        # Now, as the script may save the same weights over this file.
-        self._restored = checkpoint.digest_of(start.earlier.chosen and start.earlier.chosen.file)
+        # Hashed now, as the script may save the same weights over this file.
+        scored = start.earlier.chosen.file if start.earlier.chosen else None
+        self._restored = checkpoint.digest_of(scored) if scored else None
         self._hints = RestoreHints.in_source(source, assignment.metric.name)
         self._stopped_at = self._crashed_at = math.inf
 
