@@ -1,7 +1,7 @@
 """`python -m boss_trial.launcher.bundle FOLDER`: copies the launcher, with all that it runs on.
 
-The operator's image is built with such a copy, which an init container shares with the script's.
-It has its own Python, C library and dynamic loader, so that image needs none of them. It is run as
+The operator's image holds such a copy, and an init container brings it to the script's container.
+It has its own Python, C library and dynamic loader, so the script's image needs none. It is run as
 
     FOLDER/loader --library-path FOLDER/libraries FOLDER/python -m boss_trial.launcher
 
