@@ -17,7 +17,7 @@ from tests.e2e.system import running_system
 def parser_for(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="an archive of small images")
-    parser.add_argument("--model", default="resnet20")
+    parser.add_argument("--model", default="wrn-40-2")
     parser.add_argument("--batch-size", type=int, default=128)
     return parser
 

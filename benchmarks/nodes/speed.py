@@ -39,7 +39,7 @@ def train(
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--epochs", type=int, default=20)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     options = parser.parse_args()
     print("| Seed | Wall time on 1 pod, on 2 | Speed-up | Of the training alone | Scores |")
