@@ -191,7 +191,11 @@ def test_an_earlier_study_is_read_from_the_run_folder_and_left_as_it_is(boss):
 def test_a_check_that_is_stopped_ends_its_script(tmp_path, number):
     text = f"cd {tmp_path}; echo $$ > p; mv p pid; exec sleep 600"
     study = write(tmp_path / "study.yaml", scripted(text))
-    with subprocess.Popen([Path(sys.executable).with_name("boss"), "check", study]) as check:
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("boss"), "check", study],
+        # A background job ignores SIGINT, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as check:
         wait_until((tmp_path / "pid").exists, "the script to start")
         check.send_signal(number)
         assert check.wait(120) == 128 + number
