@@ -70,5 +70,7 @@ if __name__ == "__main__":
     # short trial.
     gc.set_threshold(100_000)
     exit_code = main()
+    if torchrun.is_a_rank():
+        torchrun.exit_rank(exit_code)
     gc.freeze()
     sys.exit(exit_code)

@@ -49,6 +49,15 @@ import os, signal
 if os.environ["RANK"] == "0":
     signal.pause()
 """
+# As gloo's threads do now and then, it aborts a Python that is being finalized.
+ABORTS_AT_THE_END = """
+import atexit, os, sys
+class Aborts:
+    def __del__(self, abort=os.abort):
+        abort()
+sys.aborts = Aborts()
+atexit.register(print, "cleaned up", end=".")
+"""
 FIELDS = {
     "model": {"factory": "plain:network"},
     "training": {
@@ -129,6 +138,20 @@ def test_a_node_has_a_rank_for_each_gpu_that_it_was_given_and_not_for_all_it_fin
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 8)
     monkeypatch.setenv("BOSS_GPUS", "2")
     assert torchrun.ranks_wanted() == 2
+
+
+def test_a_rank_cleans_up_and_keeps_its_exit_code_whatever_its_threads_do(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(ABORTS_AT_THE_END)
+    store = FolderStore(tmp_path / "store")
+    store.write("first/assignment.json", b"{}")
+    as_a_rank = {"TORCHELASTIC_RUN_ID": "run", "RANK": "1", "PYTHONUNBUFFERED": ""}
+    rank = subprocess.run(
+        [sys.executable, "-m", "boss_trainer"],
+        env=environment(store, "first", tmp_path, **as_a_rank),
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    assert (rank.returncode, rank.stdout) == (EXIT_MISCONFIGURED, "cleaned up.")
 
 
 def test_the_rank_that_fails_decides_the_exit_code_and_the_message(tmp_path):

@@ -32,7 +32,7 @@ class Ranks:
         return cls(distributed.get_rank(), distributed.get_world_size())
 
     def leave(self) -> None:
-        """Close the connections to the other ranks, whose threads could abort Python's exit."""
+        """Close the connections to the other ranks."""
         if self.count > 1:
             distributed.destroy_process_group()
 

@@ -6,6 +6,7 @@ there. If they left first, the leader's GPU would wait for their gradients for e
 snapshot.
 """
 
+import atexit
 import contextlib
 import logging
 import os
@@ -13,6 +14,7 @@ import signal
 import sys
 import tempfile
 from pathlib import Path
+from typing import NoReturn
 
 from boss_core.contract import EXIT_INTERRUPTED, EXIT_PEER_LOST
 from boss_core.contract.nodes import PEER_LOST_ERROR
@@ -55,6 +57,18 @@ def report_failure(code: int, message: str = "") -> None:
     if code != EXIT_PEER_LOST:
         message = message or f"Rank {os.getenv('RANK')} exited with {code}."
         _write_message(f"{code}{_FAILURE_SUFFIX}", message)
+
+
+def exit_rank(code: int) -> NoReturn:
+    """Clean up and exit, without finalizing Python.
+
+    A thread of gloo may still need the GIL to free the last tensor that it sent. If Python is
+    being finalized by then, the process aborts, and a finished trial would count as a crash.
+    """
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
 
 
 def _write_message(name: str, text: str) -> None:
